@@ -1,0 +1,158 @@
+//! The type that shares a kernel's name and launches it: `name::launch(..)` and `name::call(..)`.
+
+use proc_macro2::{Group, Span, TokenStream, TokenTree};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Error, FnArg, GenericParam, Generics, Ident, ItemFn, Pat, Result, ReturnType, Type};
+
+/// One parameter of the kernel function.
+struct Parameter {
+    name: Ident,
+    /// Its type on the host back end, which describes it to the launch machinery.
+    ty: TokenStream,
+    /// How to hand it to the function, given a `&mut` to its value.
+    pass: TokenStream,
+}
+
+pub(crate) fn generate(function: &ItemFn, backend: &Ident) -> Result<TokenStream> {
+    let (visibility, name) = (&function.vis, &function.sig.ident);
+    let private = quote!(::samebits::__private);
+    let parameters = (function.sig.inputs.iter().enumerate())
+        .map(|(position, input)| parameter(position, input, backend))
+        .collect::<Result<Vec<_>>>()?;
+    let output = match &function.sig.output {
+        ReturnType::Default => quote!(()),
+        ReturnType::Type(_, ty) => on_host(ty.to_token_stream(), backend),
+    };
+
+    let generics = without_backend(&function.sig.generics, backend)?;
+    let (declared, applied, clause) = generics.split_for_impl();
+    let markers = generics.type_params().map(|parameter| &parameter.ident);
+    let turbofish = function.sig.generics.params.iter().map(|p| match p {
+        GenericParam::Type(p) => p.ident.to_token_stream(),
+        GenericParam::Const(p) => p.ident.to_token_stream(),
+        GenericParam::Lifetime(p) => p.lifetime.to_token_stream(),
+    });
+
+    let names: Vec<_> = parameters.iter().map(|p| &p.name).collect();
+    let slots: Vec<_> = (names.iter().map(|name| (name, name.to_string())))
+        .map(|(name, label)| quote!(#private::given(#label, #name)))
+        .collect();
+    let types: Vec<_> = parameters.iter().map(|p| &p.ty).collect();
+    let passes = parameters.iter().map(|p| &p.pass);
+    let (type_list, name_list, slot_list) = (nested(&types), nested(&names), nested(&slots));
+    let label = name.to_string();
+    let doc = format!("Launches the kernel [`{name}()`].");
+    let conditions: Vec<_> =
+        (function.attrs.iter()).filter(|attribute| attribute.path().is_ident("cfg")).collect();
+
+    Ok(quote! {
+        #(#conditions)*
+        #[doc = #doc]
+        #[allow(non_camel_case_types, dead_code)]
+        #visibility struct #name #declared #clause {
+            marker: ::core::marker::PhantomData<(#(#markers,)*)>,
+        }
+
+        #(#conditions)*
+        impl #declared #private::Kernel for #name #applied #clause {
+            const NAME: &'static str = #label;
+            type Parameters = #type_list;
+            type Output = #output;
+
+            #[inline(always)]
+            fn run<#backend: ::samebits::Backend>(
+                arguments: &mut <Self::Parameters as #private::Parameters>::On<#backend>,
+            ) -> <Self::Output as #private::Output>::On<#backend> {
+                let #name_list = arguments;
+                #name::<#(#turbofish),*>(#(#passes),*)
+            }
+        }
+
+        #(#conditions)*
+        #[allow(dead_code, clippy::too_many_arguments)]
+        impl #declared #name #applied #clause {
+            /// Prepares to run the kernel on `device`, once for each element.
+            #visibility fn launch<'launch>(
+                device: &'launch ::samebits::Device,
+                #(#names: impl ::samebits::Argument<'launch, #types>),*
+            ) -> ::samebits::Launch<'launch, Self> {
+                #private::launch::<Self>(device, #slot_list)
+            }
+
+            /// Runs the kernel once, on plain values, on the calling thread.
+            #[inline]
+            #visibility fn call<'call>(
+                #(#names: <#types as #private::Parameter>::Plain<'call>),*
+            ) -> <#output as #private::Output>::Plain {
+                #private::call::<Self>(#name_list)
+            }
+        }
+    })
+}
+
+fn parameter(position: usize, input: &FnArg, backend: &Ident) -> Result<Parameter> {
+    let only_helpers = |what: &str| {
+        let message = format!("{what} cannot be passed at launch; use `#[kernel(helper)]`");
+        Error::new_spanned(input, message)
+    };
+    let FnArg::Typed(input) = input else {
+        return Err(only_helpers("`self`"));
+    };
+    let mut name = match &*input.pat {
+        Pat::Ident(pattern) => pattern.ident.clone(),
+        _ => format_ident!("argument_{}", position + 1),
+    };
+    // Hygienic, so that a parameter may share the kernel's name.
+    name.set_span(name.span().resolved_at(Span::mixed_site()));
+    let (ty, pass) = match &*input.ty {
+        Type::Reference(reference) if reference.mutability.is_some() => {
+            let ty = on_host(reference.elem.to_token_stream(), backend);
+            let ty = quote_spanned!(reference.span()=> ::samebits::__private::Updated<#ty>);
+            (ty, quote!(#name))
+        }
+        Type::Reference(_) => return Err(only_helpers("a shared reference")),
+        Type::ImplTrait(_) => return Err(only_helpers("`impl Trait`")),
+        ty => (on_host(ty.to_token_stream(), backend), quote!(*#name)),
+    };
+    Ok(Parameter { name, ty, pass })
+}
+
+/// `(a, (b, ()))`: a list of any length that traits can walk.
+fn nested(items: &[impl ToTokens]) -> TokenStream {
+    (items.iter().rev()).fold(quote!(()), |rest, item| quote!((#item, #rest)))
+}
+
+/// Replaces the back end parameter by the host back end.
+fn on_host(tokens: TokenStream, backend: &Ident) -> TokenStream {
+    let replace = |token| match token {
+        TokenTree::Ident(ident) if ident == *backend => {
+            quote_spanned!(ident.span()=> ::samebits::__private::Host)
+        }
+        TokenTree::Group(group) => {
+            let mut replaced = Group::new(group.delimiter(), on_host(group.stream(), backend));
+            replaced.set_span(group.span());
+            replaced.into_token_stream()
+        }
+        other => other.into_token_stream(),
+    };
+    tokens.into_iter().map(replace).collect()
+}
+
+fn without_backend(generics: &Generics, backend: &Ident) -> Result<Generics> {
+    if let Some(lifetime) = generics.lifetimes().next() {
+        let message = "a launched kernel has no lifetimes; use `#[kernel(helper)]`";
+        return Err(Error::new_spanned(lifetime, message));
+    }
+    let mut generics = generics.clone();
+    generics.params = (generics.params.into_iter())
+        .filter(|p| !matches!(p, GenericParam::Type(p) if p.ident == *backend))
+        .collect();
+    if let Some(clause) = &mut generics.where_clause {
+        clause.predicates = (clause.predicates.iter())
+            .filter(|predicate| crate::bounds_on(predicate, backend).is_none())
+            .cloned()
+            .collect();
+    }
+    Ok(generics)
+}

@@ -1,0 +1,225 @@
+//! What a back end implements: a few kinds of register and the operations on them.
+//!
+//! Every operation here has one result that all hardware agrees on, NaN bits aside. Anything on
+//! which hardware disagrees is built from these in `lanes`, once for all back ends.
+
+/// A way to run kernels: a CPU instruction set, or the tracer that prints GPU code.
+///
+/// A kernel is generic over it, and never names one.
+pub trait Backend: Machine {}
+
+impl<M: Machine> Backend for M {}
+
+/// The sealed half of [`Backend`]. All registers of a machine have the same number of lanes.
+pub trait Machine: Copy {
+    type F32: FloatRegister<Self, Scalar = f32>;
+    type F64: FloatRegister<Self, Scalar = f64>;
+    type W32: IntRegister<Self, Scalar = u32>;
+    type W64: IntRegister<Self, Scalar = u64>;
+    type Mask: MaskRegister<Self>;
+    /// A `u32` that is the same in every lane.
+    type Count: Copy;
+    /// A place in memory that is the same in every lane.
+    type Address: Copy;
+
+    /// Runs `body` with this machine's target features on.
+    fn enter<R>(body: impl FnOnce() -> R) -> R;
+
+    fn narrow(x: Self::F64) -> Self::F32;
+    fn widen(x: Self::F32) -> Self::F64;
+    fn low_word(x: Self::W64) -> Self::W32;
+    fn zero_extend(x: Self::W32) -> Self::W64;
+    fn f32_bits(x: Self::F32) -> Self::W32;
+    fn f64_bits(x: Self::F64) -> Self::W64;
+    fn bits_f32(x: Self::W32) -> Self::F32;
+    fn bits_f64(x: Self::W64) -> Self::F64;
+    /// The nearest `f32` to an `i32`.
+    fn i32_to_f32(x: Self::W32) -> Self::F32;
+    /// Rounds towards zero. Lanes that do not fit an `i32` get any value.
+    fn f32_to_i32(x: Self::F32) -> Self::W32;
+
+    fn count(value: u32) -> Self::Count;
+    fn combine(op: CountOp, a: Self::Count, b: Self::Count) -> Self::Count;
+    /// `count` in every lane.
+    fn spread(count: Self::Count) -> Self::W32;
+    /// `first`, `first + 1` and so on across the lanes.
+    fn ascending(first: Self::Count) -> Self::W32;
+
+    fn constants(bytes: &'static [u8]) -> Self::Address;
+    /// The address `records` records of `size` bytes further on.
+    fn advance(address: Self::Address, records: Self::Count, size: usize) -> Self::Address;
+    /// # Safety
+    /// `address` must point at a `u32`.
+    unsafe fn load_count(address: Self::Address) -> Self::Count;
+
+    /// Passes `state` through `step` for each of `0..count`.
+    fn repeat<V: Value<Self>>(
+        count: Self::Count,
+        state: V,
+        step: impl Fn(V, Self::Count) -> V,
+    ) -> V;
+    /// `select(mask, unusual(), usual)`, skipping `unusual` where it can.
+    fn rare<V: Value<Self>>(mask: Self::Mask, usual: V, unusual: impl Fn() -> V) -> V;
+}
+
+/// Arithmetic on counts. It wraps; divisors are not zero, and shifts are below 32.
+#[derive(Clone, Copy, Debug)]
+pub enum CountOp {
+    Add,
+    Sub,
+    Mul,
+    Div,
+    And,
+    Shl,
+    Shr,
+    Min,
+    Max,
+}
+
+/// A register that can be chosen by a mask and carried through a loop or a branch.
+pub trait Carried<B: Machine>: Copy {
+    fn select(mask: B::Mask, yes: Self, no: Self) -> Self;
+
+    /// A new variable that holds this value. Only a tracer has variables.
+    #[inline(always)]
+    fn variable(self) -> Self {
+        self
+    }
+
+    /// Gives this variable a new value.
+    #[inline(always)]
+    fn assign(self, _value: Self) {}
+}
+
+pub trait MaskRegister<B: Machine>: Carried<B> {
+    fn splat(value: bool) -> Self;
+    fn and(self, other: Self) -> Self;
+    fn or(self, other: Self) -> Self;
+    fn xor(self, other: Self) -> Self;
+    fn not(self) -> Self;
+}
+
+/// A register of numbers. Integers wrap, and compare as unsigned.
+///
+/// Memory holds records of `width` scalars. Each access moves the `W` scalars from `field` on,
+/// where `W` is 1, 2 or 4, divides `width` and `field`, and spans at most 16 bytes.
+pub trait Register<B: Machine>: Carried<B> {
+    type Scalar: bytemuck::Pod;
+
+    fn splat(value: Self::Scalar) -> Self;
+    fn add(self, other: Self) -> Self;
+    fn sub(self, other: Self) -> Self;
+    fn mul(self, other: Self) -> Self;
+    /// An integer divisor is not zero.
+    fn div(self, other: Self) -> Self;
+    fn eq(self, other: Self) -> B::Mask;
+    fn lt(self, other: Self) -> B::Mask;
+
+    /// Every lane reads the record at `address`.
+    ///
+    /// # Safety
+    /// That record must be readable.
+    unsafe fn broadcast<const W: usize>(address: B::Address, field: usize) -> [Self; W];
+
+    /// Lane `i` reads record `i`.
+    ///
+    /// # Safety
+    /// One record for each lane must be readable.
+    unsafe fn load<const W: usize>(address: B::Address, width: usize, field: usize) -> [Self; W];
+
+    /// Lane `i` reads record `index[i]`.
+    ///
+    /// # Safety
+    /// Those records must be readable, and lie within [`MAX_TABLE_BYTES`] of `address`.
+    unsafe fn gather<const W: usize>(
+        address: B::Address,
+        index: B::W32,
+        width: usize,
+        field: usize,
+    ) -> [Self; W];
+
+    /// Lane `i` writes record `i`.
+    ///
+    /// # Safety
+    /// One record for each lane must be writable.
+    unsafe fn store<const W: usize>(
+        address: B::Address,
+        width: usize,
+        field: usize,
+        values: [Self; W],
+    );
+}
+
+/// Lets a CPU hold a record's offset in 32 bits, counted in units of eight bytes.
+pub const MAX_TABLE_BYTES: u64 = 1 << 35;
+
+pub trait FloatRegister<B: Machine>: Register<B> {
+    /// `self * factor + term`, rounded once.
+    fn fma(self, factor: Self, term: Self) -> Self;
+    fn le(self, other: Self) -> B::Mask;
+    fn neg(self) -> Self;
+    fn abs(self) -> Self;
+    fn sqrt(self) -> Self;
+    fn floor(self) -> Self;
+    fn ceil(self) -> Self;
+    fn trunc(self) -> Self;
+    fn round_ties_even(self) -> Self;
+}
+
+/// Shifts are by less than the register's width.
+pub trait IntRegister<B: Machine>: Register<B> {
+    fn and(self, other: Self) -> Self;
+    fn or(self, other: Self) -> Self;
+    fn xor(self, other: Self) -> Self;
+    fn min(self, other: Self) -> Self;
+    fn lt_signed(self, other: Self) -> B::Mask;
+    fn shl(self, by: B::W32) -> Self;
+    fn shr(self, by: B::W32) -> Self;
+    fn shr_signed(self, by: B::W32) -> Self;
+    fn shl_all(self, by: B::Count) -> Self;
+    fn shr_all(self, by: B::Count) -> Self;
+    fn shr_signed_all(self, by: B::Count) -> Self;
+}
+
+/// Anything that a mask can choose between, and that a loop or a rare branch can carry: numbers,
+/// masks, complex numbers, compensated sums, and arrays and tuples of these.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be selected by a mask or carried through a loop",
+    note = "use lane values, such as `F32::from(0.0)`, or arrays and tuples of them"
+)]
+pub trait Value<B: Machine>: Copy {
+    /// Applies `op` to each pair of matching registers.
+    #[doc(hidden)]
+    fn zip(self, other: Self, op: &impl Pairwise<B>) -> Self;
+}
+
+/// An operation on two registers of any one kind.
+pub trait Pairwise<B: Machine> {
+    fn apply<R: Carried<B>>(&self, a: R, b: R) -> R;
+}
+
+/// Takes the first register where the mask is set, and the second elsewhere.
+pub struct Select<B: Machine>(pub B::Mask);
+
+impl<B: Machine> Pairwise<B> for Select<B> {
+    #[inline(always)]
+    fn apply<R: Carried<B>>(&self, yes: R, no: R) -> R {
+        R::select(self.0, yes, no)
+    }
+}
+
+/// Defines small functions that must always be inlined: `name(arguments) -> Type = body;`.
+macro_rules! inlined {
+    ($(
+        $(#[$meta:meta])*
+        $vis:vis fn $name:ident $(<$($generic:ident: $bound:path),+>)? ($($argument:tt)*)
+            -> $result:ty = $body:expr;
+    )*) => {$(
+        $(#[$meta])*
+        #[inline(always)]
+        $vis fn $name $(<$($generic: $bound),+>)? ($($argument)*) -> $result {
+            $body
+        }
+    )*};
+}
+pub(crate) use inlined;

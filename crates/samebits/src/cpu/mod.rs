@@ -1,0 +1,76 @@
+//! The CPU back ends: one scalar, and one vector back end for each instruction set.
+
+mod float_mode;
+mod instruction_set;
+mod records;
+mod scalar;
+mod schedule;
+mod span;
+mod vector;
+
+pub(crate) use float_mode::with_standard_floats;
+pub(crate) use instruction_set::Level;
+pub(crate) use schedule::Cpu;
+pub use span::{Host, call};
+
+use crate::backend::{CountOp, Machine};
+
+/// A back end that runs on this processor, and so counts and addresses with plain values.
+pub trait CpuMachine: Machine<Count = u32, Address = *mut u8> {
+    const LANES: usize;
+}
+
+#[inline(always)]
+fn combine(op: CountOp, a: u32, b: u32) -> u32 {
+    match op {
+        CountOp::Add => a.wrapping_add(b),
+        CountOp::Sub => a.wrapping_sub(b),
+        CountOp::Mul => a.wrapping_mul(b),
+        CountOp::Div => a / b,
+        CountOp::And => a & b,
+        CountOp::Shl => a.wrapping_shl(b),
+        CountOp::Shr => a.wrapping_shr(b),
+        CountOp::Min => a.min(b),
+        CountOp::Max => a.max(b),
+    }
+}
+
+/// The part of [`Machine`] that all CPU back ends share.
+macro_rules! counts_and_addresses {
+    () => {
+        type Count = u32;
+        type Address = *mut u8;
+
+        inlined! {
+            fn count(value: u32) -> u32 = value;
+            fn combine(op: $crate::backend::CountOp, a: u32, b: u32) -> u32 =
+                super::combine(op, a, b);
+            fn spread(count: u32) -> Self::W32 = Register::<Self>::splat(count);
+            fn constants(bytes: &'static [u8]) -> *mut u8 = bytes.as_ptr().cast_mut();
+            fn advance(address: *mut u8, records: u32, size: usize) -> *mut u8 =
+                address.wrapping_add(records as usize * size);
+        }
+
+        #[inline(always)]
+        unsafe fn load_count(address: *mut u8) -> u32 {
+            // SAFETY: passed on to the caller.
+            unsafe { address.cast::<u32>().read_unaligned() }
+        }
+
+        #[inline(always)]
+        fn repeat<V: Value<Self>>(count: u32, mut state: V, step: impl Fn(V, u32) -> V) -> V {
+            for counter in 0..count {
+                state = step(state, counter);
+            }
+            state
+        }
+    };
+}
+use counts_and_addresses;
+
+/// Keeps a rare branch out of the loop around it.
+#[cold]
+#[inline(never)]
+fn outline<M: Machine, R>(body: impl FnOnce() -> R) -> R {
+    M::enter(body)
+}

@@ -1,0 +1,168 @@
+//! Splits a launch over threads, and finishes each row's last, partial vector.
+
+use super::instruction_set::Level;
+use super::span::{Compiled, CpuBinding, Span};
+use super::with_standard_floats;
+use crate::launch::{Access, Binding, Kernel, Shape, Slot};
+use rayon::prelude::*;
+use std::ops::Range;
+use std::time::{Duration, Instant};
+
+/// Work shorter than this is not worth handing to another thread.
+const TASK_TIME: Duration = Duration::from_micros(25);
+
+pub(crate) struct Cpu {
+    pub level: Level,
+    threads: Threads,
+}
+
+enum Threads {
+    One,
+    Own(rayon::ThreadPool),
+    /// Rayon's global pool, or the pool that the caller is in.
+    Ambient,
+}
+
+impl Cpu {
+    /// `level` must have passed [`Level::check`].
+    pub fn new(level: Level, threads: Option<usize>) -> Result<Self, rayon::ThreadPoolBuildError> {
+        let threads = match threads {
+            None => Threads::Ambient,
+            Some(1) => Threads::One,
+            Some(n) => Threads::Own(rayon::ThreadPoolBuilder::new().num_threads(n).build()?),
+        };
+        Ok(Self { level, threads })
+    }
+
+    pub fn threads(&self) -> usize {
+        match &self.threads {
+            Threads::One => 1,
+            Threads::Own(pool) => pool.current_num_threads(),
+            Threads::Ambient => rayon::current_num_threads(),
+        }
+    }
+
+    /// # Safety
+    /// `slots` must be those of `K`'s parameters and outputs, in host memory, and fit `shape`.
+    pub unsafe fn run<K: Kernel>(&self, shape: Shape, slots: &mut [Slot<'_>]) {
+        self.schedule(&Job::new(Compiled::new::<K>(self.level), shape, slots));
+    }
+
+    /// A kernel's cost is unknown, so the calling thread times its first vectors. What runs where
+    /// cannot change a result.
+    fn schedule(&self, job: &Job) {
+        let total = job.shape.rows * job.vectors_per_row();
+        if matches!(self.threads, Threads::One) {
+            return job.run(0..total);
+        }
+        let (start, mut done) = (Instant::now(), 0);
+        while done < total && start.elapsed() < TASK_TIME {
+            let end = total.min(4 * done + 1);
+            job.run(done..end);
+            done = end;
+        }
+        if total - done <= done {
+            return job.run(done..total);
+        }
+        let grain = done;
+        let spread = || {
+            let starts = (done..total).into_par_iter().step_by(grain);
+            starts.for_each(|first| job.run(first..total.min(first + grain)));
+        };
+        match &self.threads {
+            Threads::Own(pool) => pool.install(spread),
+            _ => spread(),
+        }
+    }
+}
+
+/// A slot that holds one record for each element.
+struct Stream {
+    slot: usize,
+    size: usize,
+    written: bool,
+}
+
+struct Job {
+    kernel: Compiled,
+    shape: Shape,
+    bindings: Vec<CpuBinding>,
+    streams: Vec<Stream>,
+}
+
+// SAFETY: the bindings point at plain data, and each element is written by one thread alone.
+unsafe impl Sync for Job {}
+
+impl Job {
+    fn new(kernel: Compiled, shape: Shape, slots: &mut [Slot<'_>]) -> Self {
+        let mut streams = Vec::new();
+        let bindings = (slots.iter_mut().enumerate())
+            .map(|(number, slot)| {
+                if let Slot::Each { size, access, .. } = *slot {
+                    let written = access != Access::Read;
+                    streams.push(Stream { slot: number, size, written });
+                }
+                Binding {
+                    address: slot.host_address(),
+                    count: slot.count(),
+                    shared: matches!(slot, Slot::Shared(_)),
+                }
+            })
+            .collect();
+        Self { kernel, shape, bindings, streams }
+    }
+
+    fn vectors_per_row(&self) -> usize {
+        self.shape.columns.div_ceil(self.kernel.lanes)
+    }
+
+    /// Runs `vectors`, numbered through all rows.
+    fn run(&self, mut vectors: Range<usize>) {
+        let (lanes, columns) = (self.kernel.lanes, self.shape.columns);
+        let per_row = self.vectors_per_row();
+        with_standard_floats(|| {
+            while !vectors.is_empty() {
+                let (row, first) = (vectors.start / per_row, vectors.start % per_row);
+                let whole = (columns / lanes - first).min(vectors.len());
+                let span = Span {
+                    row: row as u32,
+                    first_column: (first * lanes) as u32,
+                    columns: columns as u32,
+                    first_record: (row * columns + first * lanes) as u32,
+                    vectors: whole.max(1) as u32,
+                };
+                match whole {
+                    0 => self.run_partial(span, columns % lanes),
+                    // SAFETY: the span lies within the shape, which the slots fit.
+                    _ => unsafe { (self.kernel.run)(&self.bindings, span) },
+                }
+                vectors.start += span.vectors as usize;
+            }
+        });
+    }
+
+    /// Runs one vector on padded copies of its `count` elements.
+    fn run_partial(&self, span: Span, count: usize) {
+        let lanes = self.kernel.lanes;
+        let mut copies = vec![0u8; self.streams.iter().map(|s| s.size * lanes).sum()];
+        let mut bindings = self.bindings.clone();
+        let original = |stream: &Stream| {
+            let address = self.bindings[stream.slot].address;
+            address.wrapping_add(span.first_record as usize * stream.size)
+        };
+        // SAFETY: `count` records follow each original, and each copy has room for a whole vector.
+        unsafe {
+            let mut copy = copies.as_mut_ptr();
+            for stream in &self.streams {
+                copy.copy_from_nonoverlapping(original(stream), count * stream.size);
+                bindings[stream.slot].address = copy;
+                copy = copy.add(lanes * stream.size);
+            }
+            (self.kernel.run)(&bindings, Span { first_record: 0, ..span });
+            for stream in self.streams.iter().filter(|stream| stream.written) {
+                let copy = bindings[stream.slot].address;
+                copy.copy_to_nonoverlapping(original(stream), count * stream.size);
+            }
+        }
+    }
+}

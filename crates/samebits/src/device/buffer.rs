@@ -1,0 +1,165 @@
+//! Arrays that stay on a device between launches.
+
+use super::Device;
+use super::gpu::Memory;
+use crate::{Element, Error, Result};
+use std::marker::PhantomData;
+
+/// An array in a device's memory.
+///
+/// Passing a slice to a GPU copies it at every launch; a buffer is copied once. A buffer belongs to
+/// the [`Device`] that made it and its clones. All `cpu` devices share theirs.
+pub struct Buffer<E: Element> {
+    pub(crate) storage: Storage,
+    len: usize,
+    element: PhantomData<E>,
+}
+
+impl Device {
+    /// A buffer with a copy of `elements`.
+    pub fn upload<E: Element>(&self, elements: &[E]) -> Result<Buffer<E>> {
+        let mut buffer = self.buffer();
+        buffer.write(elements)?;
+        Ok(buffer)
+    }
+
+    /// A buffer of `len` zeros.
+    pub fn zeros<E: Element>(&self, len: usize) -> Result<Buffer<E>> {
+        let mut buffer = self.buffer();
+        buffer.set_len(len)?;
+        Ok(buffer)
+    }
+
+    /// An empty buffer, for a launch to write to.
+    pub fn buffer<E: Element>(&self) -> Buffer<E> {
+        let storage = Storage { bytes: Bytes::Host(Vec::new()), capacity: 0, device: self.clone() };
+        Buffer { storage, len: 0, element: PhantomData }
+    }
+}
+
+impl<E: Element> Buffer<E> {
+    /// The number of elements.
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether there are no elements.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// Replaces the contents by a copy of `elements`, reusing the memory if it is large enough.
+    pub fn write(&mut self, elements: &[E]) -> Result<()> {
+        self.set_len(elements.len())?;
+        let bytes: &[u8] = bytemuck::cast_slice(elements);
+        match &mut self.storage.bytes {
+            Bytes::Host(lines) => {
+                bytemuck::cast_slice_mut(lines)[..bytes.len()].copy_from_slice(bytes);
+                Ok(())
+            }
+            Bytes::Gpu(memory) => memory.write(bytes),
+        }
+    }
+
+    /// Copies the contents into `elements`, which must have the same length.
+    pub fn read(&self, elements: &mut [E]) -> Result<()> {
+        if elements.len() != self.len {
+            return Err(Error::ReadLength { len: self.len, slice: elements.len() });
+        }
+        let bytes: &mut [u8] = bytemuck::cast_slice_mut(elements);
+        match &self.storage.bytes {
+            Bytes::Host(lines) => {
+                bytes.copy_from_slice(&bytemuck::cast_slice(lines)[..bytes.len()]);
+                Ok(())
+            }
+            Bytes::Gpu(memory) => memory.read(bytes),
+        }
+    }
+
+    /// A copy of the contents.
+    pub fn to_vec(&self) -> Result<Vec<E>> {
+        let mut elements = zeroed_vec(self.len)?;
+        self.read(&mut elements)?;
+        Ok(elements)
+    }
+
+    pub(crate) fn capacity(&self) -> usize {
+        self.storage.capacity / size_of::<E>()
+    }
+
+    /// Sets the length. Growing past the capacity replaces the contents by zeros.
+    pub(crate) fn set_len(&mut self, len: usize) -> Result<()> {
+        let device = &self.storage.device;
+        let bytes = len.checked_mul(size_of::<E>());
+        let bytes = bytes.ok_or_else(|| out_of_memory::<E>(device.name(), len))?;
+        if bytes > self.storage.capacity {
+            self.storage.bytes = match device.gpu() {
+                Some(gpu) => Bytes::Gpu(gpu.zeros(bytes)?),
+                None => Bytes::Host(zeroed_vec(bytes.div_ceil(size_of::<Line>()))?),
+            };
+            self.storage.capacity = bytes;
+        }
+        self.len = len;
+        Ok(())
+    }
+}
+
+impl<E: Element> std::fmt::Debug for Buffer<E> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Buffer({} elements on {})", self.len, self.storage.device.name())
+    }
+}
+
+/// A buffer's memory, without its type.
+pub struct Storage {
+    bytes: Bytes,
+    capacity: usize,
+    device: Device,
+}
+
+enum Bytes {
+    /// Also an empty buffer on a GPU.
+    Host(Vec<Line>),
+    Gpu(Memory),
+}
+
+/// A cache line, so that no vector or short record straddles two.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, align(64))]
+struct Line([u8; 64]);
+
+impl Storage {
+    pub(crate) fn device(&self) -> &Device {
+        &self.device
+    }
+
+    pub(super) fn gpu_memory(&self) -> Option<&Memory> {
+        match &self.bytes {
+            Bytes::Host(_) => None,
+            Bytes::Gpu(memory) => Some(memory),
+        }
+    }
+
+    pub(crate) fn host_bytes(&self) -> Option<&[u8]> {
+        match &self.bytes {
+            Bytes::Host(lines) => Some(bytemuck::cast_slice(lines)),
+            Bytes::Gpu(_) => None,
+        }
+    }
+
+    pub(crate) fn host_bytes_mut(&mut self) -> Option<&mut [u8]> {
+        match &mut self.bytes {
+            Bytes::Host(lines) => Some(bytemuck::cast_slice_mut(lines)),
+            Bytes::Gpu(_) => None,
+        }
+    }
+}
+
+/// `len` zeros in host memory, or an error where `vec!` would abort.
+pub(crate) fn zeroed_vec<E: Element>(len: usize) -> Result<Vec<E>> {
+    bytemuck::try_zeroed_vec(len).map_err(|()| out_of_memory::<E>("main memory", len))
+}
+
+fn out_of_memory<E>(device: &str, len: usize) -> Error {
+    Error::OutOfMemory { device: device.into(), bytes: len as u128 * size_of::<E>() as u128 }
+}

@@ -1,0 +1,200 @@
+//! NVIDIA GPUs, through the driver alone.
+
+use super::gpu::{Driver, Failure, Function, Grid, Handle, Word};
+use crate::emit::{self, BLOCK};
+use crate::ir::Program;
+use cudarc::driver::sys::{self, CUdevice_attribute, CUjit_option, CUresult};
+use cudarc::driver::{DriverError, result};
+use std::ffi::{CStr, CString, c_void};
+use std::sync::Arc;
+
+/// The oldest architecture that our PTX names.
+const MIN_COMPUTE_CAPABILITY: i32 = 5;
+
+impl From<DriverError> for Failure {
+    fn from(error: DriverError) -> Self {
+        match (error.0, error.error_string()) {
+            (CUresult::CUDA_ERROR_OUT_OF_MEMORY, _) => Self::OutOfMemory,
+            (code, Ok(text)) => Self::Other(format!("{} ({code:?})", text.to_string_lossy())),
+            (code, Err(_)) => Self::Other(format!("{code:?}")),
+        }
+    }
+}
+
+/// The number of GPUs, or why there is none.
+pub(super) fn count() -> Result<usize, Failure> {
+    // SAFETY: loads NVIDIA's library, as every later call would, but without panicking.
+    if !unsafe { sys::is_culib_present() } {
+        return Err(Failure::Other("NVIDIA's driver (libcuda) is not installed".into()));
+    }
+    result::init()?;
+    Ok(result::device::get_count()? as usize)
+}
+
+pub(super) struct Cuda {
+    context: Arc<Context>,
+    description: String,
+}
+
+/// The device's primary context, which other CUDA libraries in the process share.
+struct Context {
+    device: sys::CUdevice,
+    handle: sys::CUcontext,
+}
+
+// SAFETY: a CUDA context may be current in several threads at once.
+unsafe impl Send for Context {}
+// SAFETY: as above.
+unsafe impl Sync for Context {}
+
+impl Context {
+    /// Runs `calls` in this context, and leaves the thread's own as it was.
+    fn enter<R>(&self, calls: impl FnOnce() -> Result<R, DriverError>) -> Result<R, Failure> {
+        // SAFETY: the context is retained.
+        unsafe { sys::cuCtxPushCurrent_v2(self.handle) }.result()?;
+        let outcome = calls();
+        let mut popped = std::ptr::null_mut();
+        // SAFETY: undoes the push above.
+        unsafe { sys::cuCtxPopCurrent_v2(&mut popped) }.result()?;
+        Ok(outcome?)
+    }
+}
+
+impl Drop for Context {
+    fn drop(&mut self) {
+        // SAFETY: retained once, in `open`, and nothing that needs it is left.
+        let _ = unsafe { result::primary_ctx::release(self.device) };
+    }
+}
+
+impl Cuda {
+    /// `number` is below [`count`].
+    pub fn open(number: usize) -> Result<Self, Failure> {
+        let device = result::device::get(number as i32)?;
+        let model = result::device::get_name(device)?;
+        let major = CUdevice_attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR;
+        // SAFETY: `device` came from the driver.
+        unsafe {
+            if result::device::get_attribute(device, major)? < MIN_COMPUTE_CAPABILITY {
+                return Err(Failure::Other(format!(
+                    "{model} is older than compute capability 5.0"
+                )));
+            }
+            let gibibytes = result::device::total_mem(device)? >> 30;
+            let handle = result::primary_ctx::retain(device)?;
+            let context = Arc::new(Context { device, handle });
+            Ok(Self { context, description: format!("{model}, {gibibytes} GiB") })
+        }
+    }
+}
+
+impl Driver for Cuda {
+    fn description(&self) -> String {
+        self.description.clone()
+    }
+
+    fn has_f64(&self) -> bool {
+        true
+    }
+
+    fn compile(&self, program: &Program) -> Result<Box<dyn Function>, Failure> {
+        let text = |text| CString::new(text).expect("generated code has no NUL");
+        let (ptx, entry) = (text(emit::ptx::emit(program)), text(program.entry()));
+        let mut log = [0u8; 2048];
+        let mut options = [
+            CUjit_option::CU_JIT_ERROR_LOG_BUFFER,
+            CUjit_option::CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES,
+        ];
+        let mut values = [log.as_mut_ptr().cast::<c_void>(), (log.len() - 1) as *mut c_void];
+        let mut module = std::ptr::null_mut();
+        // SAFETY: the PTX ends in NUL, each option has its value, and the log outlives the call.
+        let loaded = self.context.enter(|| unsafe {
+            let (options, values) = (options.as_mut_ptr(), values.as_mut_ptr());
+            sys::cuModuleLoadDataEx(&mut module, ptx.as_ptr().cast(), 2, options, values)
+                .result()?;
+            result::module::get_function(module, entry)
+        });
+        match loaded {
+            Ok(function) => {
+                Ok(Box::new(Module { context: self.context.clone(), module, function }))
+            }
+            Err(failure) => {
+                let log = CStr::from_bytes_until_nul(&log).unwrap_or_default().to_string_lossy();
+                Err(Failure::Other(format!("compiling `{}`: {failure} {log}", program.name)))
+            }
+        }
+    }
+
+    fn synchronize(&self) -> Result<(), Failure> {
+        // SAFETY: the default stream always exists.
+        self.context.enter(|| unsafe { result::stream::synchronize(result::stream::null()) })
+    }
+
+    fn allocate(&self, bytes: usize) -> Result<Handle, Failure> {
+        // SAFETY: the memory is written before it is read.
+        self.context.enter(|| unsafe { result::malloc_sync(bytes) })
+    }
+
+    unsafe fn free(&self, memory: Handle) {
+        let _ = self.synchronize();
+        // SAFETY: passed on to the caller; no queued work is left.
+        let _ = self.context.enter(|| unsafe { result::free_sync(memory) });
+    }
+
+    unsafe fn clear(&self, memory: Handle, bytes: usize) -> Result<(), Failure> {
+        // SAFETY: passed on to the caller.
+        self.context.enter(|| unsafe { result::memset_d8_sync(memory, 0, bytes) })
+    }
+
+    unsafe fn write(&self, memory: Handle, bytes: &[u8]) -> Result<(), Failure> {
+        // SAFETY: passed on to the caller.
+        self.context.enter(|| unsafe { result::memcpy_htod_sync(memory, bytes) })
+    }
+
+    unsafe fn read(&self, memory: Handle, bytes: &mut [u8]) -> Result<(), Failure> {
+        // SAFETY: passed on to the caller.
+        self.context.enter(|| unsafe { result::memcpy_dtoh_sync(bytes, memory) })
+    }
+}
+
+struct Module {
+    context: Arc<Context>,
+    module: sys::CUmodule,
+    function: sys::CUfunction,
+}
+
+// SAFETY: a loaded module may be launched from any thread.
+unsafe impl Send for Module {}
+// SAFETY: as above.
+unsafe impl Sync for Module {}
+
+impl Function for Module {
+    fn max_block(&self) -> usize {
+        BLOCK
+    }
+
+    unsafe fn launch(&self, grid: Grid, values: &mut [Word]) -> Result<(), Failure> {
+        let pointer = |word: &mut Word| match word {
+            Word::Short(value) => std::ptr::from_mut(value).cast::<c_void>(),
+            Word::Long(value) => std::ptr::from_mut(value).cast::<c_void>(),
+        };
+        let mut pointers: Vec<_> = values.iter_mut().map(pointer).collect();
+        let blocks = grid.blocks.map(|count| count as u32).into();
+        let threads = (grid.threads_per_block as u32, 1, 1);
+        // SAFETY: passed on to the caller. The driver copies the values before it returns.
+        self.context.enter(|| unsafe {
+            let stream = result::stream::null();
+            result::launch_kernel(self.function, blocks, threads, 0, stream, &mut pointers)
+        })
+    }
+}
+
+impl Drop for Module {
+    fn drop(&mut self) {
+        // SAFETY: this is the module's only owner, and its launches are waited for.
+        let _ = self.context.enter(|| unsafe {
+            result::stream::synchronize(result::stream::null())?;
+            result::module::unload(self.module)
+        });
+    }
+}

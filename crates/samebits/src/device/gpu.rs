@@ -1,0 +1,260 @@
+//! What CUDA and OpenCL share: the kernel cache, and turning slots into a launch.
+
+use crate::emit::BLOCK;
+use crate::ir::{self, Parameter, Part, Passing, Program};
+use crate::launch::{Access, Kernel, Place, Shape, Slot};
+use crate::{Error, Result};
+use std::any::TypeId;
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
+/// A driver's own account of a failure.
+pub(super) enum Failure {
+    OutOfMemory,
+    Other(String),
+}
+
+/// A device pointer or a `cl_mem`. Either is passed to a kernel as its eight bytes.
+pub(super) type Handle = u64;
+
+/// A GPU's programming interface. All work goes to one queue, and runs in order.
+pub(super) trait Driver: Send + Sync {
+    fn description(&self) -> String;
+    fn has_f64(&self) -> bool;
+    fn compile(&self, program: &Program) -> Result<Box<dyn Function>, Failure>;
+    fn synchronize(&self) -> Result<(), Failure>;
+    /// `bytes` is not zero.
+    fn allocate(&self, bytes: usize) -> Result<Handle, Failure>;
+
+    /// # Safety
+    /// `memory` must come from `allocate`, and is not used again. Queued work may still use it.
+    unsafe fn free(&self, memory: Handle);
+    /// # Safety
+    /// `memory` must hold at least `bytes`, which is not zero.
+    unsafe fn clear(&self, memory: Handle, bytes: usize) -> Result<(), Failure>;
+    /// # Safety
+    /// `memory` must hold at least `bytes`, which is not empty.
+    unsafe fn write(&self, memory: Handle, bytes: &[u8]) -> Result<(), Failure>;
+    /// # Safety
+    /// `memory` must hold at least `bytes`, which is not empty.
+    unsafe fn read(&self, memory: Handle, bytes: &mut [u8]) -> Result<(), Failure>;
+}
+
+/// A compiled kernel.
+pub(super) trait Function: Send + Sync {
+    fn max_block(&self) -> usize;
+
+    /// # Safety
+    /// `values` must be the program's parameters, and its addresses must cover what it touches.
+    unsafe fn launch(&self, grid: Grid, values: &mut [Word]) -> Result<(), Failure>;
+}
+
+/// A parameter's value.
+#[derive(Clone, Copy)]
+pub(super) enum Word {
+    Short(u32),
+    Long(u64),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Grid {
+    pub blocks: [usize; 3],
+    pub threads_per_block: usize,
+}
+
+impl Grid {
+    fn new(shape: Shape, max_block: usize) -> Self {
+        const WARP: usize = 32;
+        const MAX_BLOCKS_ACROSS: usize = 65_535;
+        let threads_per_block = shape.columns.next_multiple_of(WARP).min(BLOCK).min(max_block);
+        let layers = shape.rows.div_ceil(MAX_BLOCKS_ACROSS);
+        let along = shape.columns.div_ceil(threads_per_block);
+        Self { blocks: [along, shape.rows.div_ceil(layers), layers], threads_per_block }
+    }
+}
+
+struct Compiled {
+    function: Box<dyn Function>,
+    parameters: Vec<Parameter>,
+}
+
+type Cache = HashMap<(TypeId, Vec<Passing>), Arc<Compiled>>;
+
+pub(super) struct Gpu {
+    compiled: Mutex<Cache>,
+    pub driver: Arc<dyn Driver>,
+    name: Arc<str>,
+}
+
+impl Gpu {
+    pub fn new(name: &str, driver: impl Driver + 'static) -> Self {
+        Self { compiled: Mutex::default(), driver: Arc::new(driver), name: name.into() }
+    }
+
+    pub fn synchronize(&self) -> Result<()> {
+        self.driver.synchronize().map_err(|failure| failure.on(&self.name))
+    }
+
+    pub fn zeros(&self, bytes: usize) -> Result<Memory> {
+        let memory = self.allocate(bytes)?;
+        // SAFETY: that many bytes were just allocated.
+        unsafe { self.driver.clear(memory.handle, bytes) }.map_err(|f| f.of(&self.name, bytes))?;
+        Ok(memory)
+    }
+
+    fn allocate(&self, bytes: usize) -> Result<Memory> {
+        let handle = self.driver.allocate(bytes).map_err(|f| f.of(&self.name, bytes))?;
+        Ok(Memory { handle, bytes, driver: self.driver.clone(), device: self.name.clone() })
+    }
+
+    /// # Safety
+    /// As for [`Device::run`](super::Device::run).
+    pub unsafe fn run<K: Kernel>(&self, shape: Shape, slots: &mut [Slot<'_>]) -> Result<()> {
+        let compiled = self.compile(TypeId::of::<K>(), slots, ir::trace::<K>)?;
+        // SAFETY: passed on to the caller.
+        unsafe { self.launch(&compiled, shape, slots) }
+    }
+
+    fn compile(
+        &self,
+        kernel: TypeId,
+        slots: &[Slot<'_>],
+        trace: fn(&[Passing]) -> Result<Program>,
+    ) -> Result<Arc<Compiled>> {
+        let cache = || self.compiled.lock().unwrap_or_else(PoisonError::into_inner);
+        let key = (kernel, slots.iter().map(passing).collect::<Vec<_>>());
+        if let Some(compiled) = cache().get(&key) {
+            return Ok(compiled.clone());
+        }
+        let program = trace(&key.1)?;
+        if program.uses_f64() && !self.driver.has_f64() {
+            return Err(Error::NeedsF64 { kernel: program.name, device: self.name.to_string() });
+        }
+        let function = self.driver.compile(&program).map_err(|f| f.on(&self.name))?;
+        let compiled = Compiled { function, parameters: program.parameters };
+        Ok(cache().entry(key).or_insert(Arc::new(compiled)).clone())
+    }
+
+    /// # Safety
+    /// As for [`run`](Self::run), with `compiled` traced for these slots.
+    unsafe fn launch(
+        &self,
+        compiled: &Compiled,
+        shape: Shape,
+        slots: &mut [Slot<'_>],
+    ) -> Result<()> {
+        let copies = slots.iter().map(|slot| self.copy_in(slot)).collect::<Result<Vec<_>>>()?;
+        let value = |parameter: &Parameter| match (parameter.part, &slots[parameter.slot]) {
+            (Part::Count, slot) => Word::Short(slot.count()),
+            (Part::Field(offset), Slot::Shared(record)) => match parameter.ty.bytes() {
+                4 => Word::Short(bytemuck::pod_read_unaligned(&record[offset..offset + 4])),
+                _ => Word::Long(bytemuck::pod_read_unaligned(&record[offset..offset + 8])),
+            },
+            (_, slot) => {
+                let memory = copies[parameter.slot].as_ref().or(resident(slot));
+                Word::Long(memory.expect("an array is resident or copied").handle)
+            }
+        };
+        let size = [shape.rows, shape.columns].map(|n| Word::Short(n as u32));
+        let mut values: Vec<_> =
+            size.into_iter().chain(compiled.parameters.iter().map(value)).collect();
+        let grid = Grid::new(shape, compiled.function.max_block());
+        // SAFETY: the values follow the program's parameters, and the caller vouches for the sizes.
+        unsafe { compiled.function.launch(grid, &mut values) }.map_err(|f| f.on(&self.name))?;
+
+        for (slot, copy) in slots.iter_mut().zip(&copies) {
+            if let (Slot::Each { place: Place::HostMut(bytes), .. }, Some(copy)) = (slot, copy) {
+                copy.read(bytes)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Device memory for an array that is in host memory.
+    fn copy_in(&self, slot: &Slot<'_>) -> Result<Option<Memory>> {
+        let bytes = match slot {
+            Slot::Each { place, .. } | Slot::Table { place, .. } => place.host_bytes(),
+            Slot::EmptyTable(zeros) => Some(&zeros[..]),
+            _ => None,
+        };
+        let Some(bytes) = bytes else { return Ok(None) };
+        let mut memory = self.allocate(bytes.len())?;
+        if !matches!(slot, Slot::Each { access: Access::Write, .. }) {
+            memory.write(bytes)?;
+        }
+        Ok(Some(memory))
+    }
+}
+
+fn resident<'a>(slot: &'a Slot<'_>) -> Option<&'a Memory> {
+    match slot {
+        Slot::Each { place, .. } | Slot::Table { place, .. } => place.storage()?.gpu_memory(),
+        _ => None,
+    }
+}
+
+fn passing(slot: &Slot<'_>) -> Passing {
+    match slot {
+        Slot::Shared(_) | Slot::Count(_) | Slot::Shape(_) => Passing::ByValue,
+        Slot::Each { access: Access::Write | Access::Update, .. } => Passing::Writable,
+        _ => Passing::ReadOnly,
+    }
+}
+
+/// An allocation on a GPU.
+pub(super) struct Memory {
+    handle: Handle,
+    bytes: usize,
+    driver: Arc<dyn Driver>,
+    device: Arc<str>,
+}
+
+impl Memory {
+    pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        assert!(bytes.len() <= self.bytes);
+        if bytes.is_empty() {
+            return Ok(());
+        }
+        // SAFETY: the length was just checked.
+        unsafe { self.driver.write(self.handle, bytes) }.map_err(|f| f.of(&self.device, self.bytes))
+    }
+
+    pub fn read(&self, bytes: &mut [u8]) -> Result<()> {
+        assert!(bytes.len() <= self.bytes);
+        if bytes.is_empty() {
+            return Ok(());
+        }
+        // SAFETY: the length was just checked.
+        unsafe { self.driver.read(self.handle, bytes) }.map_err(|f| f.on(&self.device))
+    }
+}
+
+impl Drop for Memory {
+    fn drop(&mut self) {
+        // SAFETY: this is the handle's only owner.
+        unsafe { self.driver.free(self.handle) };
+    }
+}
+
+impl Failure {
+    fn on(self, device: &str) -> Error {
+        Error::Driver { device: device.into(), message: self.to_string() }
+    }
+
+    /// The error of an attempt to use `bytes` of new memory.
+    fn of(self, device: &str, bytes: usize) -> Error {
+        match self {
+            Self::OutOfMemory => Error::OutOfMemory { device: device.into(), bytes: bytes as u128 },
+            other => other.on(device),
+        }
+    }
+}
+
+impl std::fmt::Display for Failure {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::OutOfMemory => f.write_str("it is out of memory"),
+            Self::Other(message) => f.write_str(message),
+        }
+    }
+}

@@ -1,0 +1,209 @@
+//! OpenCL devices, through whichever loader is installed.
+
+use super::gpu::{Driver, Failure, Function, Grid, Handle, Word};
+use crate::emit;
+use crate::ir::Program;
+use opencl3::command_queue::CommandQueue;
+use opencl3::context::Context;
+use opencl3::device::{self as cl, Device};
+use opencl3::error_codes::{self as codes, ClError};
+use opencl3::kernel::Kernel;
+use opencl3::memory::{Buffer, CL_MEM_READ_WRITE, ClMem};
+use opencl3::types::{CL_BLOCKING, cl_device_fp_config, cl_mem};
+use std::mem::ManuallyDrop;
+use std::ptr;
+use std::sync::{Arc, Mutex, PoisonError};
+
+const BUILD_OPTIONS: &str = "-cl-fp32-correctly-rounded-divide-sqrt -w";
+
+/// What IEEE 754 requires of `f32` and OpenCL leaves optional.
+const REQUIRED: [(cl_device_fp_config, &str); 4] = [
+    (cl::CL_FP_DENORM, "subnormal numbers"),
+    (cl::CL_FP_INF_NAN, "infinities and NaN"),
+    (cl::CL_FP_ROUND_TO_NEAREST, "rounding to nearest"),
+    (cl::CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT, "correctly rounded division and square root"),
+];
+
+impl From<ClError> for Failure {
+    fn from(error: ClError) -> Self {
+        match error.0 {
+            codes::CL_MEM_OBJECT_ALLOCATION_FAILURE
+            | codes::CL_OUT_OF_HOST_MEMORY
+            | codes::CL_INVALID_BUFFER_SIZE => Self::OutOfMemory,
+            _ => Self::Other(error.to_string()),
+        }
+    }
+}
+
+/// The devices of all platforms, in the order that numbers them, or why there is none.
+pub(super) fn list() -> Result<Vec<Device>, Failure> {
+    // Some loaders and drivers crash when two threads make their first calls at once.
+    static FIRST_CALL: Mutex<()> = Mutex::new(());
+    let _alone = FIRST_CALL.lock().unwrap_or_else(PoisonError::into_inner);
+    let platforms = opencl3::platform::get_platforms().map_err(|error| match error.0 {
+        codes::DLOPEN_RUNTIME_LOAD_FAILED => {
+            Failure::Other("no OpenCL loader (libOpenCL) is installed".into())
+        }
+        codes::CL_PLATFORM_NOT_FOUND_KHR => Failure::Other("no OpenCL driver is installed".into()),
+        _ => error.into(),
+    })?;
+    // One broken platform must not hide the others.
+    let ids = platforms.iter().flat_map(|p| p.get_devices(cl::CL_DEVICE_TYPE_ALL));
+    Ok(ids.flatten().map(Device::new).collect())
+}
+
+/// Whether this is a GPU with memory of its own, and so likely to beat the CPU.
+pub(super) fn is_discrete_gpu(device: &Device) -> bool {
+    device.dev_type().is_ok_and(|kind| kind & cl::CL_DEVICE_TYPE_GPU != 0)
+        && device.host_unified_memory().is_ok_and(|unified| !unified)
+}
+
+/// What a device with these `f32` capabilities lacks.
+fn missing(capabilities: cl_device_fp_config) -> Vec<&'static str> {
+    let absent = REQUIRED.iter().filter(|(flag, _)| capabilities & flag == 0);
+    absent.map(|&(_, what)| what).collect()
+}
+
+pub(super) struct OpenCl {
+    queue: Arc<CommandQueue>,
+    context: Context,
+    device: Device,
+    description: String,
+    pub has_f64: bool,
+}
+
+impl OpenCl {
+    pub fn open(device: Device) -> Result<Self, Failure> {
+        let description = device.name()?.trim().to_string();
+        let missing = missing(device.single_fp_config()?).join(", ");
+        if !missing.is_empty() {
+            return Err(Failure::Other(format!("in f32, {description} lacks {missing}")));
+        }
+        if !device.endian_little()? {
+            return Err(Failure::Other(format!("{description} is big-endian")));
+        }
+        let has_f64 = device.extensions()?.split(' ').any(|name| name == "cl_khr_fp64");
+        let context = Context::from_device(&device)?;
+        let queue = Arc::new(CommandQueue::create_default(&context, 0)?);
+        Ok(Self { queue, context, device, description, has_f64 })
+    }
+}
+
+/// A view of an allocation that leaves its reference count alone.
+fn borrow(memory: Handle) -> ManuallyDrop<Buffer<u8>> {
+    ManuallyDrop::new(Buffer::new(memory as cl_mem))
+}
+
+impl Driver for OpenCl {
+    fn description(&self) -> String {
+        self.description.clone()
+    }
+
+    fn has_f64(&self) -> bool {
+        self.has_f64
+    }
+
+    fn compile(&self, program: &Program) -> Result<Box<dyn Function>, Failure> {
+        let source = emit::opencl::emit(program);
+        let built = opencl3::program::Program::create_and_build_from_source(
+            &self.context,
+            &source,
+            BUILD_OPTIONS,
+        );
+        let built =
+            built.map_err(|log| Failure::Other(format!("compiling `{}`: {log}", program.name)))?;
+        let kernel = Kernel::create(&built, &program.entry())?;
+        let along_first_axis = self.device.max_work_item_sizes()?[0];
+        let max_block = kernel.get_work_group_size(self.device.id())?.min(along_first_axis);
+        Ok(Box::new(Built { kernel: Mutex::new(kernel), queue: self.queue.clone(), max_block }))
+    }
+
+    fn synchronize(&self) -> Result<(), Failure> {
+        Ok(self.queue.finish()?)
+    }
+
+    fn allocate(&self, bytes: usize) -> Result<Handle, Failure> {
+        // SAFETY: no host pointer is involved.
+        let buffer = unsafe {
+            Buffer::<u8>::create(&self.context, CL_MEM_READ_WRITE, bytes, ptr::null_mut())
+        }?;
+        Ok(ManuallyDrop::new(buffer).get() as Handle)
+    }
+
+    unsafe fn free(&self, memory: Handle) {
+        // OpenCL keeps the memory until the commands that use it are done.
+        drop(ManuallyDrop::into_inner(borrow(memory)));
+    }
+
+    unsafe fn clear(&self, memory: Handle, bytes: usize) -> Result<(), Failure> {
+        // SAFETY: passed on to the caller.
+        unsafe { self.queue.enqueue_fill_buffer(&mut borrow(memory), &[0], 0, bytes, &[]) }?;
+        Ok(())
+    }
+
+    unsafe fn write(&self, memory: Handle, bytes: &[u8]) -> Result<(), Failure> {
+        // SAFETY: passed on to the caller. The call blocks until `bytes` is copied.
+        unsafe {
+            self.queue.enqueue_write_buffer(&mut borrow(memory), CL_BLOCKING, 0, bytes, &[])
+        }?;
+        Ok(())
+    }
+
+    unsafe fn read(&self, memory: Handle, bytes: &mut [u8]) -> Result<(), Failure> {
+        // SAFETY: passed on to the caller. The call blocks until `bytes` is filled.
+        unsafe { self.queue.enqueue_read_buffer(&borrow(memory), CL_BLOCKING, 0, bytes, &[]) }?;
+        Ok(())
+    }
+}
+
+impl Drop for OpenCl {
+    fn drop(&mut self) {
+        // A driver that is still compiling or running when the process exits can crash it.
+        let _ = self.queue.finish();
+    }
+}
+
+struct Built {
+    /// Locked from setting the arguments until the launch is queued.
+    kernel: Mutex<Kernel>,
+    queue: Arc<CommandQueue>,
+    max_block: usize,
+}
+
+impl Function for Built {
+    fn max_block(&self) -> usize {
+        self.max_block
+    }
+
+    unsafe fn launch(&self, grid: Grid, values: &mut [Word]) -> Result<(), Failure> {
+        let kernel = self.kernel.lock().unwrap_or_else(PoisonError::into_inner);
+        let [along, across, layers] = grid.blocks;
+        let global = [along * grid.threads_per_block, across, layers];
+        let local = [grid.threads_per_block, 1, 1];
+        // SAFETY: passed on to the caller. Both sizes have the three dimensions that are named.
+        unsafe {
+            for (number, value) in (0..).zip(values) {
+                match value {
+                    Word::Short(value) => kernel.set_arg(number, value),
+                    Word::Long(value) => kernel.set_arg(number, value),
+                }?;
+            }
+            let (global, local) = (global.as_ptr(), local.as_ptr());
+            self.queue.enqueue_nd_range_kernel(kernel.get(), 3, ptr::null(), global, local, &[])?;
+        }
+        Ok(self.queue.flush()?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_each_capability_that_is_missing() {
+        let minimum = cl::CL_FP_INF_NAN | cl::CL_FP_ROUND_TO_NEAREST;
+        let lacking = ["subnormal numbers", "correctly rounded division and square root"];
+        assert_eq!(missing(minimum), lacking);
+        assert_eq!(missing(!0), [""; 0]);
+    }
+}

@@ -1,0 +1,183 @@
+//! PTX for the CUDA driver.
+//!
+//! Every float operation names its rounding (`.rn`), which forbids the assembler to fuse it, and
+//! none has `.ftz`, so subnormals are kept.
+
+use super::{BLOCK, list, words};
+use crate::ir::{Binary, Memory, Op, Program, Statement, Transfer, Type, Unary, Var};
+
+pub(crate) fn emit(program: &Program) -> String {
+    let mut lines = vec![".version 6.0\n.target sm_50\n.address_size 64".to_string()];
+    for (number, bytes) in program.constants.iter().enumerate() {
+        let (len, words) = (bytes.len() / 4, words(bytes));
+        lines.push(format!(".global .align 16 .b32 constants{number}[{len}] = {{{words}}};"));
+    }
+    let parameters: String = (program.parameters.iter().enumerate())
+        .map(|(number, parameter)| format!(", .param .{} p{number}", storage(parameter.ty)))
+        .collect();
+    lines.push(format!(
+        ".visible .entry {}(.param .b32 rows, .param .b32 columns{parameters})\n\
+         .maxntid {BLOCK}, 1, 1\n{{",
+        program.entry()
+    ));
+    for (number, &ty) in program.types.iter().enumerate() {
+        lines.push(format!(".reg .{} %{};", storage(ty), Var(number as u32)));
+    }
+    lines.push(PROLOGUE.into());
+
+    let mut blocks = Vec::new();
+    for (label, statement) in program.statements.iter().enumerate() {
+        lines.push(match *statement {
+            Statement::Define(var, op) => define(program, var, op),
+            Statement::Assign(var, value) => define(program, var, Op::Unary(Unary::Copy, value)),
+            Statement::Load(ref transfer) => {
+                let cached = program.type_of(transfer.address) != Type::Address(Memory::Writable);
+                let (form, values, place) = transferred(program, transfer);
+                format!("ld.global{}{form} {values}, {place};", if cached { ".nc" } else { "" })
+            }
+            Statement::Store(ref transfer) => {
+                let (form, values, place) = transferred(program, transfer);
+                format!("st.global{form} {place}, {values};")
+            }
+            Statement::If(mask) => {
+                blocks.push(format!("end{label}:"));
+                format!("@!%{mask} bra end{label};")
+            }
+            Statement::Loop { counter, count } => {
+                blocks.push(format!(
+                    "add.u32 %{counter}, %{counter}, 1;\n\
+                     setp.lt.u32 %test, %{counter}, %{count};\n\
+                     @%test bra loop{label};\nend{label}:"
+                ));
+                format!(
+                    "mov.b32 %{counter}, 0;\nsetp.eq.u32 %test, %{count}, 0;\n\
+                     @%test bra end{label};\nloop{label}:"
+                )
+            }
+            Statement::End => blocks.pop().expect("every end closes a block"),
+        });
+    }
+    lines.push("ret;\n}\n".into());
+    lines.join("\n")
+}
+
+/// Finds the thread's row and column, and ends the threads that lie outside the launch.
+const PROLOGUE: &str = "\
+.reg .b32 %row, %column, %rows, %columns, %a, %b, %c;
+.reg .pred %test, %other;
+ld.param.b32 %rows, [rows];
+ld.param.b32 %columns, [columns];
+mov.b32 %a, %ctaid.z;
+mov.b32 %b, %nctaid.y;
+mov.b32 %c, %ctaid.y;
+mad.lo.u32 %row, %a, %b, %c;
+mov.b32 %a, %ctaid.x;
+mov.b32 %b, %ntid.x;
+mov.b32 %c, %tid.x;
+mad.lo.u32 %column, %a, %b, %c;
+setp.ge.u32 %test, %row, %rows;
+setp.ge.or.u32 %test, %column, %columns, %test;
+@%test ret;";
+
+fn storage(ty: Type) -> &'static str {
+    match (ty, ty.bytes()) {
+        (Type::Mask, _) => "pred",
+        (_, 4) => "b32",
+        _ => "b64",
+    }
+}
+
+fn arithmetic(ty: Type) -> &'static str {
+    match ty {
+        Type::F32 => "f32",
+        Type::F64 => "f64",
+        Type::W32 => "u32",
+        Type::W64 | Type::Address(_) => "u64",
+        Type::Mask => "pred",
+    }
+}
+
+/// The instruction's suffix, its registers and its address.
+fn transferred(program: &Program, transfer: &Transfer) -> (String, String, String) {
+    let ty = storage(program.type_of(transfer.values[0]));
+    let values = list(transfer.values.iter().map(|var| format!("%{var}")));
+    let place = format!("[%{}+{}]", transfer.address, transfer.offset);
+    match transfer.values.len() {
+        1 => (format!(".{ty}"), values, place),
+        width => (format!(".v{width}.{ty}"), format!("{{{values}}}"), place),
+    }
+}
+
+fn define(program: &Program, var: Var, op: Op) -> String {
+    let ty = program.type_of(var);
+    let (bits, number) = (storage(ty), arithmetic(ty));
+    match op {
+        Op::Literal(value) if ty == Type::Mask => format!("setp.eq.u32 %{var}, {value}, 1;"),
+        Op::Literal(value) => format!("mov.{bits} %{var}, {value:#x};"),
+        Op::Parameter(k) if matches!(ty, Type::Address(_)) => {
+            format!("ld.param.b64 %{var}, [p{k}];\ncvta.to.global.u64 %{var}, %{var};")
+        }
+        Op::Parameter(k) => format!("ld.param.{bits} %{var}, [p{k}];"),
+        Op::Constants(k) => format!("mov.u64 %{var}, constants{k};"),
+        Op::Row => format!("mov.b32 %{var}, %row;"),
+        Op::Column => format!("mov.b32 %{var}, %column;"),
+        Op::Columns => format!("mov.b32 %{var}, %columns;"),
+        Op::Unary(op, a) => format!("{} %{var}, %{a};", unary(op, ty, program.type_of(a))),
+        Op::Binary(op, a, b) => format!("{} %{var}, %{a}, %{b};", binary(op, program.type_of(a))),
+        Op::Fma(a, b, c) => format!("fma.rn.{number} %{var}, %{a}, %{b}, %{c};"),
+        Op::Select { mask, yes, no } if ty == Type::Mask => format!(
+            "and.pred %test, %{mask}, %{yes};\nnot.pred %other, %{mask};\n\
+             and.pred %other, %other, %{no};\nor.pred %{var}, %test, %other;"
+        ),
+        Op::Select { mask, yes, no } => format!("selp.{bits} %{var}, %{yes}, %{no}, %{mask};"),
+        Op::Advance { address, records, size } => {
+            format!("mad.wide.u32 %{var}, %{records}, {size}, %{address};")
+        }
+    }
+}
+
+fn unary(op: Unary, to: Type, from: Type) -> String {
+    let number = arithmetic(to);
+    match op {
+        Unary::Copy | Unary::Bitcast => format!("mov.{}", storage(to)),
+        Unary::Neg => format!("neg.{number}"),
+        Unary::Abs => format!("abs.{number}"),
+        Unary::Sqrt => format!("sqrt.rn.{number}"),
+        Unary::Floor => format!("cvt.rmi.{number}.{number}"),
+        Unary::Ceil => format!("cvt.rpi.{number}.{number}"),
+        Unary::Trunc => format!("cvt.rzi.{number}.{number}"),
+        Unary::Round => format!("cvt.rni.{number}.{number}"),
+        Unary::Not => "not.pred".into(),
+        Unary::Convert => match (to, from) {
+            (Type::F32, Type::F64) => "cvt.rn.f32.f64".into(),
+            (Type::F32, Type::W32) => "cvt.rn.f32.s32".into(),
+            (Type::W32, Type::F32) => "cvt.rzi.s32.f32".into(),
+            _ => format!("cvt.{number}.{}", arithmetic(from)),
+        },
+    }
+}
+
+fn binary(op: Binary, operands: Type) -> String {
+    let (bits, number) = (storage(operands), arithmetic(operands));
+    let width = 8 * operands.bytes();
+    let rounded = if operands.is_float() { ".rn" } else { "" };
+    match op {
+        Binary::Add => format!("add{rounded}.{number}"),
+        Binary::Sub => format!("sub{rounded}.{number}"),
+        Binary::Mul if operands.is_float() => format!("mul.rn.{number}"),
+        Binary::Mul => format!("mul.lo.{number}"),
+        Binary::Div => format!("div{rounded}.{number}"),
+        Binary::And => format!("and.{bits}"),
+        Binary::Or => format!("or.{bits}"),
+        Binary::Xor => format!("xor.{bits}"),
+        Binary::Min => format!("min.{number}"),
+        Binary::Max => format!("max.{number}"),
+        Binary::Shl => format!("shl.{bits}"),
+        Binary::Shr => format!("shr.{number}"),
+        Binary::ShrSigned => format!("shr.s{width}"),
+        Binary::Eq => format!("setp.eq.{number}"),
+        Binary::Lt => format!("setp.lt.{number}"),
+        Binary::Le => format!("setp.le.{number}"),
+        Binary::LtSigned => format!("setp.lt.s{width}"),
+    }
+}

@@ -1,0 +1,48 @@
+//! What can go wrong.
+
+/// The result of anything that touches a device.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a device could not be opened, or a kernel could not run.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the messages say what each variant and field is")]
+pub enum Error {
+    #[error(
+        "`{name}` is not a device; use auto, cpu, cpu:scalar, cpu:sse2, cpu:avx2, cpu:avx512, \
+         cpu:neon, cuda[:N] or opencl[:N]"
+    )]
+    UnknownDevice { name: String },
+
+    #[error("device {name} is not available: {reason}")]
+    Unavailable { name: String, reason: String },
+
+    #[error("{threads} is not a number of threads from 1 to {limit}")]
+    ThreadCount { threads: usize, limit: usize },
+
+    #[error("kernel `{kernel}` needs f64, which device {device} lacks")]
+    NeedsF64 { kernel: &'static str, device: String },
+
+    #[error("kernel `{kernel}` runs over {expected} elements, but `{argument}` has {len}")]
+    LengthMismatch { kernel: &'static str, argument: &'static str, len: usize, expected: usize },
+
+    #[error("kernel `{kernel}`: `{argument}` has {len} elements, more than the limit of {limit}")]
+    TooLong { kernel: &'static str, argument: &'static str, len: usize, limit: usize },
+
+    #[error(
+        "kernel `{kernel}` runs on {device}, but `{argument}` belongs to another device ({owner})"
+    )]
+    WrongDevice { kernel: &'static str, argument: &'static str, owner: String, device: String },
+
+    #[error("kernel `{kernel}` uses a value outside the loop or rare branch that computed it")]
+    EscapedValue { kernel: &'static str },
+
+    #[error("a buffer of {len} elements cannot be read into a slice of {slice}")]
+    ReadLength { len: usize, slice: usize },
+
+    #[error("{device} has no room for {bytes} more bytes")]
+    OutOfMemory { device: String, bytes: u128 },
+
+    #[error("device {device} failed: {message}")]
+    Driver { device: String, message: String },
+}

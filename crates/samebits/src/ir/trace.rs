@@ -1,0 +1,339 @@
+//! The back end that computes nothing, and writes down what the kernel asks for.
+
+use super::{
+    Binary, Memory, Op, Parameter, Part, Passing, Program, Statement, Transfer, Type, Unary, Var,
+    tape,
+};
+use crate::backend::{
+    Carried, CountOp, FloatRegister, IntRegister, Machine, MaskRegister, Pairwise, Register, Value,
+};
+use crate::cpu::with_standard_floats;
+use crate::launch::{Binding, Bindings, Kernel, Position, run_element};
+use crate::{Error, Index, Result, Uniform};
+use std::marker::PhantomData;
+
+/// Traces `K`, whose slots are passed as `passing` says.
+pub(crate) fn trace<K: Kernel>(passing: &[Passing]) -> Result<Program> {
+    // Constants are rounded while tracing.
+    let tape = with_standard_floats(|| {
+        tape::record(|| {
+            let bindings = Bindings::<K, Tracer>::new(|slot| bind(slot, passing[slot]));
+            let [row, first_column, columns] =
+                [Op::Row, Op::Column, Op::Columns].map(|op| Uniform(Traced::define(op)));
+            let index = Index { row, first_column, columns };
+            let record = (row * columns + first_column).0;
+            // SAFETY: the tracer touches no memory.
+            unsafe { run_element(&bindings, Position { index, record }) };
+        })
+    });
+    match tape.escaped {
+        true => Err(Error::EscapedValue { kernel: K::NAME }),
+        false => Ok(Program { name: K::NAME, ..tape.program }),
+    }
+}
+
+fn bind(slot: usize, passing: Passing) -> Binding<Address, Word> {
+    let parameter = |part, ty| tape::with(|tape| tape.parameter(Parameter { slot, part, ty }));
+    let pointer = |memory| Address::Pointer(parameter(Part::Address, Type::Address(memory)));
+    Binding {
+        address: match passing {
+            Passing::ByValue => Address::Fields(slot),
+            Passing::ReadOnly => pointer(Memory::ReadOnly),
+            Passing::Writable => pointer(Memory::Writable),
+        },
+        count: Traced::new(parameter(Part::Count, Type::W32)),
+        shared: passing == Passing::ByValue,
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Tracer;
+
+#[derive(Clone, Copy)]
+enum Address {
+    Pointer(Var),
+    /// A slot's one record, whose fields are parameters of their own.
+    Fields(usize),
+}
+
+impl Address {
+    fn pointer(self) -> Var {
+        match self {
+            Self::Pointer(var) => var,
+            Self::Fields(_) => unreachable!("a shared record is only ever broadcast"),
+        }
+    }
+}
+
+/// A variable that holds a `T`.
+#[derive(Clone, Copy)]
+struct Traced<T>(Var, PhantomData<T>);
+
+type Word = Traced<u32>;
+
+trait Typed: Copy {
+    const TYPE: Type;
+
+    fn bits(self) -> u64;
+}
+
+macro_rules! typed {
+    ($($t:ty: $Type:ident, $bits:expr;)*) => {$(
+        impl Typed for $t {
+            const TYPE: Type = Type::$Type;
+
+            fn bits(self) -> u64 {
+                $bits(self).into()
+            }
+        }
+    )*};
+}
+typed! {
+    f32: F32, f32::to_bits;
+    f64: F64, f64::to_bits;
+    u32: W32, u32::from;
+    u64: W64, u64::from;
+    bool: Mask, u64::from;
+}
+
+impl<T: Typed> Traced<T> {
+    fn new(var: Var) -> Self {
+        Self(var, PhantomData)
+    }
+
+    fn define(op: Op) -> Self {
+        Self::new(tape::with(|tape| tape.define(T::TYPE, op)))
+    }
+
+    fn unary<U: Typed>(self, op: Unary) -> Traced<U> {
+        Traced::define(Op::Unary(op, self.0))
+    }
+
+    fn binary<U, V: Typed>(self, op: Binary, other: Traced<U>) -> Traced<V> {
+        Traced::define(Op::Binary(op, self.0, other.0))
+    }
+}
+
+fn push(statement: Statement) {
+    tape::with(|tape| tape.push(statement));
+}
+
+macro_rules! conversions {
+    ($($name:ident: $From:ty => $To:ty, $op:ident;)*) => {$(
+        fn $name(x: Traced<$From>) -> Traced<$To> {
+            x.unary(Unary::$op)
+        }
+    )*};
+}
+
+impl Machine for Tracer {
+    type F32 = Traced<f32>;
+    type F64 = Traced<f64>;
+    type W32 = Traced<u32>;
+    type W64 = Traced<u64>;
+    type Mask = Traced<bool>;
+    type Count = Word;
+    type Address = Address;
+
+    fn enter<R>(body: impl FnOnce() -> R) -> R {
+        body()
+    }
+
+    conversions! {
+        narrow: f64 => f32, Convert;
+        widen: f32 => f64, Convert;
+        low_word: u64 => u32, Convert;
+        zero_extend: u32 => u64, Convert;
+        i32_to_f32: u32 => f32, Convert;
+        f32_to_i32: f32 => u32, Convert;
+        f32_bits: f32 => u32, Bitcast;
+        f64_bits: f64 => u64, Bitcast;
+        bits_f32: u32 => f32, Bitcast;
+        bits_f64: u64 => f64, Bitcast;
+        spread: u32 => u32, Copy;
+        ascending: u32 => u32, Copy;
+    }
+
+    fn count(value: u32) -> Word {
+        Register::splat(value)
+    }
+
+    fn combine(op: CountOp, a: Word, b: Word) -> Word {
+        let op = match op {
+            CountOp::Add => Binary::Add,
+            CountOp::Sub => Binary::Sub,
+            CountOp::Mul => Binary::Mul,
+            CountOp::Div => Binary::Div,
+            CountOp::And => Binary::And,
+            CountOp::Shl => Binary::Shl,
+            CountOp::Shr => Binary::Shr,
+            CountOp::Min => Binary::Min,
+            CountOp::Max => Binary::Max,
+        };
+        a.binary(op, b)
+    }
+
+    fn constants(bytes: &'static [u8]) -> Address {
+        Address::Pointer(tape::with(|tape| {
+            let number = tape.constants(bytes);
+            tape.define(Type::Address(Memory::Constant), Op::Constants(number))
+        }))
+    }
+
+    fn advance(address: Address, records: Word, size: usize) -> Address {
+        let (address, records) = (address.pointer(), records.0);
+        Address::Pointer(tape::with(|tape| {
+            tape.define(tape.program.type_of(address), Op::Advance { address, records, size })
+        }))
+    }
+
+    unsafe fn load_count(address: Address) -> Word {
+        load::<u32, 1>(address, 0)[0]
+    }
+
+    fn repeat<V: Value<Self>>(count: Word, state: V, step: impl Fn(V, Word) -> V) -> V {
+        let carried = copy(state);
+        let counter = tape::with(|tape| tape.variable(Type::W32));
+        push(Statement::Loop { counter, count: count.0 });
+        // The step works on copies, because it may hand its state back in another order.
+        let next = step(copy(carried), Traced::new(counter));
+        carried.zip(next, &Assign);
+        push(Statement::End);
+        carried
+    }
+
+    fn rare<V: Value<Self>>(mask: Traced<bool>, usual: V, unusual: impl Fn() -> V) -> V {
+        let carried = copy(usual);
+        push(Statement::If(mask.0));
+        carried.zip(unusual(), &Assign);
+        push(Statement::End);
+        carried
+    }
+}
+
+fn copy<V: Value<Tracer>>(value: V) -> V {
+    value.zip(value, &Declare)
+}
+
+struct Declare;
+struct Assign;
+
+impl Pairwise<Tracer> for Declare {
+    fn apply<R: Carried<Tracer>>(&self, value: R, _: R) -> R {
+        value.variable()
+    }
+}
+
+impl Pairwise<Tracer> for Assign {
+    fn apply<R: Carried<Tracer>>(&self, variable: R, value: R) -> R {
+        variable.assign(value);
+        variable
+    }
+}
+
+impl<T: Typed> Carried<Tracer> for Traced<T> {
+    fn select(mask: Traced<bool>, yes: Self, no: Self) -> Self {
+        Self::define(Op::Select { mask: mask.0, yes: yes.0, no: no.0 })
+    }
+
+    fn variable(self) -> Self {
+        self.unary(Unary::Copy)
+    }
+
+    fn assign(self, value: Self) {
+        push(Statement::Assign(self.0, value.0));
+    }
+}
+
+macro_rules! unary {
+    ($($name:ident $op:ident),*) => {$(
+        fn $name(self) -> Self {
+            self.unary(Unary::$op)
+        }
+    )*};
+}
+
+macro_rules! binary {
+    ($Other:ty => $Result:ty: $($name:ident $op:ident),*) => {$(
+        fn $name(self, other: $Other) -> $Result {
+            self.binary(Binary::$op, other)
+        }
+    )*};
+}
+
+impl MaskRegister<Tracer> for Traced<bool> {
+    binary!(Self => Self: and And, or Or, xor Xor);
+    unary!(not Not);
+
+    fn splat(value: bool) -> Self {
+        Self::define(Op::Literal(value.bits()))
+    }
+}
+
+fn load<T: Typed, const W: usize>(address: Address, field: usize) -> [Traced<T>; W] {
+    let (ty, offset) = (T::TYPE, field * T::TYPE.bytes());
+    let values: [Var; W] = tape::with(|tape| match address {
+        Address::Fields(slot) => std::array::from_fn(|k| {
+            let part = Part::Field(offset + k * ty.bytes());
+            tape.parameter(Parameter { slot, part, ty })
+        }),
+        Address::Pointer(address) => {
+            let values = std::array::from_fn(|_| tape.variable(ty));
+            tape.push(Statement::Load(Transfer { values: values.to_vec(), address, offset }));
+            values
+        }
+    });
+    values.map(Traced::new)
+}
+
+impl<T: Typed + bytemuck::Pod> Register<Tracer> for Traced<T> {
+    type Scalar = T;
+
+    binary!(Self => Self: add Add, sub Sub, mul Mul, div Div);
+    binary!(Self => Traced<bool>: eq Eq, lt Lt);
+
+    fn splat(value: T) -> Self {
+        Self::define(Op::Literal(value.bits()))
+    }
+
+    unsafe fn broadcast<const W: usize>(address: Address, field: usize) -> [Self; W] {
+        load(address, field)
+    }
+
+    unsafe fn load<const W: usize>(address: Address, _: usize, field: usize) -> [Self; W] {
+        load(address, field)
+    }
+
+    unsafe fn gather<const W: usize>(
+        address: Address,
+        index: Word,
+        width: usize,
+        field: usize,
+    ) -> [Self; W] {
+        load(Tracer::advance(address, index, width * size_of::<T>()), field)
+    }
+
+    unsafe fn store<const W: usize>(address: Address, _: usize, field: usize, values: [Self; W]) {
+        push(Statement::Store(Transfer {
+            values: values.map(|value| value.0).to_vec(),
+            address: address.pointer(),
+            offset: field * size_of::<T>(),
+        }));
+    }
+}
+
+impl<T: Typed + bytemuck::Pod> FloatRegister<Tracer> for Traced<T> {
+    unary!(neg Neg, abs Abs, sqrt Sqrt, floor Floor, ceil Ceil, trunc Trunc, round_ties_even Round);
+    binary!(Self => Traced<bool>: le Le);
+
+    fn fma(self, factor: Self, term: Self) -> Self {
+        Self::define(Op::Fma(self.0, factor.0, term.0))
+    }
+}
+
+impl<T: Typed + bytemuck::Pod> IntRegister<Tracer> for Traced<T> {
+    binary!(Self => Self: and And, or Or, xor Xor, min Min);
+    binary!(Self => Traced<bool>: lt_signed LtSigned);
+    binary!(Word => Self: shl Shl, shr Shr, shr_signed ShrSigned);
+    binary!(Word => Self: shl_all Shl, shr_all Shr, shr_signed_all ShrSigned);
+}

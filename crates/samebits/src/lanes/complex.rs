@@ -1,0 +1,138 @@
+//! Complex lanes and their arithmetic.
+
+use super::operand::operator;
+use super::{Float, Int, Operand, Real};
+use crate::backend::{Backend, Pairwise, Value, inlined};
+use crate::kernel;
+
+/// One complex number for each lane. In memory it is a `num_complex::Complex`.
+///
+/// `*` is the textbook product. `/` neither overflows nor underflows unless its result does.
+#[derive(Clone, Copy)]
+pub struct Complex<T: Float, B: Backend> {
+    /// The real part.
+    pub re: Real<T, B>,
+    /// The imaginary part.
+    pub im: Real<T, B>,
+}
+
+/// Single-precision complex lanes.
+pub type C32<B> = Complex<f32, B>;
+/// Double-precision complex lanes.
+pub type C64<B> = Complex<f64, B>;
+
+impl<T: Float, B: Backend> Complex<T, B> {
+    inlined! {
+        /// `re + i im`.
+        pub fn new(re: impl Operand<Real<T, B>, B>, im: impl Operand<Real<T, B>, B>) -> Self =
+            Self { re: re.lanes(), im: im.lanes() };
+        /// The conjugate.
+        pub fn conj(self) -> Self = Self::new(self.re, -self.im);
+        /// `self * i`, exactly.
+        pub fn mul_i(self) -> Self = Self::new(-self.im, self.re);
+        /// The squared modulus.
+        pub fn norm_sqr(self) -> Real<T, B> = self.re.mul_add(self.re, self.im * self.im);
+        /// The nearest number of another precision.
+        pub fn cast<U: Float>(self) -> Complex<U, B> =
+            Complex::new(self.re.cast::<U>(), self.im.cast::<U>());
+
+        /// `self * factor + term`, in four fused operations.
+        pub fn mul_add(self, factor: Self, term: Self) -> Self = Self::new(
+            self.re.mul_add(factor.re, (-self.im).mul_add(factor.im, term.re)),
+            self.re.mul_add(factor.im, self.im.mul_add(factor.re, term.im)),
+        );
+        /// `self * factor + term` for a real factor, each part rounded once.
+        pub fn scale_add(self, factor: impl Operand<Real<T, B>, B>, term: Self) -> Self = {
+            let factor = factor.lanes();
+            Self::new(self.re.mul_add(factor, term.re), self.im.mul_add(factor, term.im))
+        };
+    }
+}
+
+macro_rules! arithmetic {
+    ($($Op:ident $op:ident $Assign:ident $assign:ident |$a:ident, $b:ident: $B:ty| $body:expr;)*) => {$(
+        operator!(
+            [T: Float, B: Backend] $Op $op $Assign $assign,
+            |$a: Complex<T, B>, $b: $B| $body
+        );
+    )*};
+}
+arithmetic! {
+    Add add AddAssign add_assign |a, b: Complex<T, B>| Complex::new(a.re + b.re, a.im + b.im);
+    Sub sub SubAssign sub_assign |a, b: Complex<T, B>| Complex::new(a.re - b.re, a.im - b.im);
+    Mul mul MulAssign mul_assign |a, b: Complex<T, B>| Complex::new(
+        a.re.mul_add(b.re, -(a.im * b.im)),
+        a.re.mul_add(b.im, a.im * b.re),
+    );
+    Div div DivAssign div_assign |a, b: Complex<T, B>| divide(a, b);
+}
+
+/// Mixes complex numbers with real lanes and with constants, on either side.
+macro_rules! with_reals {
+    ($($R:ty),*) => {$(
+        arithmetic! {
+            Add add AddAssign add_assign |a, b: $R| Complex::new(a.re + b, a.im);
+            Sub sub SubAssign sub_assign |a, b: $R| Complex::new(a.re - b, a.im);
+            Mul mul MulAssign mul_assign |a, b: $R| Complex::new(a.re * b, a.im * b);
+            Div div DivAssign div_assign |a, b: $R| Complex::new(a.re / b, a.im / b);
+        }
+        with_reals!(@ $R, Add add |a, b| b + a);
+        with_reals!(@ $R, Sub sub |a, b| Complex::new(a - b.re, -b.im));
+        with_reals!(@ $R, Mul mul |a, b| b * a);
+        with_reals!(@ $R, Div div |a, b| Complex::new(a, 0.0) / b);
+    )*};
+    (@ $R:ty, $Op:ident $op:ident |$a:ident, $b:ident| $body:expr) => {
+        impl<T: Float, B: Backend> std::ops::$Op<Complex<T, B>> for $R {
+            type Output = Complex<T, B>;
+
+            #[inline(always)]
+            fn $op(self, $b: Complex<T, B>) -> Complex<T, B> {
+                let $a = self;
+                $body
+            }
+        }
+    };
+}
+with_reals!(Real<T, B>, f64);
+
+impl<T: Float, B: Backend> std::ops::Neg for Complex<T, B> {
+    type Output = Self;
+
+    inlined! { fn neg(self) -> Self = Self::new(-self.re, -self.im); }
+}
+
+impl<T: Float, B: Backend> Value<B> for Complex<T, B> {
+    inlined! {
+        fn zip(self, other: Self, op: &impl Pairwise<B>) -> Self =
+            Self::new(self.re.zip(other.re, op), self.im.zip(other.im, op));
+    }
+}
+
+/// The textbook quotient of operands scaled near one by powers of two, scaled back in two steps.
+#[kernel(helper)]
+fn divide<T: Float, B: Backend>(top: Complex<T, B>, bottom: Complex<T, B>) -> Complex<T, B> {
+    let power_of_two = |field| Real::<T, B>::from_bits(field << T::FRACTION_BITS);
+    let (one, twice_bias) = (Int::wrap(1), Int::wrap(2 * T::EXPONENT_BIAS));
+    let exponent_field = |z: Complex<T, B>| {
+        let larger = z.re.abs().raw_bits().max(z.im.abs().raw_bits());
+        (larger >> T::FRACTION_BITS).max(one).min(twice_bias - one)
+    };
+    let (top_field, bottom_field) = (exponent_field(top), exponent_field(bottom));
+    let a = top * power_of_two(twice_bias - top_field);
+    let b = bottom * power_of_two(twice_bias - bottom_field);
+    let norm = b.norm_sqr();
+
+    let fields = twice_bias + top_field - bottom_field;
+    let half = fields >> 1;
+    let quotient = a * b.conj() / norm * power_of_two(half) * power_of_two(fields - half);
+
+    let infinite = bottom.re.abs().eq(f64::INFINITY) | bottom.im.abs().eq(f64::INFINITY);
+    (norm.eq(0.0) | infinite).rare(quotient, || {
+        let direction = |x: Real<T, B>| {
+            let magnitude: Real<T, B> = x.abs().eq(f64::INFINITY).select(1.0, 0.0);
+            magnitude.copysign(x)
+        };
+        let vanishing = a * Complex::new(direction(bottom.re), -direction(bottom.im)) * 0.0;
+        infinite.select(vanishing, top * Real::from(f64::INFINITY).copysign(bottom.re))
+    })
+}

@@ -1,0 +1,186 @@
+//! Integer lanes.
+
+use super::operand::{mixed_operator, operator};
+use super::{Element, Mask, Operand, Uniform};
+use crate::backend::{Backend, CountOp, IntRegister, Register, inlined};
+
+/// `u32`, `i32`, `u64` or `i64`.
+pub trait Integer: IntegerType {}
+
+/// The sealed half of [`Integer`].
+pub trait IntegerType: Element {
+    type Register<B: Backend>: IntRegister<B>;
+    const WIDTH: u32;
+    const SIGNED: bool;
+
+    /// The low bits of `value` in every lane.
+    fn register<B: Backend>(value: u64) -> Self::Register<B>;
+    fn low_word<B: Backend>(x: Self::Register<B>) -> B::W32;
+    fn zero_extend<B: Backend>(x: Self::Register<B>) -> B::W64;
+    fn of_w32<B: Backend>(x: B::W32) -> Self::Register<B>;
+    fn of_w64<B: Backend>(x: B::W64) -> Self::Register<B>;
+}
+
+/// One integer for each lane. Arithmetic wraps, and shifts use the amount modulo the width.
+///
+/// Unsigned integers also divide; a divisor of zero acts as one.
+#[derive(Clone, Copy)]
+pub struct Int<T: Integer, B: Backend>(pub(crate) T::Register<B>);
+
+/// Unsigned 32-bit lanes, which also index tables.
+pub type U32<B> = Int<u32, B>;
+/// Signed 32-bit lanes.
+pub type I32<B> = Int<i32, B>;
+/// Unsigned 64-bit lanes.
+pub type U64<B> = Int<u64, B>;
+/// Signed 64-bit lanes.
+pub type I64<B> = Int<i64, B>;
+
+macro_rules! integers {
+    ($($t:ty: $Word:ident, $low:path, $extend:path, $of_w32:path, $of_w64:path;)*) => {$(
+        impl Integer for $t {}
+
+        impl IntegerType for $t {
+            type Register<B: Backend> = B::$Word;
+            const WIDTH: u32 = <$t>::BITS;
+            const SIGNED: bool = <$t>::MIN != 0;
+
+            inlined! {
+                fn register<B: Backend>(value: u64) -> B::$Word = Register::splat(value as _);
+                fn low_word<B: Backend>(x: B::$Word) -> B::W32 = $low(x);
+                fn zero_extend<B: Backend>(x: B::$Word) -> B::W64 = $extend(x);
+                fn of_w32<B: Backend>(x: B::W32) -> B::$Word = $of_w32(x);
+                fn of_w64<B: Backend>(x: B::W64) -> B::$Word = $of_w64(x);
+            }
+        }
+
+        impl<B: Backend> From<$t> for Int<$t, B> {
+            inlined! { fn from(value: $t) -> Self = Self::wrap(value as u64); }
+        }
+    )*};
+}
+use std::convert::identity;
+integers! {
+    u32: W32, identity, B::zero_extend, identity, B::low_word;
+    i32: W32, identity, B::zero_extend, identity, B::low_word;
+    u64: W64, B::low_word, identity, B::zero_extend, identity;
+    i64: W64, B::low_word, identity, B::zero_extend, identity;
+}
+
+impl<B: Backend> From<Uniform<B>> for U32<B> {
+    inlined! { fn from(value: Uniform<B>) -> Self = Int(B::spread(value.0)); }
+}
+
+macro_rules! arithmetic {
+    ($($Op:ident $op:ident $Assign:ident $assign:ident = $apply:path;)*) => {$(
+        operator!(
+            [T: Integer, B: Backend] $Op $op $Assign $assign,
+            |a: Int<T, B>, b: Int<T, B>| Int($apply(a.0, b.0))
+        );
+        mixed_operator!([B: Backend] $Op $op $Assign $assign, U32<B>, u32);
+        mixed_operator!([B: Backend] $Op $op $Assign $assign, I32<B>, i32);
+        mixed_operator!([B: Backend] $Op $op $Assign $assign, U64<B>, u64);
+        mixed_operator!([B: Backend] $Op $op $Assign $assign, I64<B>, i64);
+        mixed_operator!([B: Backend] $Op $op $Assign $assign, U32<B>, Uniform<B>);
+    )*};
+}
+arithmetic! {
+    Add add AddAssign add_assign = Register::add;
+    Sub sub SubAssign sub_assign = Register::sub;
+    Mul mul MulAssign mul_assign = Register::mul;
+    BitAnd bitand BitAndAssign bitand_assign = IntRegister::and;
+    BitOr bitor BitOrAssign bitor_assign = IntRegister::or;
+    BitXor bitxor BitXorAssign bitxor_assign = IntRegister::xor;
+}
+
+macro_rules! division {
+    ($($t:ty)*) => {$(
+        operator!(
+            [B: Backend] Div div DivAssign div_assign,
+            |a: Int<$t, B>, b: Int<$t, B>| Int(Register::div(a.0, b.max(1).0))
+        );
+        operator!(
+            [B: Backend] Rem rem RemAssign rem_assign,
+            |a: Int<$t, B>, b: Int<$t, B>| a - a / b * b.max(1)
+        );
+        mixed_operator!([B: Backend] Div div DivAssign div_assign, Int<$t, B>, $t);
+        mixed_operator!([B: Backend] Rem rem RemAssign rem_assign, Int<$t, B>, $t);
+    )*};
+}
+division!(u32 u64);
+mixed_operator!([B: Backend] Div div DivAssign div_assign, U32<B>, Uniform<B>);
+mixed_operator!([B: Backend] Rem rem RemAssign rem_assign, U32<B>, Uniform<B>);
+
+macro_rules! shifts {
+    ($($Amount:ty, |$by:ident| $amount:expr, $left:ident $right:ident $signed:ident;)*) => {$(
+        operator!(
+            [T: Integer, B: Backend] Shl shl ShlAssign shl_assign,
+            |a: Int<T, B>, $by: $Amount| Int(IntRegister::$left(a.0, $amount))
+        );
+        operator!(
+            [T: Integer, B: Backend] Shr shr ShrAssign shr_assign,
+            |a: Int<T, B>, $by: $Amount| Int(match T::SIGNED {
+                true => IntRegister::$signed(a.0, $amount),
+                false => IntRegister::$right(a.0, $amount),
+            })
+        );
+    )*};
+}
+shifts! {
+    u32, |by| B::count(by % T::WIDTH), shl_all shr_all shr_signed_all;
+    Uniform<B>, |by| B::combine(CountOp::And, by.0, B::count(T::WIDTH - 1)),
+        shl_all shr_all shr_signed_all;
+    U32<B>, |by| (by & (T::WIDTH - 1)).0, shl shr shr_signed;
+}
+
+impl<T: Integer, B: Backend> std::ops::Not for Int<T, B> {
+    type Output = Self;
+
+    inlined! { fn not(self) -> Self = self ^ Self::wrap(u64::MAX); }
+}
+
+impl<T: Integer, B: Backend> std::ops::Neg for Int<T, B> {
+    type Output = Self;
+
+    inlined! { fn neg(self) -> Self = Self::wrap(0) - self; }
+}
+
+impl<T: Integer, B: Backend> Int<T, B> {
+    inlined! {
+        /// The low bits of `value`, for code that is generic over the width.
+        pub(crate) fn wrap(value: u64) -> Self = Int(T::register::<B>(value));
+
+        /// `self == other`.
+        pub fn eq(self, other: impl Operand<Self, B>) -> Mask<B> = Mask(self.0.eq(other.lanes().0));
+        /// `self != other`.
+        pub fn ne(self, other: impl Operand<Self, B>) -> Mask<B> = !self.eq(other);
+        /// `self < other`.
+        pub fn lt(self, other: impl Operand<Self, B>) -> Mask<B> = Mask(match T::SIGNED {
+            true => self.0.lt_signed(other.lanes().0),
+            false => self.0.lt(other.lanes().0),
+        });
+        /// `self <= other`.
+        pub fn le(self, other: impl Operand<Self, B>) -> Mask<B> = !self.gt(other);
+        /// `self > other`.
+        pub fn gt(self, other: impl Operand<Self, B>) -> Mask<B> = other.lanes().lt(self);
+        /// `self >= other`.
+        pub fn ge(self, other: impl Operand<Self, B>) -> Mask<B> = !self.lt(other);
+    }
+
+    /// The smaller number.
+    #[inline(always)]
+    pub fn min(self, other: impl Operand<Self, B>) -> Self {
+        let other = other.lanes();
+        match T::SIGNED {
+            true => other.lt(self).select(other, self),
+            false => Int(self.0.min(other.0)),
+        }
+    }
+
+    /// The larger number.
+    #[inline(always)]
+    pub fn max(self, other: impl Operand<Self, B>) -> Self {
+        let other = other.lanes();
+        other.gt(self).select(other, self)
+    }
+}

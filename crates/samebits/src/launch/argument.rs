@@ -1,0 +1,187 @@
+//! What a launch accepts for each type of parameter.
+
+use super::kernel::Updated;
+use super::slot::{Access, Place, Shape, Slot, Slots};
+use crate::cpu::Host;
+use crate::{Buffer, Element, Index, Record, Table, Uniform};
+use std::marker::PhantomData;
+
+/// What a launch accepts for a kernel's parameter of type `P`.
+///
+/// | Parameter | Argument |
+/// |---|---|
+/// | a [`Record`], such as `F32<B>` | an array with a value for each element, or one value for all |
+/// | `&mut` a record | a `&mut` array, updated in place |
+/// | [`Table`] | an array of any length |
+/// | [`Uniform`] | a `u32` |
+/// | [`Index`] | the number of elements, or `[rows, columns]` |
+///
+/// An array is a reference to a slice, a `Vec`, a Rust array or a [`Buffer`].
+#[diagnostic::on_unimplemented(
+    message = "a `{Self}` cannot be passed for this parameter of the kernel",
+    note = "pass a slice, `&Vec`, `&Buffer` or single value of the parameter's own element type"
+)]
+pub trait Argument<'a, P>: IntoSlot<'a, P> {}
+
+impl<'a, P, A: IntoSlot<'a, P>> Argument<'a, P> for A {}
+
+/// The sealed half of [`Argument`].
+pub trait IntoSlot<'a, P> {
+    fn into_slot(self) -> Slot<'a>;
+}
+
+/// An array of `E`, or a single one.
+#[diagnostic::on_unimplemented(
+    message = "the kernel takes `{E}` here, but was given `{Self}`",
+    note = "pass `&[{E}]`, `&Vec<{E}>`, `&Buffer<{E}>` or a single `{E}`"
+)]
+pub trait Input<'a, E> {
+    fn input(self) -> Slot<'a>;
+}
+
+/// A borrowed array of `E`.
+#[diagnostic::on_unimplemented(
+    message = "the kernel takes an array of `{E}` here, but was given `{Self}`",
+    note = "pass `&[{E}]`, `&Vec<{E}>` or `&Buffer<{E}>`"
+)]
+pub trait Array<'a, E> {
+    fn place(self) -> (Place<'a>, usize);
+}
+
+/// A mutably borrowed array of `E`.
+#[diagnostic::on_unimplemented(
+    message = "the kernel updates an array of `{E}` here, but was given `{Self}`",
+    note = "pass `&mut [{E}]`, `&mut Vec<{E}>` or `&mut Buffer<{E}>`"
+)]
+pub trait ArrayMut<'a, E> {
+    fn place_mut(self) -> (Place<'a>, usize);
+}
+
+pub(super) fn each<E>((place, len): (Place<'_>, usize), access: Access) -> Slot<'_> {
+    Slot::Each { place, size: size_of::<E>(), len, access }
+}
+
+macro_rules! host_arrays {
+    ($([$($generics:tt)*] $Array:ty),*) => {$(
+        impl<'a, E: Element, $($generics)*> Array<'a, E> for &'a $Array {
+            fn place(self) -> (Place<'a>, usize) {
+                (Place::Host(bytemuck::cast_slice(&self[..])), self.len())
+            }
+        }
+
+        impl<'a, E: Element, $($generics)*> ArrayMut<'a, E> for &'a mut $Array {
+            fn place_mut(self) -> (Place<'a>, usize) {
+                let len = self.len();
+                (Place::HostMut(bytemuck::cast_slice_mut(&mut self[..])), len)
+            }
+        }
+
+        impl<'a, E: Element, $($generics)*> Input<'a, E> for &'a $Array {
+            fn input(self) -> Slot<'a> {
+                each::<E>(self.place(), Access::Read)
+            }
+        }
+    )*};
+}
+host_arrays!([] [E], [] Vec<E>, [const N: usize] [E; N]);
+
+impl<'a, E: Element> Array<'a, E> for &'a Buffer<E> {
+    fn place(self) -> (Place<'a>, usize) {
+        (Place::Buffer(&self.storage), self.len())
+    }
+}
+
+impl<'a, E: Element> ArrayMut<'a, E> for &'a mut Buffer<E> {
+    fn place_mut(self) -> (Place<'a>, usize) {
+        let len = self.len();
+        (Place::BufferMut(&mut self.storage), len)
+    }
+}
+
+impl<'a, E: Element> Input<'a, E> for &'a Buffer<E> {
+    fn input(self) -> Slot<'a> {
+        each::<E>(self.place(), Access::Read)
+    }
+}
+
+impl<'a, E: Element> Input<'a, E> for E {
+    fn input(self) -> Slot<'a> {
+        Slot::Shared(bytemuck::bytes_of(&self).to_vec())
+    }
+}
+
+impl<'a, R: Record, A: Input<'a, R::Element>> IntoSlot<'a, R> for A {
+    fn into_slot(self) -> Slot<'a> {
+        self.input()
+    }
+}
+
+impl<'a, R: Record, A: ArrayMut<'a, R::Element>> IntoSlot<'a, Updated<R>> for A {
+    fn into_slot(self) -> Slot<'a> {
+        each::<R::Element>(self.place_mut(), Access::Update)
+    }
+}
+
+impl<'a, R: Record, A: Array<'a, R::Element>> IntoSlot<'a, Table<R>> for A {
+    fn into_slot(self) -> Slot<'a> {
+        let size = size_of::<R::Element>();
+        match self.place() {
+            (_, 0) => Slot::EmptyTable(vec![0; size]),
+            (place, len) => Slot::Table { place, size, len },
+        }
+    }
+}
+
+impl<'a> IntoSlot<'a, Uniform<Host>> for u32 {
+    fn into_slot(self) -> Slot<'a> {
+        Slot::Count(self)
+    }
+}
+
+impl<'a> IntoSlot<'a, Index<Host>> for usize {
+    fn into_slot(self) -> Slot<'a> {
+        Slot::Shape(Shape::line(self))
+    }
+}
+
+impl<'a> IntoSlot<'a, Index<Host>> for [usize; 2] {
+    fn into_slot(self) -> Slot<'a> {
+        let [rows, columns] = self;
+        Slot::Shape(Shape { rows, columns })
+    }
+}
+
+/// An argument for a parameter of type `P`.
+pub struct Given<'a, P> {
+    name: &'static str,
+    slot: Slot<'a>,
+    parameter: PhantomData<P>,
+}
+
+impl<'a, P> Given<'a, P> {
+    /// `slot` must be of the kind and record size that `P` reads.
+    pub(super) fn new(name: &'static str, slot: Slot<'a>) -> Self {
+        Self { name, slot, parameter: PhantomData }
+    }
+}
+
+/// Names an argument.
+pub fn given<'a, P>(name: &'static str, argument: impl Argument<'a, P>) -> Given<'a, P> {
+    Given::new(name, argument.into_slot())
+}
+
+/// Arguments for the list of parameters `L`.
+pub trait GivenList<'a, L> {
+    fn add_to(self, slots: &mut Slots<'a>);
+}
+
+impl<'a> GivenList<'a, ()> for () {
+    fn add_to(self, _: &mut Slots<'a>) {}
+}
+
+impl<'a, P, L, Rest: GivenList<'a, L>> GivenList<'a, (P, L)> for (Given<'a, P>, Rest) {
+    fn add_to(self, slots: &mut Slots<'a>) {
+        slots.push(self.0.name, self.0.slot);
+        self.1.add_to(slots);
+    }
+}

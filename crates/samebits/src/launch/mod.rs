@@ -1,0 +1,87 @@
+//! From a kernel and its arguments to a run on a device.
+
+mod argument;
+mod kernel;
+mod reduce;
+mod slot;
+mod target;
+
+pub use argument::{Argument, given};
+pub use kernel::{Kernel, Output, Parameter, Parameters, Updated};
+pub use target::Target;
+
+pub(crate) use kernel::{Binding, Bindings, Position, run_element};
+pub(crate) use slot::{Access, Place, Shape, Slot};
+
+use crate::{Buffer, Device, Element, Record, Result};
+use argument::GivenList;
+use slot::Slots;
+use std::marker::PhantomData;
+use target::{Collect, Flat, IntoSlots};
+
+/// A kernel and its arguments, ready to run. `name::launch(&device, ..)` makes one.
+///
+/// Nothing runs until a method says where the results go. A GPU may still be at work when that
+/// method returns; later launches and reads wait for it.
+#[must_use = "a launch does nothing until `collect`, `write`, `sum` or the like is called"]
+pub struct Launch<'a, K> {
+    device: &'a Device,
+    /// One slot for each of `K`'s parameters, of the kind and size that its type asks for.
+    slots: Slots<'a>,
+    kernel: PhantomData<K>,
+}
+
+/// Pairs `K` with one argument for each of its parameters.
+pub fn launch<'a, K: Kernel>(
+    device: &'a Device,
+    arguments: impl GivenList<'a, K::Parameters>,
+) -> Launch<'a, K> {
+    let mut slots = Slots::new(K::NAME);
+    arguments.add_to(&mut slots);
+    Launch { device, slots, kernel: PhantomData }
+}
+
+impl<'a, K: Kernel> Launch<'a, K> {
+    /// Runs the kernel and returns its results in a `Vec`, or one `Vec` for each of a tuple.
+    pub fn collect(self) -> Result<<K::Output as Collect>::Vecs>
+    where
+        K::Output: Collect,
+    {
+        let mut vecs = Default::default();
+        self.finish(K::Output::target(&mut vecs))?;
+        Ok(vecs)
+    }
+
+    /// Runs the kernel and writes its results to `target`. See [`Target`] for what that can be.
+    pub fn write(self, target: impl Target<'a, K::Output>) -> Result<()> {
+        self.finish(target)
+    }
+
+    /// Runs a kernel that returns an array, and writes the arrays end to end into `buffer`.
+    pub fn write_flat<E: Element, const N: usize>(self, buffer: &'a mut Buffer<E>) -> Result<()>
+    where
+        K::Output: Record<Element = [E; N]>,
+    {
+        self.finish(Flat::<E, N>(buffer))
+    }
+
+    fn finish(self, target: impl IntoSlots<'a, K::Output>) -> Result<()> {
+        let Self { device, mut slots, .. } = self;
+        let shape = slots.check(device)?;
+        target.add_to(&mut slots, shape.len())?;
+        slots.check_against(shape, device)?;
+        if shape.len() == 0 {
+            return Ok(());
+        }
+        // SAFETY: the types of `launch` and `target` match the slots to `K`, and the checks match
+        // them to the shape and the device.
+        unsafe { device.run::<K>(shape, slots.as_mut_slice()) }
+    }
+}
+
+impl<K: Kernel<Output = ()>> Launch<'_, K> {
+    /// Runs a kernel that returns nothing, and only updates its `&mut` arguments.
+    pub fn run(self) -> Result<()> {
+        self.finish(())
+    }
+}
