@@ -1,6 +1,8 @@
 //! Development tasks: `cargo xtask --help`.
 
+mod bench;
 mod coefficients;
+mod sweep;
 
 use clap::Parser;
 
@@ -13,10 +15,21 @@ enum Task {
         #[arg(long)]
         check: bool,
     },
+    /// Check sine and cosine on all 2^32 single-precision inputs
+    Sweep {
+        /// The first is judged, and the others must give its bits
+        #[arg(long, value_delimiter = ',', default_value = "cpu")]
+        devices: Vec<String>,
+    },
+    /// Measure speed
+    #[command(subcommand)]
+    Bench(bench::Bench),
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Coefficients { check } => coefficients::run(check),
+        Task::Sweep { devices } => sweep::run(&devices),
+        Task::Bench(bench) => bench.run(),
     }
 }

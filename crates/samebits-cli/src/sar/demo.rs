@@ -1,0 +1,51 @@
+//! `samebits sar demo`.
+
+use super::form::Imaging;
+use num_complex::Complex64;
+use samebits_sar::{GridRequest, Image, Scatterer, Scenario, simulate};
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub struct Demo {
+    /// A .png or a .npy; may be repeated
+    #[arg(short, long = "output", value_name = "FILE", default_value = "demo.png")]
+    outputs: Vec<PathBuf>,
+    #[command(flatten)]
+    imaging: Imaging,
+}
+
+/// Corner reflectors on a lawn, one metre apart.
+const SIGN: [&str; 7] = [
+    "                          #      #   #        ",
+    "                          #          #        ",
+    " ####  ###  ## #   ###    ####   #  ####  ####",
+    "#         # # # # #   #   #   #  #   #   #    ",
+    " ###   #### # # # #####   #   #  #   #    ### ",
+    "    # #   # # # # #       #   #  #   #       #",
+    "####   #### # # #  ####   ####   #    ## #### ",
+];
+
+impl Demo {
+    pub fn run(self) -> anyhow::Result<String> {
+        Image::check_outputs(&self.outputs, &[] as &[PathBuf])?;
+        let mut scenario = Scenario::default();
+        (scenario.pulses, scenario.samples, scenario.look_deg) = (384, 192, -60.0);
+        let collection = scenario.collection()?;
+        let grid = GridRequest::default().extent([-26.0, 26.0, -8.0, 8.0]).spacing(0.05);
+        let grid = grid.resolve(&collection)?;
+        let device = self.imaging.open(&collection, grid)?;
+        let history = simulate(&device, collection, &scene())?;
+        self.imaging.form(&device, &history, grid, &self.outputs)
+    }
+}
+
+/// The sign, above a row of reflectors that each return half the amplitude of the one before.
+fn scene() -> Vec<Scatterer> {
+    let reflector = |x, y, amplitude| Scatterer::new([x, y, 0.0], Complex64::new(amplitude, 0.0));
+    let letters = SIGN.iter().enumerate().flat_map(|(row, line)| {
+        let place = move |(column, _)| reflector(column as f64 - 22.5, 5.0 - row as f64, 1.0);
+        line.match_indices('#').map(place)
+    });
+    let scale = (0..6).map(|k| reflector(f64::from(5 * k) - 12.5, -5.0, 1.0 / f64::from(1 << k)));
+    letters.chain(scale).collect()
+}

@@ -1,0 +1,30 @@
+//! `samebits sar`.
+
+mod demo;
+mod form;
+mod info;
+mod simulate;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Simulate a scene and form its image; needs no data
+    Demo(demo::Demo),
+    /// Write the phase history of point targets
+    Simulate(simulate::Simulate),
+    /// Describe a collection, and the grid that suits it
+    Info(info::Info),
+    /// Form an image by backprojection
+    Form(form::Form),
+}
+
+impl Command {
+    /// Returns what to print.
+    pub fn run(self) -> anyhow::Result<String> {
+        match self {
+            Self::Demo(demo) => demo.run(),
+            Self::Simulate(simulate) => simulate.run(),
+            Self::Info(info) => info.run(),
+            Self::Form(form) => form.run(),
+        }
+    }
+}

@@ -1,0 +1,20 @@
+//! Numbers as people read them.
+
+/// `value` to `digits` significant digits, without trailing zeros.
+pub fn rounded(value: f64, digits: usize) -> String {
+    let rounded: f64 = format!("{value:.*e}", digits - 1).parse().unwrap_or(value);
+    (rounded + 0.0).to_string()
+}
+
+/// A frequency or a number of bytes, with its SI prefix.
+pub fn scaled(value: f64, digits: usize, unit: &str) -> String {
+    let prefixes = [(1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")];
+    let (scale, prefix) =
+        prefixes.into_iter().find(|&(scale, _)| value >= scale).unwrap_or((1.0, ""));
+    format!("{} {prefix}{unit}", rounded(value / scale, digits))
+}
+
+/// Two lengths, as `0.3 x 0.25 m`.
+pub fn lengths(metres: [f64; 2]) -> String {
+    format!("{} x {} m", rounded(metres[0], 3), rounded(metres[1], 3))
+}

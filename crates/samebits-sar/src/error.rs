@@ -1,0 +1,87 @@
+//! What can go wrong.
+
+use std::path::{Path, PathBuf};
+
+/// The result of reading, forming or writing.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why data could not be read, imaged or written.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The device failed.
+    #[error(transparent)]
+    Device(#[from] samebits::Error),
+
+    /// A file could not be read, or its contents are at fault.
+    #[error("{}: {cause}", path.display())]
+    Read {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong with it.
+        cause: String,
+    },
+
+    /// A file could not be written. Whatever had its name is unchanged.
+    #[error("cannot write {}: {cause}", path.display())]
+    Write {
+        /// The file.
+        path: PathBuf,
+        /// What went wrong.
+        cause: String,
+    },
+
+    /// An output's name has no extension that suits what is to be written.
+    #[error("cannot write {}: its name must end in {expected}", path.display())]
+    Format {
+        /// The file.
+        path: PathBuf,
+        /// The extensions that would do.
+        expected: &'static str,
+    },
+
+    /// A phase history, or the description of one, has a bad shape or value.
+    #[error("{0}")]
+    Data(String),
+
+    /// The grid is empty, too large or cannot be derived.
+    #[error("{0}")]
+    Grid(String),
+
+    /// The progress callback asked to stop.
+    #[error("image formation was cancelled")]
+    Cancelled,
+}
+
+impl Error {
+    pub(crate) fn read(path: &Path, cause: impl ToString) -> Self {
+        Self::Read { path: path.into(), cause: cause.to_string() }
+    }
+
+    pub(crate) fn write(path: &Path, cause: impl ToString) -> Self {
+        Self::Write { path: path.into(), cause: cause.to_string() }
+    }
+}
+
+/// Returns the error `$kind`, with a formatted message, unless the condition holds.
+macro_rules! require {
+    ($condition:expr, $kind:ident, $($message:tt)+) => {
+        match $condition {
+            true => {}
+            false => return Err($crate::Error::$kind(format!($($message)+))),
+        }
+    };
+}
+pub(crate) use require;
+
+/// An empty vector with room for `len` elements, or an error where `Vec` would abort.
+pub(crate) fn reserve<T>(len: usize) -> Result<Vec<T>> {
+    let mut vec = Vec::new();
+    vec.try_reserve_exact(len).map_err(|_| no_room::<T>(len))?;
+    Ok(vec)
+}
+
+pub(crate) fn no_room<T>(len: usize) -> Error {
+    let bytes = len as u128 * size_of::<T>() as u128;
+    samebits::Error::OutOfMemory { device: "main memory".into(), bytes }.into()
+}

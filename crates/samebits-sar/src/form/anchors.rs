@@ -1,0 +1,94 @@
+//! For each tile and pulse, the bin and the phase of a pixel as short series in its offset.
+//!
+//! The path to the tile's centre is found in `f64`. What is left is small enough for `f32`, and
+//! stays so on a coarse grid: offsets are whole numbers of pixels, so whole turns can be dropped
+//! from every coefficient of the phase.
+
+use super::profiles::Geometry;
+use crate::model::vector::lane_distance;
+use samebits::prelude::*;
+
+/// The coefficients of bin and phase for the monomials `1, i, j, ii, ij, jj, iii, iij, ijj, jjj`,
+/// of which there are six or all ten.
+pub type Series<const MONOMIALS: usize, B> = [[F32<B>; 2]; MONOMIALS];
+
+/// A launch has a row for each tile and a column for each pulse. Beside the series it gives the
+/// piece in the pulse's row from which the series counts its bins.
+#[kernel]
+pub fn anchor<const MONOMIALS: usize, B: Backend>(
+    at: Index<B>,
+    geometry: Table<Geometry<B>>,
+    first_pulse: Uniform<B>,
+    centres: Table<[F64<B>; 3]>,
+    steps: [[F64<B>; 3]; 2],
+    radius: F64<B>,
+) -> (Series<MONOMIALS, B>, U32<B>) {
+    let [tx, rx, [reference, bins_per_metre, turns_per_metre], [start, end, first]] =
+        geometry.get(first_pulse + at.column());
+    let centre = centres.at(at.row());
+    let (out, back) = (distance_series(tx, centre, steps), distance_series(rx, centre, steps));
+
+    let path = out[0] + back[0] - reference;
+    let origin = ((path - 2.0 * radius) * bins_per_metre - 1.0).floor().clamp(start, end);
+    let mut series = [[F32::from(0.0); 2]; MONOMIALS];
+    for k in 0..MONOMIALS {
+        let metres = if k == 0 { path } else { out[k] + back[k] };
+        let bins = metres * bins_per_metre;
+        // A piece is centred half a bin above its own.
+        let bins = if k == 0 { bins - (origin + 0.5) } else { bins };
+        let turns = metres * turns_per_metre;
+        series[k] = [bins.to_f32(), (turns - turns.round_ties_even()).to_f32()];
+    }
+    (series, (origin - first).to_u32())
+}
+
+/// The Taylor series of the distance from `antenna` to `centre + i u + j v`, for `u` square to `v`.
+///
+/// With `g` the offset along the line of sight and `q` the squared offset across it, the distance
+/// is `R + g + q / 2R - g q / 2R^2` to third order.
+#[kernel(helper)]
+fn distance_series<B: Backend>(
+    antenna: [F64<B>; 3],
+    centre: [F64<B>; 3],
+    [u, v]: [[F64<B>; 3]; 2],
+) -> [F64<B>; 10] {
+    let dot = |a: [F64<B>; 3], b: [F64<B>; 3]| a[0].mul_add(b[0], a[1].mul_add(b[1], a[2] * b[2]));
+    let sight = [centre[0] - antenna[0], centre[1] - antenna[1], centre[2] - antenna[2]];
+    let range = lane_distance(centre, antenna);
+    let inverse = 1.0 / range;
+    let (i, j) = (dot(sight, u) * inverse, dot(sight, v) * inverse);
+    let ii = (dot(u, u) - i * i) * (0.5 * inverse);
+    let ij = -i * j * inverse;
+    let jj = (dot(v, v) - j * j) * (0.5 * inverse);
+    let (by_i, by_j) = (-i * inverse, -j * inverse);
+    let (iij, ijj) = (by_i * ij + by_j * ii, by_i * jj + by_j * ij);
+    [range, i, j, ii, ij, jj, by_i * ii, iij, ijj, by_j * jj]
+}
+
+/// A series for one `i`, as the coefficients of `1, j, jj, jjj`.
+#[kernel(helper)]
+pub fn fix_i<const MONOMIALS: usize, B: Backend>(
+    series: Series<MONOMIALS, B>,
+    i: F32<B>,
+) -> [[F32<B>; 2]; 4] {
+    let c = &series[..];
+    if MONOMIALS == 6 {
+        [step(step(c[3], i, c[1]), i, c[0]), step(c[4], i, c[2]), c[5], c[5]]
+    } else {
+        let constant = step(step(step(c[6], i, c[3]), i, c[1]), i, c[0]);
+        [constant, step(step(c[7], i, c[4]), i, c[2]), step(c[8], i, c[5]), c[9]]
+    }
+}
+
+/// The bin and the phase at `j`.
+#[kernel(helper)]
+pub fn at_j<const MONOMIALS: usize, B: Backend>(c: [[F32<B>; 2]; 4], j: F32<B>) -> [F32<B>; 2] {
+    let top = if MONOMIALS == 6 { c[2] } else { step(c[3], j, c[2]) };
+    step(step(top, j, c[1]), j, c[0])
+}
+
+/// One step of Horner's rule, for bin and phase together.
+#[kernel(helper)]
+fn step<B: Backend>(sum: [F32<B>; 2], x: F32<B>, next: [F32<B>; 2]) -> [F32<B>; 2] {
+    [sum[0].mul_add(x, next[0]), sum[1].mul_add(x, next[1])]
+}

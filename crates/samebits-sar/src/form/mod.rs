@@ -1,0 +1,15 @@
+//! Exact backprojection: pulses to range profiles, and profiles to tiles of pixels.
+//!
+//! The [`plan`] fixes every rounding from the geometry alone. How the work is then cut into pieces
+//! of the image and batches of pulses depends on the device, and changes no bit.
+
+mod anchors;
+mod backproject;
+mod fft;
+mod former;
+mod pipeline;
+mod plan;
+mod profiles;
+mod tiles;
+
+pub use former::{Former, Signal, Stages};

@@ -1,0 +1,78 @@
+//! The files of AFRL's GOTCHA volumetric data set: one MAT struct for each degree of azimuth.
+
+use super::Autofocus;
+use super::array::{self, Variables};
+use crate::error::require;
+use crate::model::phasor;
+use crate::{Collection, PhaseHistory, Pulse, Result, Sign};
+use std::f64::consts::TAU;
+
+pub const NAMES: [&str; 7] = [
+    "data.fp",
+    "data.freq",
+    "data.x",
+    "data.y",
+    "data.z",
+    "data.af.r_correct",
+    "data.af.ph_correct",
+];
+
+pub fn history(variables: &Variables, autofocus: Autofocus) -> Result<PhaseHistory> {
+    let signal = variables.required("data.fp")?;
+    let &[samples, count] = &signal.shape[..] else {
+        return Err(signal.wrong_shape("(samples, pulses)"));
+    };
+    Collection::check_size(count, samples)?;
+    let (f0, df) = fit_line(&variables.required("data.freq")?.vector(samples, "samples")?)?;
+
+    let per_pulse = |name| {
+        let values = variables.required(name)?.vector(count, "pulses")?;
+        let good = values.iter().take_while(|value| value.is_finite()).count();
+        require!(good == count, Data, "pulse {good}: `{name}` is {}", values[good]);
+        Ok(values)
+    };
+    let (x, y, z) = (per_pulse("data.x")?, per_pulse("data.y")?, per_pulse("data.z")?);
+    // The two corrections only work together.
+    let (metres, radians) = match autofocus {
+        Autofocus::None => (vec![0.0; count], vec![0.0; count]),
+        Autofocus::File => (per_pulse("data.af.r_correct")?, per_pulse("data.af.ph_correct")?),
+    };
+    // The file's own `r0` is rounded to about a millimetre, so the position's norm replaces it.
+    let pulse = |p: usize| {
+        let pulse = Pulse::new(f0, df, [x[p], y[p], z[p]], [x[p], y[p], z[p]]);
+        pulse.with_r0(pulse.r0 + metres[p])
+    };
+    let collection = Collection::new((0..count).map(pulse).collect(), samples, Sign::Negative)?;
+    let turns: Vec<_> = radians.iter().map(|radians| phasor(radians / TAU)).collect();
+    PhaseHistory::new(collection, array::signal(count, samples, |p, k| signal.at(k, p) * turns[p])?)
+}
+
+/// The first frequency and the step. The stored ones are rounded to 1024 Hz, so a line is fitted.
+fn fit_line(frequencies: &[f64]) -> Result<(f64, f64)> {
+    let count = frequencies.len() as f64;
+    let mean = frequencies.iter().sum::<f64>() / count;
+    let centred = || (0..).map(|k| f64::from(k) - 0.5 * (count - 1.0)).zip(frequencies);
+    let spread: f64 = centred().map(|(k, _)| k * k).sum();
+    let step = centred().map(|(k, hertz)| k * (hertz - mean)).sum::<f64>() / spread;
+    let even = centred().all(|(k, hertz)| (hertz - mean - k * step).abs() < 0.05 * step);
+    require!(even, Data, "`data.freq` does not rise in even steps");
+    Ok((mean - 0.5 * (count - 1.0) * step, step))
+}
+
+/// Orders the parts anticlockwise, starting after the widest gap between them.
+pub fn sort_by_azimuth<T>(parts: &mut [(T, PhaseHistory)]) {
+    // Rises with the azimuth from 0 to 4, and needs no arctangent.
+    let bearing = |(_, history): &(T, PhaseHistory)| {
+        let [x, y, _] = history.collection().middle().tx;
+        let cosine = x / (x.abs() + y.abs());
+        if y < 0.0 { 3.0 + cosine } else { 1.0 - cosine }
+    };
+    parts.sort_by(|a, b| bearing(a).total_cmp(&bearing(b)));
+    let before = |k: usize| (k + parts.len() - 1) % parts.len();
+    let gap = |k: usize| (bearing(&parts[k]) - bearing(&parts[before(k)])).rem_euclid(4.0);
+    let widest = (0..parts.len()).fold(0, |best, k| if gap(k) > gap(best) { k } else { best });
+    // A whole circle has no gap to speak of, and starts at zero degrees.
+    if gap(widest) > 3.0 * gap(0) {
+        parts.rotate_left(widest);
+    }
+}

@@ -1,0 +1,58 @@
+//! Files that appear whole or not at all.
+
+use crate::{Error, Result};
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use tempfile::NamedTempFile;
+
+/// A finished file that still has a temporary name, beside its final place.
+pub struct Staged {
+    file: NamedTempFile,
+    /// As the user gave it.
+    path: PathBuf,
+}
+
+/// Where a path leads, so that a link keeps pointing at the new file.
+fn destination(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.into())
+}
+
+impl Staged {
+    pub fn new(
+        path: &Path,
+        write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
+    ) -> Result<Self> {
+        let stage = || {
+            let existing = std::fs::metadata(path).ok();
+            if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+                return Err(io::Error::other("it is a folder or a special file"));
+            }
+            let destination = std::path::absolute(destination(path))?;
+            let folder = destination.parent().unwrap_or(&destination);
+            // An ordinary new file, so that the user's umask decides who may read it.
+            let create = |path: &Path| File::create_new(path);
+            let file = tempfile::Builder::new().prefix(".samebits-").make_in(folder, create)?;
+            if let Some(existing) = existing {
+                file.as_file().set_permissions(existing.permissions())?;
+            }
+            let mut sink = BufWriter::new(file.as_file());
+            write(&mut sink)?;
+            sink.flush()?;
+            drop(sink);
+            Ok(file)
+        };
+        let file = stage().map_err(|cause| Error::write(path, cause))?;
+        Ok(Self { file, path: path.into() })
+    }
+
+    pub fn commit(self) -> Result<()> {
+        let moved = self.file.persist(destination(&self.path));
+        moved.map(drop).map_err(|failure| Error::write(&self.path, failure.error))
+    }
+}
+
+/// The extension in lower case.
+pub fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+}

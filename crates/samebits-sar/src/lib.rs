@@ -1,0 +1,33 @@
+//! Synthetic aperture radar imaging by exact backprojection, with the same bits on every device.
+//!
+//! ```
+//! use samebits::Device;
+//! use samebits_sar::{Former, GridRequest, Scatterer, Scenario, Settings, simulate};
+//!
+//! let device = Device::open("cpu")?;
+//! let target = Scatterer::new([2.0, -3.0, 0.0], 1.0.into());
+//! let history = simulate(&device, Scenario::default().collection()?, &[target])?;
+//!
+//! let grid = GridRequest::default().extent([-4.0, 4.0, -4.0, 4.0]).size([9, 9]);
+//! let grid = grid.resolve(history.collection())?;
+//! let mut former = Former::new(&device, history.collection(), grid, Settings::default())?;
+//! let image = former.form(history.signal())?;
+//! assert!((image.pixels()[9 + 6].re - 1.0).abs() < 1e-3);
+//! # Ok::<(), samebits_sar::Error>(())
+//! ```
+
+mod error;
+mod form;
+mod io;
+mod model;
+
+pub use error::{Error, Result};
+pub use form::{Former, Signal, Stages};
+pub use io::{Autofocus, read};
+pub use model::{
+    Collection, Grid, GridRequest, Image, PhaseHistory, Pulse, Quality, Resolution, Scatterer,
+    Scenario, Settings, Sign, Track, Window, simulate,
+};
+
+/// The speed of light, in metres a second.
+pub const SPEED_OF_LIGHT: f64 = 299_792_458.0;

@@ -1,0 +1,277 @@
+//! Pulses, and the samples that they measured.
+
+use super::vector::{Patch, Point, bounds, distance};
+use crate::error::require;
+use crate::{Grid, Result, SPEED_OF_LIGHT};
+use num_complex::Complex32;
+use std::ops::Range;
+
+/// Beyond the Moon's orbit, and far from overflow.
+pub(crate) const MAX_METRES: f64 = 1e10;
+/// Beyond visible light.
+const MAX_HERTZ: f64 = 1e16;
+
+/// Where one pulse was sent and received, and at which frequencies it was sampled.
+///
+/// A scatterer of amplitude `a` adds `a * exp(sign * 2 pi i * (f0 + k df) * path / c)` to sample
+/// `k`, where `path` is its distance from `tx`, plus its distance from `rx`, less `2 r0`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Pulse {
+    /// The frequency of the first sample, in hertz.
+    pub f0: f64,
+    /// The step between samples, in hertz.
+    pub df: f64,
+    /// The transmitter's position, in metres.
+    pub tx: [f64; 3],
+    /// The receiver's position, in metres.
+    pub rx: [f64; 3],
+    /// Half the two-way path that has zero phase, in metres.
+    pub r0: f64,
+}
+
+impl Pulse {
+    /// A pulse whose phase is zero at the origin.
+    pub fn new(f0: f64, df: f64, tx: [f64; 3], rx: [f64; 3]) -> Self {
+        let r0 = 0.5 * (distance(tx, [0.0; 3]) + distance(rx, [0.0; 3]));
+        Self { f0, df, tx, rx, r0 }
+    }
+
+    /// The same pulse with another phase reference.
+    pub fn with_r0(self, r0: f64) -> Self {
+        Self { r0, ..self }
+    }
+
+    /// The ranges that the pulse sees without ambiguity, as half the two-way path, in metres.
+    ///
+    /// They are centred on `r0`, or start at zero if `r0` is zero.
+    pub fn swath(&self) -> Range<f64> {
+        let length = SPEED_OF_LIGHT / (2.0 * self.df);
+        let start = self.r0 + self.swath_start() * length;
+        start..start + length
+    }
+
+    /// Where the swath starts, in its own lengths from `r0`.
+    pub(crate) fn swath_start(&self) -> f64 {
+        if self.r0 == 0.0 { 0.0 } else { -0.5 }
+    }
+
+    /// Half the two-way path to `point`.
+    pub(crate) fn range(&self, point: Point) -> f64 {
+        0.5 * (distance(self.tx, point) + distance(self.rx, point))
+    }
+
+    /// Bounds on the range to any point of `patch`.
+    pub(crate) fn range_bounds(&self, patch: Patch) -> [f64; 2] {
+        let nearest = 0.5 * (patch.distance(self.tx) + patch.distance(self.rx));
+        [nearest, bounds(patch.corners().map(|corner| self.range(corner)))[1]]
+    }
+
+    pub(crate) fn sees(&self, patch: Patch) -> bool {
+        self.range_bounds(patch).iter().all(|range| self.swath().contains(range))
+    }
+
+    fn check(&self, number: usize) -> Result<()> {
+        let Self { f0, df, r0, .. } = *self;
+        for (name, position) in [("tx", self.tx), ("rx", self.rx)] {
+            require!(
+                position.iter().all(|metres| metres.abs() <= MAX_METRES),
+                Data,
+                "pulse {number}: `{name}` is {position:?}, not a position within {MAX_METRES:e} m"
+            );
+        }
+        require!(
+            r0.abs() <= 2.0 * MAX_METRES,
+            Data,
+            "pulse {number}: `r0` is {r0:?}, not a range within {:e} m",
+            2.0 * MAX_METRES
+        );
+        require!(
+            (0.0..=MAX_HERTZ).contains(&f0),
+            Data,
+            "pulse {number}: `f0` is {f0:?}, not a frequency from 0 to {MAX_HERTZ:e} Hz"
+        );
+        require!(
+            (1.0 / MAX_HERTZ..=MAX_HERTZ).contains(&df),
+            Data,
+            "pulse {number}: `df` is {df:?}, not a positive step of at most {MAX_HERTZ:e} Hz"
+        );
+        Ok(())
+    }
+}
+
+/// The sign of a scatterer's phase in the signal model of [`Pulse`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Sign {
+    /// A longer path lowers the phase.
+    #[default]
+    Negative,
+    /// A longer path raises the phase.
+    Positive,
+}
+
+impl Sign {
+    /// -1 or +1.
+    pub fn value(self) -> i8 {
+        match self {
+            Self::Negative => -1,
+            Self::Positive => 1,
+        }
+    }
+}
+
+/// The pulses of one aperture, without their samples.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Collection {
+    pulses: Vec<Pulse>,
+    samples: usize,
+    sign: Sign,
+}
+
+impl Collection {
+    /// The most pulses in a collection.
+    pub const MAX_PULSES: usize = 1 << 24;
+    /// The most samples in a pulse.
+    pub const MAX_SAMPLES: usize = 1 << 19;
+
+    /// Checks that there are pulses and samples, and that every number is finite and in range.
+    pub fn new(pulses: Vec<Pulse>, samples: usize, sign: Sign) -> Result<Self> {
+        Self::check_size(pulses.len(), samples)?;
+        pulses.iter().enumerate().try_for_each(|(number, pulse)| pulse.check(number))?;
+        Ok(Self { pulses, samples, sign })
+    }
+
+    pub(crate) fn check_size(pulses: usize, samples: usize) -> Result<()> {
+        for (count, limit, what) in
+            [(pulses, Self::MAX_PULSES, "pulses"), (samples, Self::MAX_SAMPLES, "samples a pulse")]
+        {
+            require!(
+                (1..=limit).contains(&count),
+                Data,
+                "there are {count} {what}, but there must be from 1 to {limit}"
+            );
+        }
+        Ok(())
+    }
+
+    /// The pulses, in the order of the aperture.
+    pub fn pulses(&self) -> &[Pulse] {
+        &self.pulses
+    }
+
+    /// The number of frequency samples in each pulse.
+    pub fn samples(&self) -> usize {
+        self.samples
+    }
+
+    /// The sign of the phase.
+    pub fn sign(&self) -> Sign {
+        self.sign
+    }
+
+    /// The pulse in the middle of the aperture.
+    pub fn middle(&self) -> &Pulse {
+        &self.pulses[self.pulses.len() / 2]
+    }
+
+    /// About what share of `grid` lies outside the swath of some pulse, and so misses that pulse.
+    pub fn share_outside_swath(&self, grid: &Grid) -> f64 {
+        let cut: Vec<_> = self.pulses.iter().filter(|pulse| !pulse.sees(grid.patch())).collect();
+        let some = || cut.iter().step_by(cut.len().div_ceil(512).max(1)).chain(cut.last());
+        let outside = |&point: &Point| some().any(|p| !p.swath().contains(&p.range(point)));
+        grid.lattice(100).filter(outside).count() as f64 / grid.lattice(100).count() as f64
+    }
+
+    pub(crate) fn check_signal_len(&self, len: usize) -> Result<()> {
+        let (pulses, samples) = (self.pulses.len(), self.samples);
+        require!(
+            len == pulses * samples,
+            Data,
+            "the signal has {len} samples, but {pulses} pulses of {samples} need {}",
+            pulses * samples
+        );
+        Ok(())
+    }
+
+    /// Checks the samples of the pulses from `first_pulse` on.
+    pub(crate) fn check_samples(&self, first_pulse: usize, signal: &[Complex32]) -> Result<()> {
+        for (pulse, samples) in (first_pulse..).zip(signal.chunks(self.samples)) {
+            // A scan without an early exit vectorises.
+            if !samples.iter().fold(true, |finite, sample| finite & sample.is_finite()) {
+                let k = samples.iter().take_while(|sample| sample.is_finite()).count();
+                let message = format!(
+                    "pulse {pulse}: sample {k} of the signal is {}, not finite in single precision",
+                    samples[k]
+                );
+                return Err(crate::Error::Data(message));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A collection and its samples.
+#[derive(Clone, Debug, PartialEq)]
+pub struct PhaseHistory {
+    collection: Collection,
+    signal: Vec<Complex32>,
+}
+
+impl PhaseHistory {
+    /// `signal` holds the samples of each pulse in turn. All must be finite.
+    pub fn new(collection: Collection, signal: Vec<Complex32>) -> Result<Self> {
+        collection.check_signal_len(signal.len())?;
+        collection.check_samples(0, &signal)?;
+        Ok(Self { collection, signal })
+    }
+
+    /// The geometry and frequencies.
+    pub fn collection(&self) -> &Collection {
+        &self.collection
+    }
+
+    /// The samples of each pulse in turn.
+    pub fn signal(&self) -> &[Complex32] {
+        &self.signal
+    }
+
+    /// Keeps only these pulses, counted from zero.
+    pub fn select(mut self, pulses: Range<usize>) -> Result<Self> {
+        let Collection { pulses: all, samples, .. } = &mut self.collection;
+        require!(
+            !pulses.is_empty() && pulses.end <= all.len(),
+            Data,
+            "pulses {}:{} is not a range of at least one of the {} pulses",
+            pulses.start,
+            pulses.end,
+            all.len()
+        );
+        *all = all[pulses.clone()].to_vec();
+        self.signal.truncate(pulses.end * *samples);
+        self.signal.drain(..pulses.start * *samples);
+        Ok(self)
+    }
+
+    /// Continues the aperture with the pulses of `next`.
+    pub(crate) fn append(&mut self, next: Self) -> Result<()> {
+        let (ours, theirs) = (&mut self.collection, next.collection);
+        require!(
+            ours.samples == theirs.samples,
+            Data,
+            "its pulses have {} samples, but those before them have {}",
+            theirs.samples,
+            ours.samples
+        );
+        require!(
+            ours.sign == theirs.sign,
+            Data,
+            "its `sign` differs from that of the files before it"
+        );
+        Collection::check_size(ours.pulses.len() + theirs.pulses.len(), ours.samples)?;
+        let more = next.signal.len();
+        self.signal.try_reserve(more).map_err(|_| crate::error::no_room::<Complex32>(more))?;
+        self.signal.extend(next.signal);
+        ours.pulses.extend(theirs.pulses);
+        Ok(())
+    }
+}

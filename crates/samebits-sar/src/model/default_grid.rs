@@ -1,0 +1,100 @@
+//! The extent and size that suit a collection when the user gives none.
+
+use super::Collection;
+use super::support::bandwidths;
+use super::vector::{Patch, Point, bounds, distance};
+use crate::error::require;
+use crate::{Result, SPEED_OF_LIGHT};
+
+const OVERSAMPLING: f64 = 1.5;
+const MAX_DEFAULT_SIDE: f64 = 8192.0;
+/// How much of the way to the nearest antenna the scene may reach.
+const REACH: f64 = 0.7;
+/// An antenna this near the origin, in swath lengths, means that the origin is not in the scene.
+const ON_THE_TRACK: f64 = 0.02;
+
+/// The largest square that has no ambiguity in range or along the track, to two digits.
+pub fn extent(collection: &Collection, height: f64) -> Result<[f64; 4]> {
+    let [x, y, _] = centre(collection, height);
+    let square =
+        |half: f64| Patch { low: [x - half, y - half], high: [x + half, y + half], height };
+    let fits = |half| {
+        collection.pulses().iter().all(|pulse| pulse.sees(square(half)))
+            && !aliases_along_track(collection, square(half))
+    };
+    let (mut good, mut bad) = (0.0, REACH * nearest_antenna(collection, [x, y, height]));
+    for _ in 0..40 {
+        let half = 0.5 * (good + bad);
+        *(if fits(half) { &mut good } else { &mut bad }) = half;
+    }
+    require!(
+        good > 0.0,
+        Grid,
+        "not every pulse sees the point ({x}, {y}, {height}), so the extent must be given"
+    );
+    let half = two_digits(good);
+    Ok([x - half, x + half, y - half, y + half])
+}
+
+pub fn size(collection: &Collection, patch: Patch) -> [usize; 2] {
+    // Near the antenna, resolution varies across the scene; most of it is like the centre.
+    let [along_x, along_y] = bandwidths(collection, patch.centre());
+    let spans = [0, 1].map(|axis| patch.high[axis] - patch.low[axis]);
+    let affordable = (MAX_DEFAULT_SIDE - 1.0) / spans[0].max(spans[1]);
+    let per_metre = (OVERSAMPLING * along_x.max(along_y)).min(affordable);
+    spans.map(|span| match span > 0.0 {
+        true => (span * per_metre).round().max(1.0) as usize + 1,
+        false => 1,
+    })
+}
+
+/// The origin, unless the radar's own track runs through it. Then the scene is taken to lie to the
+/// left of the track, half a swath away.
+fn centre(collection: &Collection, height: f64) -> Point {
+    let origin = [0.0, 0.0, height];
+    let (pulses, middle) = (collection.pulses(), collection.middle());
+    let length = middle.swath().end - middle.swath().start;
+    if middle.r0 != 0.0 || nearest_antenna(collection, origin) > ON_THE_TRACK * length {
+        return origin;
+    }
+    let (start, end) = (pulses[0].tx, pulses[pulses.len() - 1].tx);
+    let [dx, dy] = [end[0] - start[0], end[1] - start[1]];
+    let left = match (dx * dx + dy * dy).sqrt() {
+        0.0 => [0.0, 1.0],
+        travelled => [-dy / travelled, dx / travelled],
+    };
+    let [x, y] = [0, 1].map(|k| 0.5 * (start[k] + end[k]) + two_digits(0.5 * length) * left[k]);
+    [x, y, height]
+}
+
+fn nearest_antenna(collection: &Collection, point: Point) -> f64 {
+    let antennas = collection.pulses().iter().flat_map(|pulse| [pulse.tx, pulse.rx]);
+    bounds(antennas.map(|antenna| distance(antenna, point)))[0]
+}
+
+/// Whether, between most neighbouring pulses, a corner's phase moves half a turn more than the
+/// centre's. A few gaps in the aperture do not count.
+fn aliases_along_track(collection: &Collection, patch: Patch) -> bool {
+    let pulses = collection.pulses();
+    let pairs = pulses.windows(2).step_by(pulses.len().div_ceil(64));
+    let total = pairs.len();
+    let aliased = pairs.filter(|pair| {
+        let step = |point| pair[1].range(point) - pair[0].range(point);
+        let carrier = pair[0].f0 + 0.5 * pair[0].df * collection.samples() as f64;
+        let turns = |corner| 2.0 * (step(corner) - step(patch.centre())) * carrier / SPEED_OF_LIGHT;
+        patch.corners().into_iter().any(|corner| turns(corner).abs() > 0.5)
+    });
+    2 * aliased.count() > total
+}
+
+/// A positive length, rounded down to two significant digits.
+fn two_digits(length: f64) -> f64 {
+    let (mut up, mut down) = (1.0, 1.0);
+    while length * up < 10.0 {
+        up *= 10.0;
+    }
+    while length / down >= 100.0 {
+        down *= 10.0;
+    }
+    (length * up / down).floor() * down / up
+}

@@ -1,0 +1,34 @@
+//! A formed image.
+
+use super::{Grid, Settings};
+use num_complex::Complex32;
+
+/// Complex pixels on a grid. A scatterer of amplitude `a` images to `a` at its own position.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Image {
+    pub(crate) grid: Grid,
+    pub(crate) settings: Settings,
+    pub(crate) pixels: Vec<Complex32>,
+}
+
+impl Image {
+    /// Where the pixels are.
+    pub fn grid(&self) -> Grid {
+        self.grid
+    }
+
+    /// How the image was formed.
+    pub fn settings(&self) -> Settings {
+        self.settings
+    }
+
+    /// The pixels, row by row. The first is at `x0`, `y0`.
+    pub fn pixels(&self) -> &[Complex32] {
+        &self.pixels
+    }
+
+    /// The pixels, without a copy.
+    pub fn into_pixels(self) -> Vec<Complex32> {
+        self.pixels
+    }
+}

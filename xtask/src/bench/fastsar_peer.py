@@ -1,0 +1,49 @@
+"""Times FastSAR's exact backprojection for `cargo xtask bench radar`.
+
+The job comes as JSON in the first argument. Prints a JSON list with one row for each back end and
+interpolation: their names, the median seconds, and the pixels that were asked for.
+"""
+
+import json
+import statistics
+import sys
+import time
+from typing import Any
+
+import numpy as np
+from fastsar.exact import ExactFormer
+
+Row = tuple[str, str, float, list[tuple[float, float]]]
+
+
+def measure(job: dict[str, Any], backend: str, interp: str) -> Row:
+    arrays = np.load(job["path"])
+    signal = arrays["signal"]
+    side, spacing = job["side"], job["spacing"]
+    band = (arrays["f0"][0], arrays["df"][0], signal.shape[1])
+    grid = (side, side, spacing, spacing)
+    former = ExactFormer(arrays["tx"], *band, *grid, backend=backend, window=False, interp=interp)
+    if backend == "cuda":
+        import cupy
+
+        signal = cupy.asarray(signal)
+
+    image = former(signal)
+    seconds = []
+    for _ in range(job["repeats"]):
+        start = time.perf_counter()
+        image = former(signal)
+        seconds.append(time.perf_counter() - start)
+    # FastSAR indexes its image by x first, and does not divide by the number of samples.
+    pixels = [complex(image[column, row]) / signal.size for column, row in job["pixels"]]
+    return backend, interp, statistics.median(seconds), [(z.real, z.imag) for z in pixels]
+
+
+def main() -> None:
+    job = json.loads(sys.argv[1])
+    modes = ("linear", "cubic")
+    json.dump([measure(job, b, mode) for b in job["backends"] for mode in modes], sys.stdout)
+
+
+if __name__ == "__main__":
+    main()

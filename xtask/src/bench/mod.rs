@@ -1,0 +1,38 @@
+//! Benchmarks. They print medians, and judge nothing.
+
+mod kernels;
+mod radar;
+
+use std::time::Instant;
+
+#[derive(clap::Subcommand)]
+pub enum Bench {
+    /// Backprojection on the Small and Large workloads, with its accuracy, beside FastSAR
+    Radar(radar::Radar),
+    /// What the kernel layer costs: helpers, scalar calls, sums and sines
+    Kernels(kernels::Kernels),
+}
+
+impl Bench {
+    pub fn run(self) -> anyhow::Result<()> {
+        match self {
+            Self::Radar(radar) => radar.run(),
+            Self::Kernels(kernels) => kernels.run(),
+        }
+    }
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
+/// The median seconds that `work` takes, after one run to warm up.
+fn time(repeats: usize, mut work: impl FnMut() -> anyhow::Result<()>) -> anyhow::Result<f64> {
+    work()?;
+    let timed = |_| {
+        let start = Instant::now();
+        work().map(|()| start.elapsed().as_secs_f64())
+    };
+    Ok(median((0..repeats.max(1)).map(timed).collect::<Result<_, _>>()?))
+}
