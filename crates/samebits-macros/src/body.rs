@@ -5,7 +5,7 @@
 //! the back end on its own, and the optimiser decides what to inline.
 
 use syn::visit_mut::{self, VisitMut};
-use syn::{Expr, ExprClosure, Ident, Item, ItemFn, ReturnType, parse_quote};
+use syn::{Expr, ExprClosure, ExprGroup, Ident, Item, ItemFn, ReturnType, parse_quote};
 
 pub(crate) fn enter_backend(function: &mut ItemFn, backend: &Ident) {
     Closures { backend }.visit_block_mut(&mut function.block);
@@ -31,6 +31,17 @@ struct Closures<'a> {
 }
 
 impl VisitMut for Closures<'_> {
+    // The compiler ignores the invisible brackets of a `macro_rules` fragment that has passed
+    // through here, so `$x * 2.0` would silently lose its precedence.
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        visit_mut::visit_expr_mut(self, expr);
+        if let Expr::Group(ExprGroup { expr: inner, .. }) = expr
+            && !matches!(**inner, Expr::Path(_) | Expr::Lit(_) | Expr::Block(_))
+        {
+            *expr = parse_quote!((#inner));
+        }
+    }
+
     fn visit_expr_closure_mut(&mut self, closure: &mut ExprClosure) {
         visit_mut::visit_expr_closure_mut(self, closure);
         let entered = enter(self.backend, &closure.output, &closure.body);
