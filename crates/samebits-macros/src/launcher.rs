@@ -111,6 +111,11 @@ fn parameter(position: usize, input: &FnArg, backend: &Ident) -> Result<Paramete
             let ty = quote_spanned!(reference.span()=> ::samebits::__private::Updated<#ty>);
             (ty, quote!(#name))
         }
+        Type::Reference(reference) if matches!(*reference.elem, Type::Slice(_)) => {
+            let message = "a launched kernel reads a slice as a table, such as `Table<F32<B>>`; \
+                           for a slice of constants, use `#[kernel(helper)]`";
+            return Err(Error::new_spanned(input, message));
+        }
         Type::Reference(_) => return Err(only_helpers("a shared reference")),
         Type::ImplTrait(_) => return Err(only_helpers("`impl Trait`")),
         ty => (on_host(ty.to_token_stream(), backend), quote!(*#name)),

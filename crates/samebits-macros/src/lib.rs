@@ -24,12 +24,14 @@ pub fn kernel(
 }
 
 fn expand(options: TokenStream, mut function: ItemFn) -> Result<TokenStream> {
-    let backend = backend_parameter(&function.sig.generics).ok_or_else(|| {
-        let name = &function.sig.ident;
+    let (name, option) = (&function.sig.ident, options.to_string());
+    // An attribute cannot see the `impl` block that declares a method's back end.
+    let of_impl = (option == "helper").then(|| Ident::new("B", name.span()));
+    let backend = backend_parameter(&function.sig.generics).or(of_impl).ok_or_else(|| {
         let message = format!("a kernel is generic over a back end: `fn {name}<B: Backend>(..)`");
         Error::new_spanned(name, message)
     })?;
-    let launcher = match options.to_string().as_str() {
+    let launcher = match option.as_str() {
         "" => launcher::generate(&function, &backend)?,
         "helper" => TokenStream::new(),
         _ => {
