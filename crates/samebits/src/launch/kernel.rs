@@ -178,9 +178,10 @@ impl<R: Record> Parameter for Table<R> {
 
     #[inline(always)]
     fn bind_plain(plain: &mut Self::Plain<'_>, _: &mut [u32; 2]) -> HostBinding {
-        // SAFETY: zeros are a valid element.
-        let zero: &R::Element = &const { unsafe { std::mem::zeroed() } };
-        let first = if plain.is_empty() { zero } else { plain.as_ptr() };
+        // A CPU reads records at any alignment.
+        static ZEROS: [u8; 4096] = [0; 4096];
+        const { assert!(size_of::<R::Element>() <= 4096, "`call` reads records of up to 4 KiB") };
+        let first = if plain.is_empty() { ZEROS.as_ptr().cast() } else { plain.as_ptr() };
         // One lane needs no limit on bytes, and no index reaches past `u32::MAX`.
         let count = u32::try_from(plain.len()).unwrap_or(u32::MAX);
         Binding { count, ..Binding::value(first.cast_mut()) }
