@@ -25,7 +25,6 @@ use target::{Collect, Flat, IntoSlots};
 /// method returns; later launches and reads wait for it.
 #[must_use = "a launch does nothing until `collect`, `write`, `sum` or the like is called"]
 pub struct Launch<'a, K> {
-    device: &'a Device,
     /// One slot for each of `K`'s parameters, of the kind and size that its type asks for.
     slots: Slots<'a>,
     kernel: PhantomData<K>,
@@ -36,9 +35,9 @@ pub fn launch<'a, K: Kernel>(
     device: &'a Device,
     arguments: impl GivenList<'a, K::Parameters>,
 ) -> Launch<'a, K> {
-    let mut slots = Slots::new(K::NAME);
+    let mut slots = Slots::new(device, K::NAME);
     arguments.add_to(&mut slots);
-    Launch { device, slots, kernel: PhantomData }
+    Launch { slots, kernel: PhantomData }
 }
 
 impl<'a, K: Kernel> Launch<'a, K> {
@@ -66,16 +65,16 @@ impl<'a, K: Kernel> Launch<'a, K> {
     }
 
     fn finish(self, target: impl IntoSlots<'a, K::Output>) -> Result<()> {
-        let Self { device, mut slots, .. } = self;
-        let shape = slots.check(device)?;
+        let mut slots = self.slots;
+        let shape = slots.check()?;
         target.add_to(&mut slots, shape.len())?;
-        slots.check_against(shape, device)?;
+        slots.check_against(shape)?;
         if shape.len() == 0 {
             return Ok(());
         }
         // SAFETY: the types of `launch` and `target` match the slots to `K`, and the checks match
         // them to the shape and the device.
-        unsafe { device.run::<K>(shape, slots.as_mut_slice()) }
+        unsafe { slots.device.run::<K>(shape, slots.as_mut_slice()) }
     }
 }
 

@@ -25,21 +25,21 @@ impl<K: Kernel<Output: Record>> Launch<'_, K> {
     ///
     /// Summing in pairs makes the error grow only with the logarithm of the length.
     pub fn sum(self) -> Result<ElementOf<K::Output>> {
-        let device = self.device;
+        let device = self.slots.device;
         let sum = reduce::<Sum<K::Output>>(device, &self.leaves()?)?;
         Ok(sum.unwrap_or_else(Zeroable::zeroed))
     }
 
     /// The sum of the results, as accurate as if taken in twice the precision and then rounded.
     pub fn sum_compensated(self) -> Result<ElementOf<K::Output>> {
-        let device = self.device;
+        let device = self.slots.device;
         let sum = reduce::<Compensate<K::Output>>(device, &self.leaves()?)?;
         Ok(sum.map_or_else(Zeroable::zeroed, |[sum, _]| sum))
     }
 
     /// The results, in a buffer with room for whole groups.
     fn leaves(self) -> Result<Buffer<ElementOf<K::Output>>> {
-        let mut leaves = padded(self.device, self.slots.check(self.device)?.len())?;
+        let mut leaves = padded(self.slots.device, self.slots.check()?.len())?;
         self.write(&mut leaves)?;
         Ok(leaves)
     }
@@ -50,7 +50,7 @@ impl<T: Float, K: Kernel<Output = Real<T, Host>>> Launch<'_, K> {
     ///
     /// NaN is passed over, and the two zeros are equal. `None` if no result is a number.
     pub fn argmin(self) -> Result<Option<(usize, T)>> {
-        let device = self.device;
+        let device = self.slots.device;
         let values = self.leaves()?;
         let Some(least) = reduce::<Least<Real<T, Host>>>(device, &values)? else {
             return Ok(None);

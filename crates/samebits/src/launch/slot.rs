@@ -115,14 +115,15 @@ impl Slot<'_> {
 
 /// The slots of a launch, with the names that errors call them by.
 pub struct Slots<'a> {
+    pub(super) device: &'a Device,
     kernel: &'static str,
     names: Vec<&'static str>,
     slots: Vec<Slot<'a>>,
 }
 
 impl<'a> Slots<'a> {
-    pub(super) fn new(kernel: &'static str) -> Self {
-        Self { kernel, names: Vec::new(), slots: Vec::new() }
+    pub(super) fn new(device: &'a Device, kernel: &'static str) -> Self {
+        Self { device, kernel, names: Vec::new(), slots: Vec::new() }
     }
 
     pub(super) fn push(&mut self, name: &'static str, slot: Slot<'a>) {
@@ -135,15 +136,15 @@ impl<'a> Slots<'a> {
     }
 
     /// The shape that the arguments agree on. With only single values, that is one element.
-    pub(super) fn check(&self, device: &Device) -> Result<Shape> {
+    pub(super) fn check(&self) -> Result<Shape> {
         let declared = self.slots.iter().filter(|slot| matches!(slot, Slot::Shape(_)));
         let shape = declared.chain(&self.slots).find_map(Slot::shape);
         let shape = shape.unwrap_or(Shape::line(1));
-        self.check_against(shape, device)?;
+        self.check_against(shape)?;
         Ok(shape)
     }
 
-    pub(super) fn check_against(&self, shape: Shape, device: &Device) -> Result<()> {
+    pub(super) fn check_against(&self, shape: Shape) -> Result<()> {
         let kernel = self.kernel;
         for (&argument, slot) in self.names.iter().zip(&self.slots) {
             let (len, limit) = match *slot {
@@ -160,13 +161,19 @@ impl<'a> Slots<'a> {
                 return Err(Error::LengthMismatch { kernel, argument, len, expected });
             }
             if let Slot::Each { place, .. } | Slot::Table { place, .. } = slot
-                && let Some(owner) = place.storage().map(Storage::device)
-                && !owner.shares_memory_with(device)
+                && let Some(storage) = place.storage()
             {
-                let (owner, device) = (owner.name().into(), device.name().into());
-                return Err(Error::WrongDevice { kernel, argument, owner, device });
+                self.check_owner(argument, storage)?;
             }
         }
         Ok(())
+    }
+
+    pub(super) fn check_owner(&self, argument: &'static str, storage: &Storage) -> Result<()> {
+        if storage.device().shares_memory_with(self.device) {
+            return Ok(());
+        }
+        let (owner, device) = (storage.device().name().into(), self.device.name().into());
+        Err(Error::WrongDevice { kernel: self.kernel, argument, owner, device })
     }
 }

@@ -29,25 +29,31 @@ impl<'a> IntoSlots<'a, ()> for () {
 }
 
 macro_rules! arrays {
-    ($([$($generics:tt)*] $Array:ty, |$array:ident, $len:ident| $fit:expr;)*) => {$(
+    ($([$($generics:tt)*] $Array:ty, |$array:ident, $len:ident, $slots:ident| $fit:expr;)*) => {$(
         impl<'a, R: Record, $($generics)*> IntoSlots<'a, R> for &'a mut $Array {
-            fn add_to(self, slots: &mut Slots<'a>, $len: usize) -> Result<()> {
+            fn add_to(self, $slots: &mut Slots<'a>, $len: usize) -> Result<()> {
                 let $array = &mut *self;
                 $fit;
-                slots.push("output", each::<R::Element>(self.place_mut(), Access::Write));
+                $slots.push("output", each::<R::Element>(self.place_mut(), Access::Write));
                 Ok(())
             }
         }
     )*};
 }
 arrays! {
-    [] [R::Element], |_array, _len| {};
-    [const N: usize] [R::Element; N], |_array, _len| {};
-    [] Buffer<R::Element>, |buffer, len| buffer.set_len(len)?;
-    [] Vec<R::Element>, |vec, len| match vec.len() < len {
+    [] [R::Element], |_array, _len, slots| {};
+    [const N: usize] [R::Element; N], |_array, _len, slots| {};
+    [] Buffer<R::Element>, |buffer, len, slots| fit(buffer, len, slots)?;
+    [] Vec<R::Element>, |vec, len, slots| match vec.len() < len {
         true => *vec = zeroed_vec(len)?,
         false => vec.truncate(len),
     };
+}
+
+/// Resizing can lose the contents, so a buffer that the launch will refuse is left alone.
+fn fit<E: Element>(buffer: &mut Buffer<E>, len: usize, slots: &Slots<'_>) -> Result<()> {
+    slots.check_owner("output", &buffer.storage)?;
+    buffer.set_len(len)
 }
 
 /// A buffer that takes `N` elements from each lane.
@@ -57,7 +63,7 @@ impl<'a, E: Element, R: Record<Element = [E; N]>, const N: usize> IntoSlots<'a, 
     for Flat<'a, E, N>
 {
     fn add_to(self, slots: &mut Slots<'a>, len: usize) -> Result<()> {
-        self.0.set_len(len * N)?;
+        fit(self.0, len * N, slots)?;
         slots.push("output", each::<[E; N]>((self.0.place_mut().0, len), Access::Write));
         Ok(())
     }
