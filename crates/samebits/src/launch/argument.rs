@@ -81,6 +81,18 @@ macro_rules! host_arrays {
                 each::<E>(self.place(), Access::Read)
             }
         }
+
+        impl<'a, E: Element, $($generics)*> Array<'a, E> for &'a mut $Array {
+            fn place(self) -> (Place<'a>, usize) {
+                <&$Array>::place(self)
+            }
+        }
+
+        impl<'a, E: Element, $($generics)*> Input<'a, E> for &'a mut $Array {
+            fn input(self) -> Slot<'a> {
+                each::<E>(self.place(), Access::Read)
+            }
+        }
     )*};
 }
 host_arrays!([] [E], [] Vec<E>, [const N: usize] [E; N]);
