@@ -90,12 +90,15 @@ impl<E: Element> Buffer<E> {
     /// Sets the length. Growing past the capacity replaces the contents by zeros.
     pub(crate) fn set_len(&mut self, len: usize) -> Result<()> {
         let device = &self.storage.device;
-        let bytes = len.checked_mul(size_of::<E>());
-        let bytes = bytes.ok_or_else(|| out_of_memory::<E>(device.name(), len))?;
+        let no_room = || out_of_memory::<E>(device.name(), len);
+        let bytes = len.checked_mul(size_of::<E>()).ok_or_else(no_room)?;
         if bytes > self.storage.capacity {
             self.storage.bytes = match device.gpu() {
                 Some(gpu) => Bytes::Gpu(gpu.zeros(bytes)?),
-                None => Bytes::Host(zeroed_vec(bytes.div_ceil(size_of::<Line>()))?),
+                None => {
+                    let lines = bytes.div_ceil(size_of::<Line>());
+                    Bytes::Host(zeroed_vec(lines).map_err(|_| no_room())?)
+                }
             };
             self.storage.capacity = bytes;
         }
