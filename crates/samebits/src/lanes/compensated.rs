@@ -41,7 +41,8 @@ impl<T: Float, B: Backend> Compensated<T, B> {
     /// The sum, corrected and rounded. An infinite sum stays infinite.
     #[inline(always)]
     pub fn total(self) -> Real<T, B> {
-        self.sum.is_finite().select(self.sum + self.error, self.sum)
+        // The error overflows whenever the sum does, and next to the largest number even before.
+        self.error.is_finite().select(self.sum + self.error, self.sum)
     }
 }
 
