@@ -141,7 +141,8 @@ impl Job {
         });
     }
 
-    /// Runs one vector on padded copies of its `count` elements.
+    /// Runs one vector on copies of its `count` elements. Spare lanes repeat the first, since
+    /// zeros could take a rare branch that no element needs.
     fn run_partial(&self, span: Span, count: usize) {
         let lanes = self.kernel.lanes;
         let mut copies = vec![0u8; self.streams.iter().map(|s| s.size * lanes).sum()];
@@ -155,6 +156,9 @@ impl Job {
             let mut copy = copies.as_mut_ptr();
             for stream in &self.streams {
                 copy.copy_from_nonoverlapping(original(stream), count * stream.size);
+                for spare in count..lanes {
+                    copy.add(spare * stream.size).copy_from_nonoverlapping(copy, stream.size);
+                }
                 bindings[stream.slot].address = copy;
                 copy = copy.add(lanes * stream.size);
             }
