@@ -39,6 +39,8 @@ pub trait Machine: Copy {
     fn f32_to_i32(x: Self::F32) -> Self::W32;
 
     fn count(value: u32) -> Self::Count;
+    /// Zero, in a form that no optimiser can see through.
+    fn hidden_zero() -> Self::Count;
     fn combine(op: CountOp, a: Self::Count, b: Self::Count) -> Self::Count;
     /// `count` in every lane.
     fn spread(count: Self::Count) -> Self::W32;

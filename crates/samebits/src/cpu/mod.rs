@@ -35,6 +35,17 @@ fn combine(op: CountOp, a: u32, b: u32) -> u32 {
     }
 }
 
+/// Unlike `black_box`, this can be lifted out of a loop.
+#[inline(always)]
+fn hidden_zero() -> u32 {
+    let mut zero = 0usize;
+    // SAFETY: there is no instruction.
+    unsafe {
+        std::arch::asm!("/* {} */", inout(reg) zero, options(pure, nomem, nostack, preserves_flags));
+    }
+    zero as u32
+}
+
 /// The part of [`Machine`] that all CPU back ends share.
 macro_rules! counts_and_addresses {
     () => {
@@ -43,6 +54,7 @@ macro_rules! counts_and_addresses {
 
         inlined! {
             fn count(value: u32) -> u32 = value;
+            fn hidden_zero() -> u32 = super::hidden_zero();
             fn combine(op: $crate::backend::CountOp, a: u32, b: u32) -> u32 =
                 super::combine(op, a, b);
             fn spread(count: u32) -> Self::W32 = Register::<Self>::splat(count);

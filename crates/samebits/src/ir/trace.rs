@@ -158,6 +158,11 @@ impl Machine for Tracer {
         Register::splat(value)
     }
 
+    fn hidden_zero() -> Word {
+        // A launch has from 1 to `MAX_LEN` columns.
+        ((Uniform::<Self>(Traced::define(Op::Columns)) - 1) >> crate::MAX_LEN.ilog2()).0
+    }
+
     fn combine(op: CountOp, a: Word, b: Word) -> Word {
         let op = match op {
             CountOp::Add => Binary::Add,

@@ -19,8 +19,8 @@ pub trait FloatType: Element + PartialOrd + std::fmt::Debug {
     const FRACTION_BITS: u32;
     const EXPONENT_BIAS: u64;
     const SIGN_BIT: u64;
-    /// The one NaN that kernels store.
-    const CANONICAL_NAN: Self;
+    /// The bits of the one NaN that kernels store.
+    const CANONICAL_NAN: u64;
 
     fn nearest(value: f64) -> Self;
     fn bits<B: Backend>(x: Self::Register<B>) -> BitsRegister<Self, B>;
@@ -40,7 +40,7 @@ impl FloatType for f32 {
     const FRACTION_BITS: u32 = 23;
     const EXPONENT_BIAS: u64 = 127;
     const SIGN_BIT: u64 = 1 << 31;
-    const CANONICAL_NAN: f32 = f32::from_bits(0x7fc0_0000);
+    const CANONICAL_NAN: u64 = 0x7fc0_0000;
 
     inlined! {
         fn nearest(value: f64) -> f32 = value as f32;
@@ -60,7 +60,7 @@ impl FloatType for f64 {
     const FRACTION_BITS: u32 = 52;
     const EXPONENT_BIAS: u64 = 1023;
     const SIGN_BIT: u64 = 1 << 63;
-    const CANONICAL_NAN: f64 = f64::from_bits(0x7ff8 << 48);
+    const CANONICAL_NAN: u64 = 0x7ff8 << 48;
 
     inlined! {
         fn nearest(value: f64) -> f64 = value;
@@ -154,8 +154,16 @@ impl<T: Float, B: Backend> Real<T, B> {
 
         /// The bit pattern, which for NaN differs between devices and must not reach a result.
         pub(crate) fn raw_bits(self) -> Int<T::Bits, B> = Int(T::bits::<B>(self.0));
-        pub(crate) fn canonical(self) -> Self =
-            self.eq(self).select(self, Self::splat(T::CANONICAL_NAN));
+    }
+
+    /// Replaces every NaN by the positive quiet one.
+    ///
+    /// That one is hidden, because LLVM takes one constant NaN to be as good as another: it drops
+    /// a select between a NaN and the square root of a negative number.
+    #[inline(always)]
+    pub(crate) fn canonical(self) -> Self {
+        let zero = Int::<u32, B>(B::spread(B::hidden_zero())).cast::<T::Bits>();
+        self.eq(self).select(self, Self::from_bits(zero ^ Int::wrap(T::CANONICAL_NAN)))
     }
 
     /// The smaller number. A NaN loses to any number, and -0 is smaller than +0.
