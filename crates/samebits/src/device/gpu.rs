@@ -1,5 +1,6 @@
 //! What CUDA and OpenCL share: the kernel cache, and turning slots into a launch.
 
+use crate::cpu::with_standard_floats;
 use crate::emit::BLOCK;
 use crate::ir::{self, Parameter, Part, Passing, Program};
 use crate::launch::{Access, Kernel, Place, Shape, Slot};
@@ -130,7 +131,9 @@ impl Gpu {
         if program.uses_f64() && !self.driver.has_f64() {
             return Err(Error::NeedsF64 { kernel: program.name, device: self.name.to_string() });
         }
-        let function = self.driver.compile(&program).map_err(|f| f.on(&self.name))?;
+        // A driver's compiler may fold constants with this thread's own arithmetic.
+        let function = with_standard_floats(|| self.driver.compile(&program));
+        let function = function.map_err(|f| f.on(&self.name))?;
         let compiled = Compiled { function, parameters: program.parameters };
         Ok(cache().entry(key).or_insert(Arc::new(compiled)).clone())
     }
@@ -255,6 +258,86 @@ impl std::fmt::Display for Failure {
         match self {
             Self::OutOfMemory => f.write_str("it is out of memory"),
             Self::Other(message) => f.write_str(message),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::device::Engine;
+    use crate::{Backend, Device, F32, kernel};
+
+    /// A driver without `f64`, whose compiler says that it was reached.
+    struct SingleOnly;
+
+    impl Driver for SingleOnly {
+        fn description(&self) -> String {
+            "a mock".into()
+        }
+        fn has_f64(&self) -> bool {
+            false
+        }
+        fn compile(&self, program: &Program) -> Result<Box<dyn Function>, Failure> {
+            Err(Failure::Other(format!("compiled `{}`", program.name)))
+        }
+        fn synchronize(&self) -> Result<(), Failure> {
+            Ok(())
+        }
+        fn allocate(&self, _: usize) -> Result<Handle, Failure> {
+            Err(Failure::OutOfMemory)
+        }
+        unsafe fn free(&self, _: Handle) {}
+        unsafe fn clear(&self, _: Handle, _: usize) -> Result<(), Failure> {
+            unreachable!("nothing is allocated")
+        }
+        unsafe fn write(&self, _: Handle, _: &[u8]) -> Result<(), Failure> {
+            unreachable!("nothing is allocated")
+        }
+        unsafe fn read(&self, _: Handle, _: &mut [u8]) -> Result<(), Failure> {
+            unreachable!("nothing is allocated")
+        }
+    }
+
+    fn mock() -> Device {
+        Device::new("mock:0".into(), Engine::Gpu(Gpu::new("mock:0", SingleOnly)))
+    }
+
+    #[test]
+    fn a_kernel_that_needs_f64_is_refused_without_it() {
+        #[kernel]
+        fn third<B: Backend>(x: F32<B>) -> F32<B> {
+            (x.to_f64() / 3.0).to_f32()
+        }
+
+        let error = third::launch(&mock(), 1.0).collect().unwrap_err();
+        assert!(matches!(error, Error::NeedsF64 { .. }));
+        assert_eq!(error.to_string(), "kernel `third` needs f64, which device mock:0 lacks");
+    }
+
+    #[test]
+    fn single_precision_math_needs_no_f64() {
+        #[kernel]
+        fn single<B: Backend>(x: F32<B>) -> F32<B> {
+            (x.sin() / x.phasor()).re + x.to_u32().to_real() + x.to_i32().to_real()
+        }
+
+        let error = single::launch(&mock(), 1.0).collect().unwrap_err();
+        assert!(matches!(error, Error::Driver { .. }));
+        assert_eq!(error.to_string(), "device mock:0 failed: compiled `single`");
+    }
+
+    #[test]
+    fn grids_cover_their_shape_within_the_limits_of_drivers() {
+        let most = crate::MAX_LEN;
+        for (rows, columns) in [(1, 1), (1, most), (most, 1), (65_535, 257), (65_536, 33)] {
+            for max_block in [1, 100, 1024] {
+                let grid = Grid::new(Shape { rows, columns }, max_block);
+                let [along, across, layers] = grid.blocks;
+                assert!(grid.threads_per_block <= max_block.min(BLOCK));
+                assert!(along * grid.threads_per_block >= columns && across * layers >= rows);
+                assert!(across.max(layers) <= 65_535, "{rows} rows");
+            }
         }
     }
 }

@@ -1,6 +1,7 @@
 //! OpenCL devices, through whichever loader is installed.
 
 use super::gpu::{Driver, Failure, Function, Grid, Handle, Word};
+use crate::cpu::with_standard_floats;
 use crate::emit;
 use crate::ir::Program;
 use opencl3::command_queue::CommandQueue;
@@ -40,6 +41,11 @@ pub(super) fn list() -> Result<Vec<Device>, Failure> {
     // Some loaders and drivers crash when two threads make their first calls at once.
     static FIRST_CALL: Mutex<()> = Mutex::new(());
     let _alone = FIRST_CALL.lock().unwrap_or_else(PoisonError::into_inner);
+    // A driver that runs on the CPU may start its threads here, and they inherit the mode.
+    with_standard_floats(list_platforms)
+}
+
+fn list_platforms() -> Result<Vec<Device>, Failure> {
     let platforms = opencl3::platform::get_platforms().map_err(|error| match error.0 {
         codes::DLOPEN_RUNTIME_LOAD_FAILED => {
             Failure::Other("no OpenCL loader (libOpenCL) is installed".into())
