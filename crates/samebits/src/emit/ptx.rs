@@ -181,3 +181,80 @@ fn binary(op: Binary, operands: Type) -> String {
         Binary::LtSigned => format!("setp.lt.s{width}"),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::ir::{Passing, trace};
+    use crate::prelude::*;
+    use std::io::Write;
+    use std::process::Command;
+
+    #[kernel(helper)]
+    fn reals<T: Float, B: Backend>(x: Real<T, B>, y: Real<T, B>) -> Real<T, B> {
+        let whole = x.floor() + x.ceil() - x.trunc() * x.round_ties_even();
+        (x.le(y) ^ x.lt(y)).select(whole / y.abs().sqrt(), x.sin().min(-y))
+    }
+
+    #[kernel(helper)]
+    fn words<T: crate::Integer, B: Backend>(x: Int<T, B>, by: U32<B>) -> Int<T, B> {
+        let mask = x.eq(-x).select::<Mask<B>>(x.lt(!x), Mask::from(true));
+        mask.select(((x * x + x) << by).min(x), ((x >> by) & x) | x)
+    }
+
+    #[kernel]
+    fn everything<B: Backend>(
+        at: Index<B>,
+        count: Uniform<B>,
+        [x, y, _]: [F32<B>; 3],
+        shared: F64<B>,
+        total: &mut C64<B>,
+        table: Table<[F32<B>; 4]>,
+    ) -> (C32<B>, U64<B>) {
+        let n = at.element() / count.max(2) + x.to_u32();
+        let [a, b, c, d] = table.get(words(n, n) + words(n.cast::<i32>(), n).cast());
+        let long = words(n.cast::<u64>(), n) / words(n.cast::<i64>(), n).cast::<u64>();
+        *total += reals(shared, y.to_f64());
+        let sum = count.fold(reals(a, b), |sum, _| sum * c + d);
+        (Complex::new(sum, total.re.to_f32()), long)
+    }
+
+    fn ptx() -> String {
+        use Passing::*;
+        let passing = [ByValue, ByValue, ReadOnly, ByValue, Writable, ReadOnly, Writable, Writable];
+        super::emit(&trace::<everything>(&passing).unwrap())
+    }
+
+    #[test]
+    fn every_float_operation_names_its_rounding() {
+        let ptx = ptx();
+        let words: Vec<_> = ptx.split_whitespace().collect();
+        for ty in ["f32", "f64"] {
+            for operation in ["add", "sub", "mul", "div", "sqrt", "fma"] {
+                let rounded = format!("{operation}.rn.{ty}");
+                assert!(words.contains(&rounded.as_str()), "{rounded} is not covered");
+                let mut forms =
+                    words.iter().filter(|w| w.starts_with(operation) && w.ends_with(ty));
+                assert_eq!(forms.find(|form| **form != rounded), None);
+            }
+        }
+        assert!(!ptx.contains(".ftz") && !ptx.contains(".approx") && !ptx.contains("mad.f"));
+    }
+
+    #[test]
+    fn every_operation_assembles() {
+        let Some(ptxas) = std::env::var_os("SAMEBITS_PTXAS") else {
+            // Unlike `eprintln!`, this is not captured.
+            return std::io::stderr().write_all(b"skipped: SAMEBITS_PTXAS is not set\n").unwrap();
+        };
+        let stem = std::env::temp_dir().join(format!("samebits-{}", std::process::id()));
+        let (source, binary) = (stem.with_extension("ptx"), stem.with_extension("cubin"));
+        std::fs::write(&source, ptx()).unwrap();
+        let mut command = Command::new(ptxas);
+        command.args(["-arch=sm_90", "--warning-as-error", "-o"]).args([&binary, &source]);
+        let output = command.output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        for file in [source, binary] {
+            std::fs::remove_file(file).unwrap();
+        }
+    }
+}
