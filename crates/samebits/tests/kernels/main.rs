@@ -1,0 +1,22 @@
+//! Runs kernels on every usable device, through the public interface alone.
+//!
+//! - `SAMEBITS_TEST_REQUIRE` lists devices, separated by commas, whose absence is a failure.
+//! - `SAMEBITS_TEST_DATA` names a directory whose `vectors` holds published test vectors.
+
+#![deny(unsafe_code)]
+#![allow(clippy::disallowed_methods, reason = "the standard library is an independent reference")]
+
+mod complex;
+mod errors;
+mod exact;
+mod float_mode;
+mod fma;
+mod generated;
+mod launch;
+mod loops;
+mod operations;
+mod records;
+mod reductions;
+mod support;
+mod tables;
+mod trigonometry;
