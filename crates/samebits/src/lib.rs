@@ -53,11 +53,15 @@ pub use num_complex;
 ///
 /// Parameters are the types that [`Argument`] lists. The result is a [`Record`], a tuple of up to
 /// four, or nothing. `#[kernel(helper)]` marks a function or method that only kernels call; it may
-/// have any signature.
+/// have any signature. A method may take its back end from the `impl` block, if it is named `B`.
 ///
 /// On a GPU the function runs once, to record its operations. It should depend on nothing but its
 /// arguments and constants.
 pub use samebits_macros::kernel;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/kernels.md")]
+struct Tutorial;
 
 /// The most elements in one launch, and the most records in a table.
 pub const MAX_LEN: usize = 1 << 31;

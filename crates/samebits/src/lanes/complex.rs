@@ -7,7 +7,8 @@ use crate::kernel;
 
 /// One complex number for each lane. In memory it is a `num_complex::Complex`.
 ///
-/// `*` is the textbook product. `/` neither overflows nor underflows unless its result does.
+/// `*` is the textbook product. `/` neither overflows nor underflows unless its result does, and
+/// its error is a few ULP of the result's larger part.
 #[derive(Clone, Copy)]
 pub struct Complex<T: Float, B: Backend> {
     /// The real part.

@@ -76,7 +76,7 @@ impl<R: Record> Table<R> {
     /// The record nearest to `position`, and how far `position` lies beyond it, from -0.5 to 0.5.
     ///
     /// This is the fast way to interpolate. It reaches the first 8,388,604 records, which is as
-    /// far as `f32` has fractions; negative positions and NaN count as outside.
+    /// far as `f32` has fractions; positions below -0.5 and NaN count as outside.
     #[inline(always)]
     pub fn nearest(self, position: F32<R::Backend>) -> (R, F32<R::Backend>) {
         let rounded = position + f64::from(ROUNDER);
