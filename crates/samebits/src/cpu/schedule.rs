@@ -56,7 +56,8 @@ impl Cpu {
             return job.run(0..total);
         }
         let (start, mut done) = (Instant::now(), 0);
-        while done < total && start.elapsed() < TASK_TIME {
+        // The time may be up before anything has run, if the thread is preempted.
+        while done < total && (done == 0 || start.elapsed() < TASK_TIME) {
             let end = total.min(4 * done + 1);
             job.run(done..end);
             done = end;
