@@ -15,7 +15,7 @@ enum Task {
         #[arg(long)]
         check: bool,
     },
-    /// Check sine and cosine on all 2^32 single-precision inputs
+    /// Check the math functions on all 2^32 single-precision inputs
     Sweep {
         /// The first is judged, and the others must give its bits
         #[arg(long, value_delimiter = ',', default_value = "cpu")]

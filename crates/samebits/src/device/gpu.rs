@@ -1,7 +1,7 @@
 //! What CUDA and OpenCL share: the kernel cache, and turning slots into a launch.
 
 use crate::cpu::with_standard_floats;
-use crate::emit::BLOCK;
+use crate::emit::{self, BLOCK};
 use crate::ir::{self, Parameter, Part, Passing, Program};
 use crate::launch::{Access, Kernel, Place, Shape, Slot};
 use crate::{Error, Result};
@@ -131,6 +131,7 @@ impl Gpu {
         if program.uses_f64() && !self.driver.has_f64() {
             return Err(Error::NeedsF64 { kernel: program.name, device: self.name.to_string() });
         }
+        emit::dump(&program).map_err(|cause| Failure::Other(cause).on(&self.name))?;
         // A driver's compiler may fold constants with this thread's own arithmetic.
         let function = with_standard_floats(|| self.driver.compile(&program));
         let function = function.map_err(|f| f.on(&self.name))?;

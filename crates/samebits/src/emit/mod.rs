@@ -9,6 +9,20 @@ pub(crate) mod ptx;
 /// The most threads in a block.
 pub(crate) const BLOCK: usize = 256;
 
+/// Writes both sources into the folder that `SAMEBITS_DUMP` names, if it is set.
+pub(crate) fn dump(program: &crate::ir::Program) -> Result<(), String> {
+    use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+    let Some(folder) = std::env::var_os("SAMEBITS_DUMP") else { return Ok(()) };
+    let ptx = ptx::emit(program);
+    // One generic kernel has many programs.
+    let hash = BuildHasherDefault::<DefaultHasher>::default().hash_one(&ptx) as u32;
+    let stem = std::path::Path::new(&folder).join(format!("{}-{hash:08x}", program.entry()));
+    [("ptx", ptx), ("cl", opencl::emit(program))].into_iter().try_for_each(|(extension, source)| {
+        let path = stem.with_extension(extension);
+        std::fs::write(&path, source).map_err(|e| format!("SAMEBITS_DUMP: {}: {e}", path.display()))
+    })
+}
+
 /// Constant data as a list of 32-bit literals.
 fn words(bytes: &[u8]) -> String {
     let word = |bytes| format!("{:#x}", bytemuck::pod_read_unaligned::<u32>(bytes));

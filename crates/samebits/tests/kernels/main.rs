@@ -14,6 +14,7 @@ mod fma;
 mod generated;
 mod launch;
 mod loops;
+mod machine;
 mod operations;
 mod records;
 mod reductions;

@@ -1,42 +1,17 @@
 //! The devices under test, inputs for them, and comparison of bits.
 
+pub use crate::machine::{devices, skipped, test_data};
 use bytemuck::Pod;
 use fastrand::Rng;
 use samebits::{Device, Float, Result};
 use std::fmt::Debug;
-use std::io::Write;
 use std::ops::{Add, Mul, Neg, Sub};
-use std::sync::LazyLock;
 
 /// The most lanes that any back end has.
 pub const LANES: usize = 16;
 
 /// Lengths around the sizes of vectors, warps and blocks.
 pub const LENGTHS: [usize; 14] = [0, 1, 2, 3, 5, 7, 8, 15, 16, 17, 33, 255, 257, 1031];
-
-/// Writes past the test harness, which would capture `eprintln!`.
-pub fn skipped(what: &str) {
-    std::io::stderr().write_all(format!("skipped: {what}\n").as_bytes()).unwrap();
-}
-
-/// Every usable device.
-pub fn devices() -> &'static [Device] {
-    static DEVICES: LazyLock<Vec<Device>> = LazyLock::new(|| {
-        let mut usable = Vec::new();
-        for info in samebits::devices() {
-            if !info.usable {
-                skipped(&format!("{}: {}", info.name, info.detail));
-                continue;
-            }
-            if !info.has_f64 {
-                skipped(&format!("f64 on {}", info.name));
-            }
-            usable.push(Device::open(&info.name).unwrap());
-        }
-        usable
-    });
-    &DEVICES
-}
 
 /// The devices that can compute with `T`.
 pub fn devices_for<T: Scalar>() -> impl Iterator<Item = &'static Device> {
@@ -50,16 +25,6 @@ pub fn gpus(what: &str) -> Vec<&'static Device> {
         skipped(&format!("{what}: there is no CUDA or OpenCL device"));
     }
     gpus
-}
-
-#[test]
-fn required_devices_are_present() {
-    let required = std::env::var("SAMEBITS_TEST_REQUIRE").unwrap_or_default();
-    let names = required.split(',').map(str::trim).filter(|name| !name.is_empty());
-    for name in names.chain(["cpu:scalar", "cpu"]) {
-        let required = Device::open(name).unwrap_or_else(|error| panic!("{error}"));
-        assert!(devices().iter().any(|device| device.name() == required.name()), "{name}");
-    }
 }
 
 /// A number that a lane can hold.

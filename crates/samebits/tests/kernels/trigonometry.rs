@@ -1,12 +1,11 @@
 //! Sine, cosine and phasors keep their documented bounds. `--nocapture` shows the largest errors.
 
 use crate::exact::{HALF_PI, exact};
-use crate::support::{Number, agreed, assert_same, same, skipped, two_to};
+use crate::support::{Number, agreed, assert_same, same, test_data, two_to};
 use fastrand::Rng;
 use samebits::num_complex::Complex;
 use samebits::prelude::*;
 use std::any::type_name;
-use std::path::Path;
 
 #[kernel]
 fn sincos<T: Float, B: Backend>(x: Real<T, B>) -> [Real<T, B>; 2] {
@@ -146,13 +145,11 @@ fn parse(text: &str) -> Option<f64> {
 
 #[test]
 fn sincos_on_published_vectors() {
-    let Some(data) = std::env::var_os("SAMEBITS_TEST_DATA") else {
-        return skipped("published vectors: SAMEBITS_TEST_DATA is not set");
-    };
+    let Some(data) = test_data("vectors") else { return };
     let mut x: Vec<f64> = Vec::new();
     for (source, extension) in [("core-math", "wc"), ("glibc", "txt"), ("libc-test", "txt")] {
         for (part, function) in ["sin", "cos"].into_iter().enumerate() {
-            let path = Path::new(&data).join(format!("vectors/{source}/{function}.{extension}"));
+            let path = data.join(format!("{source}/{function}.{extension}"));
             let text = std::fs::read_to_string(&path).unwrap_or_else(|e| panic!("{path:?}: {e}"));
             for line in text.lines().filter(|line| !line.starts_with("//")) {
                 let numbers: Vec<_> = line.split([' ', ',']).filter_map(parse).collect();
@@ -171,50 +168,6 @@ fn sincos_on_published_vectors() {
     assert!(x.len() > 5000, "only {} vectors were read", x.len());
     check_sincos("published vectors", &x);
     check_sincos("published vectors", &x.iter().map(|&x| x as f32).collect::<Vec<_>>());
-}
-
-#[test]
-#[ignore = "takes minutes"]
-fn sincos_and_phasors_on_every_positive_single() {
-    let device = Device::open("cpu").unwrap();
-    let ulps = |found: f32, truth: f64| {
-        let place = (truth.abs().to_bits() >> 52) as i64 - 1023 - 23;
-        (f64::from(found) - truth).abs() / two_to(place.max(-149))
-    };
-    let mut worst = [(0.0f64, 0.0f32); 3];
-    for block in 0..f32::INFINITY.to_bits() >> 16 {
-        let x: Vec<_> = (0..1 << 16).map(|k| f32::from_bits(block << 16 | k)).collect();
-        let mut note = |k: usize, error: f64, x: f32| {
-            if error > worst[k].0 || error.is_nan() {
-                worst[k] = (error, x);
-            }
-        };
-        for (&x, [sin, cos]) in x.iter().zip(sincos::<f32>::launch(&device, &x).collect().unwrap())
-        {
-            let truth = f64::from(x).sin_cos();
-            note(0, ulps(sin, truth.0).max(ulps(cos, truth.1)), x);
-        }
-        // Larger angles reduce exactly to these.
-        if x[0] <= 0.5 {
-            for (&x, [z, rough]) in
-                x.iter().zip(phasors::<f32>::launch(&device, &x).collect().unwrap())
-            {
-                let sin = |turns: f64| (std::f64::consts::TAU * turns).sin();
-                let turns = f64::from(x);
-                let truth = Complex::new(sin(0.25 - turns), sin(turns.min(0.5 - turns)));
-                note(1, ulps(z.re, truth.re).max(ulps(z.im, truth.im)), x);
-                note(
-                    2,
-                    (Complex::<f64>::new(rough.re.into(), rough.im.into()) - truth).norm()
-                        * 16384.0,
-                    x,
-                );
-            }
-        }
-    }
-    assert_within(1.0, "ULP of sincos", [worst[0]]);
-    assert_within(4.0, "ULP of the precise phasor", [worst[1]]);
-    assert_within(1.0, "the rough phasor, in units of its bound", [worst[2]]);
 }
 
 fn check_phasors<T: Number>(rough_bound: f64) {

@@ -1,0 +1,150 @@
+//! Reads the files that `fixtures/make.py` wrote with NumPy and SciPy.
+
+use crate::reference::noise;
+use crate::scenes;
+use num_complex::Complex32;
+use samebits_sar::{Autofocus, Collection, Error, PhaseHistory, Pulse, Result, Sign, read};
+use std::path::{Path, PathBuf};
+
+fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name)
+}
+
+fn open(name: &str) -> Result<PhaseHistory> {
+    read(&[fixture(name)], Autofocus::None)
+}
+
+/// What the fixtures hold.
+fn plain() -> PhaseHistory {
+    let pulse = |p: i32| {
+        let antenna = [300.0, f64::from(p - 2), 400.0];
+        Pulse::new(2f64.powi(33), 2f64.powi(20), antenna, antenna)
+    };
+    let sample = |p: i16, k: i16| Complex32::new((10 * p + k).into(), (-p - 2 * k).into());
+    let collection = Collection::new((0..4).map(pulse).collect(), 5, Sign::Negative).unwrap();
+    PhaseHistory::new(collection, (0..20).map(|n| sample(n / 5, n % 5)).collect()).unwrap()
+}
+
+#[test]
+fn every_way_to_save_the_arrays_reads_the_same() {
+    for name in [
+        "same_plain.npz",
+        "same_big_endian.npz",
+        "same_integers.npz",
+        "same_per_pulse.npz",
+        "same_letter_case.npz",
+        "same_plain.mat",
+        "same_compressed.mat",
+        "same_big_endian.mat",
+    ] {
+        assert_eq!(open(name).unwrap(), plain(), "{name}");
+    }
+}
+
+#[test]
+fn optional_arrays_are_used() {
+    let history = open("all_fields.npz").unwrap();
+    let pulse = history.collection().pulses()[3];
+    assert_eq!((pulse.rx, pulse.r0, pulse.f0), ([1.0, 2.0, 3.0], 10.0, 2f64.powi(33) + 3.0));
+    assert_eq!(history.collection().sign(), Sign::Positive);
+}
+
+#[test]
+fn gotcha_files_join_in_order_of_azimuth_across_north() {
+    let paths = ["gotcha_000.mat", "gotcha_359.mat"].map(fixture);
+    let history = read(&paths, Autofocus::None).unwrap();
+    let pulses = history.collection().pulses();
+    assert!(pulses.len() == 8 && pulses.is_sorted_by_key(|pulse| pulse.tx[1]));
+    assert_eq!((pulses[0].f0, pulses[0].df), (2f64.powi(33), 2f64.powi(20)));
+    assert_eq!(history.signal()[20..], *plain().signal());
+
+    let focused = read(&paths, Autofocus::File).unwrap();
+    assert_eq!(focused.collection().pulses()[5].r0, pulses[5].r0 + 0.25);
+    assert_eq!(focused.signal()[7], history.signal()[7] * Complex32::I);
+}
+
+#[test]
+fn a_saved_history_reads_back() {
+    let (folder, history) = (tempfile::tempdir().unwrap(), noise(scenes::irregular().0, 15));
+    let path = folder.path().join("history.NPZ");
+    history.save(&path).unwrap();
+    assert!(read(&[&path], Autofocus::None).unwrap() == history);
+    let part = history.clone().select(2..4).unwrap();
+    assert_eq!(part.signal(), &history.signal()[2 * 101..4 * 101]);
+    assert_eq!(part.collection().pulses(), &history.collection().pulses()[2..4]);
+}
+
+#[test]
+fn faults_name_the_file_and_the_cause() {
+    for (name, cause) in [
+        ("bad_missing.npz", "it has no `df`"),
+        ("bad_tx_shape.npz", "`tx` has shape (3, 4), but must be (4, 3)"),
+        (
+            "bad_f0_shape.npz",
+            "`f0` has shape (5), but must be one number, or one for each of the 4",
+        ),
+        ("bad_signal_shape.npz", "`signal` has shape (20)"),
+        ("bad_no_pulses.npz", "there are 0 pulses"),
+        ("bad_position.npz", "pulse 2: `tx` is [300.0, NaN, 400.0]"),
+        ("bad_sample.npz", "pulse 0: sample 0 of the signal is inf"),
+        ("bad_step.npz", "`df` is -1.0"),
+        ("bad_sign.npz", "`sign` is 0"),
+        ("bad_text.npz", "`f0`: its type '<U7'"),
+        ("bad_complex_position.npz", "`tx` is complex"),
+        ("bad_ambiguous.npz", "both `TX` and `Tx`"),
+        ("bad_unrelated.mat", "it has neither the arrays"),
+        ("make.py", "neither an .npz archive nor a MAT file"),
+        ("absent.mat", "os error 2"),
+    ] {
+        let error = open(name).unwrap_err().to_string();
+        assert!(error.contains(name) && error.contains(cause), "{error}");
+    }
+    let mixed = read(&["same_plain.npz", "other_length.npz"].map(fixture), Autofocus::None);
+    assert!(mixed.unwrap_err().to_string().contains("other_length.npz: its pulses have 3 samples"));
+    let unfocused = read(&[fixture("same_plain.npz")], Autofocus::File);
+    assert!(unfocused.unwrap_err().to_string().contains("no autofocus solution"));
+}
+
+fn open_bytes(folder: &Path, bytes: &[u8]) -> Result<PhaseHistory> {
+    std::fs::write(folder.join("input"), bytes).unwrap();
+    read(&[folder.join("input")], Autofocus::None)
+}
+
+#[test]
+fn a_file_cut_at_any_byte_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["same_plain.npz", "same_compressed.mat", "gotcha_359.mat", "gotcha_000.mat"] {
+        let bytes = std::fs::read(fixture(name)).unwrap();
+        for len in 0..bytes.len() {
+            let outcome = open_bytes(folder.path(), &bytes[..len]);
+            assert!(matches!(outcome, Err(Error::Read { .. })), "{name} cut to {len} bytes");
+        }
+    }
+}
+
+/// Where a file has checksums, damage must not change what is read. Elsewhere it must not panic.
+#[test]
+fn a_damaged_byte_is_refused_or_harmless() {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, checksummed) in [
+        ("same_plain.npz", true),
+        ("same_integers.npz", true),
+        ("gotcha_000.mat", true),
+        ("gotcha_359.mat", false),
+        ("same_big_endian.mat", false),
+    ] {
+        let (mut bytes, original) = (std::fs::read(fixture(name)).unwrap(), open(name).unwrap());
+        for place in 0..bytes.len() {
+            for flipped in [0x01, 0x80, 0xff] {
+                bytes[place] ^= flipped;
+                match open_bytes(folder.path(), &bytes) {
+                    Ok(history) => {
+                        assert!(!checksummed || history == original, "{name} at {place}")
+                    }
+                    Err(error) => assert!(matches!(error, Error::Read { .. }), "{error}"),
+                }
+                bytes[place] ^= flipped;
+            }
+        }
+    }
+}

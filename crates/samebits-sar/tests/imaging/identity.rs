@@ -1,0 +1,66 @@
+//! Every device and number of threads gives the same bytes.
+
+use crate::machine::devices;
+use crate::reference::noise;
+use crate::{QUALITIES, cpu, form_on, same_bits, scenes};
+use samebits::Device;
+use samebits_sar::{Former, Grid, Scatterer, Settings, Window, simulate};
+
+/// Between them the scenes use every kind of range arithmetic at every quality. Their grids overhang
+/// the swath, and the last has enough pulses to fill several blocks.
+#[test]
+fn all_devices_and_thread_counts_agree() {
+    let threaded = [1, 3, 7].map(|n| Device::request().name("cpu").threads(n).open().unwrap());
+    let short_swath = |range_m, pulses| {
+        scenes::collection(|s| (s.range_m, s.pulses, s.samples) = (range_m, pulses, 20))
+    };
+    let cases = [
+        (short_swath(600e3, 33), scenes::grid([70, 61], 0.12)),
+        (short_swath(150.0, 33), scenes::grid([70, 61], 0.1)),
+        (short_swath(900.0, 33), scenes::grid([70, 61], 0.1)),
+        (short_swath(5.0, 33), scenes::grid([40, 35], 0.2)),
+        (scenes::bistatic_near_receiver().0, scenes::grid([20, 9], 3.0)),
+        (scenes::irregular().0, scenes::grid([31, 17], 1.5)),
+        (short_swath(10e3, 2100), scenes::grid([9, 7], 0.1)),
+    ];
+    for (number, (collection, grid)) in cases.into_iter().enumerate() {
+        let history = noise(collection, 7);
+        for (quality, _) in QUALITIES {
+            let settings = Settings::new(Window::Taylor, quality);
+            let expected = form_on(&cpu(), &history, grid, settings);
+            for device in devices().iter().filter(|device| device.has_f64()).chain(&threaded) {
+                let image = form_on(device, &history, grid, settings);
+                assert!(same_bits(&image, &expected), "case {number}, {quality}, on {device}");
+            }
+        }
+    }
+}
+
+#[test]
+fn simulations_agree() {
+    let targets =
+        [Scatterer::new([1.0, 2.0, 0.5], 2.0.into()), Scatterer::new([0.0; 3], 1.0.into())];
+    let expected = simulate(&cpu(), scenes::irregular().0, &targets).unwrap();
+    for device in devices().iter().filter(|device| device.has_f64()) {
+        assert!(simulate(device, scenes::irregular().0, &targets).unwrap() == expected, "{device}");
+    }
+}
+
+#[test]
+fn a_former_is_reusable_with_signals_on_the_host_or_the_device() {
+    let collection = scenes::collection(|s| (s.pulses, s.samples) = (1100, 8));
+    let grid = Grid::new([-0.5, 0.5, 0.0, 0.0], [11, 1], 0.0).unwrap();
+    let [first, second] = [8, 9].map(|seed| noise(collection.clone(), seed));
+    let expected = form_on(&cpu(), &second, grid, Settings::default());
+    for device in devices().iter().filter(|device| device.has_f64()) {
+        let mut former = Former::new(device, &collection, grid, Settings::default()).unwrap();
+        assert!(!same_bits(&former.form(first.signal()).unwrap(), &expected));
+        assert!(same_bits(&former.form(second.signal()).unwrap(), &expected), "{device}");
+
+        let stop = |_| std::ops::ControlFlow::Break(());
+        let cancelled = former.form_with_progress(first.signal(), stop);
+        assert!(matches!(cancelled, Err(samebits_sar::Error::Cancelled)));
+        let resident = device.upload(second.signal()).unwrap();
+        assert!(same_bits(&former.form(&resident).unwrap(), &expected), "{device}");
+    }
+}
