@@ -12,6 +12,8 @@ impl<M: Machine> Backend for M {}
 
 /// The sealed half of [`Backend`]. All registers of a machine have the same number of lanes.
 pub trait Machine: Copy {
+    /// Whether kernels are traced for a GPU, rather than run.
+    const TRACES: bool;
     type F32: FloatRegister<Self, Scalar = f32>;
     type F64: FloatRegister<Self, Scalar = f64>;
     type W32: IntRegister<Self, Scalar = u32>;
@@ -54,12 +56,12 @@ pub trait Machine: Copy {
     /// `address` must point at a `u32`.
     unsafe fn load_count(address: Self::Address) -> Self::Count;
 
-    /// Passes `state` through `step` for each of `0..count`.
+    /// Lets `step` change `state` for each of `0..count`.
     fn repeat<V: Value<Self>>(
         count: Self::Count,
-        state: V,
-        step: impl Fn(V, Self::Count) -> V,
-    ) -> V;
+        state: &mut V,
+        step: impl Fn(&mut V, Self::Count),
+    );
     /// `select(mask, unusual(), usual)`, skipping `unusual` where it can.
     fn rare<V: Value<Self>>(mask: Self::Mask, usual: V, unusual: impl Fn() -> V) -> V;
 }

@@ -65,26 +65,24 @@ fn distance_series<B: Backend>(
     [range, i, j, ii, ij, jj, by_i * ii, iij, ijj, by_j * jj]
 }
 
-/// A series for one `i`, as the coefficients of `1, j, jj, jjj`.
+/// A series along one strip, as the coefficients of `1, d, dd, ddd` for `d` pixels from its middle.
 #[kernel(helper)]
-pub fn fix_i<const MONOMIALS: usize, B: Backend>(
+pub fn along_strip<const MONOMIALS: usize, B: Backend>(
     series: Series<MONOMIALS, B>,
-    i: F32<B>,
+    [i, j]: [F32<B>; 2],
 ) -> [[F32<B>; 2]; 4] {
+    // Horner's rule fixes `i`; repeated, it moves the origin to `j`.
     let c = &series[..];
     if MONOMIALS == 6 {
-        [step(step(c[3], i, c[1]), i, c[0]), step(c[4], i, c[2]), c[5], c[5]]
-    } else {
-        let constant = step(step(step(c[6], i, c[3]), i, c[1]), i, c[0]);
-        [constant, step(step(c[7], i, c[4]), i, c[2]), step(c[8], i, c[5]), c[9]]
+        let slope = step(c[5], j, step(c[4], i, c[2]));
+        let value = step(slope, j, step(step(c[3], i, c[1]), i, c[0]));
+        return [value, step(c[5], j, slope), c[5], [F32::from(0.0); 2]];
     }
-}
-
-/// The bin and the phase at `j`.
-#[kernel(helper)]
-pub fn at_j<const MONOMIALS: usize, B: Backend>(c: [[F32<B>; 2]; 4], j: F32<B>) -> [F32<B>; 2] {
-    let top = if MONOMIALS == 6 { c[2] } else { step(c[3], j, c[2]) };
-    step(step(top, j, c[1]), j, c[0])
+    let square = step(c[9], j, step(c[8], i, c[5]));
+    let slope = step(square, j, step(step(c[7], i, c[4]), i, c[2]));
+    let value = step(slope, j, step(step(step(c[6], i, c[3]), i, c[1]), i, c[0]));
+    let square = step(c[9], j, square);
+    [value, step(square, j, slope), step(c[9], j, square), c[9]]
 }
 
 /// One step of Horner's rule, for bin and phase together.

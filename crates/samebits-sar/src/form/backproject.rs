@@ -3,16 +3,40 @@
 //! A launch has a row for each tile and a column for each of its strips. Each pixel adds its pulses
 //! one by one to what it already holds, so cutting the pulses into batches changes nothing.
 
-use super::anchors::{Series, at_j, fix_i};
+use super::anchors::{Series, along_strip};
 use super::profiles::{Geometry, Piece, evaluate};
-use super::tiles::{Layout, STRIP, Strip, offsets};
+use super::tiles::{Layout, STRIP, Strip, middle};
 use crate::model::vector::lane_distance;
 use samebits::prelude::*;
+use std::f64::consts::TAU;
 
-/// Finds each pixel's bin and phase from its tile's series.
+/// A strip is worked outwards from its middle, a pair of pixels at a time.
+const PAIRS: usize = STRIP / 2;
+
+/// Halfway between the least and the greatest squared distance from a strip's middle.
+pub const MID_SQUARE: f64 = 0.5 * (0.25 + (PAIRS as f64 - 0.5) * (PAIRS as f64 - 0.5));
+
+/// For each pair: its distance `d` from the middle, `d^2`, and `2 pi (d^2 - MID_SQUARE)`.
+const DISTANCES: [[f32; 3]; PAIRS] = {
+    let (mut table, mut pair) = ([[0.0; 3]; PAIRS], 0);
+    while pair < PAIRS {
+        let d = pair as f64 + 0.5;
+        table[pair] = [d as f32, (d * d) as f32, (TAU * (d * d - MID_SQUARE)) as f32];
+        pair += 1;
+    }
+    table
+};
+
+/// Finds each pixel's bin and phase from its tile's series, taken to `ORDER` along the strip.
 #[kernel]
 #[expect(clippy::too_many_arguments)]
-pub fn by_series<const TERMS: usize, const MONOMIALS: usize, Q: Tier, B: Backend>(
+pub fn by_series<
+    const TERMS: usize,
+    const MONOMIALS: usize,
+    const ORDER: u8,
+    Q: Tier,
+    B: Backend,
+>(
     at: Index<B>,
     sums: &mut Strip<B>,
     layout: Layout<B>,
@@ -22,19 +46,80 @@ pub fn by_series<const TERMS: usize, const MONOMIALS: usize, Q: Tier, B: Backend
     series: Table<Series<MONOMIALS, B>>,
     origins: Table<U32<B>>,
 ) {
-    let (i, js) = offsets(at.column(), layout);
+    let middle = middle(at.column(), layout);
     let first_anchor = at.row() * pulses;
-    *sums = pulses.fold(*sums, |mut sums, pulse| {
+    pulses.repeat::<4, _>(sums, |sums, pulse| {
         let origin = origins.uniform_at(first_anchor + pulse);
         let window = pieces.slice(pulse * row_len + origin, row_len - origin);
-        let along_j = fix_i(series.at(first_anchor + pulse), i);
-        for k in 0..STRIP {
-            let [bin, turns] = at_j::<MONOMIALS, B>(along_j, js[k]);
-            let (piece, offset) = window.nearest(bin);
-            sums[k] = evaluate(piece, offset).mul_add(Q::phasor(turns), sums[k]);
+        let [value, slope, square, cube] = along_strip(series.at(first_anchor + pulse), middle);
+        let bins = [value[0], slope[0], square[0], cube[0]];
+        let turns = [value[1], slope[1], square[1], cube[1]];
+        let mut recurrence = Recurrence::new::<Q>(turns);
+        for pair in 0..PAIRS {
+            let phasors = match ORDER {
+                1 => recurrence.next(pair),
+                2 => bend(recurrence.next(pair), turns[2] * F32::splat(DISTANCES[pair][2])),
+                _ => {
+                    let [below, above] = at_pair::<ORDER, B>(turns, pair);
+                    [Q::phasor(below), Q::phasor(above)]
+                }
+            };
+            let bins = at_pair::<ORDER, B>(bins, pair);
+            let pixels = [PAIRS - 1 - pair, PAIRS + pair];
+            for side in 0..2 {
+                let (piece, offset) = window.nearest(bins[side]);
+                let sum = &mut sums[pixels[side]];
+                *sum = evaluate(piece, offset).mul_add(phasors[side], *sum);
+            }
         }
-        sums
     });
+}
+
+/// A polynomial to `ORDER`, at the pixel of a pair that lies below the middle and the one above.
+#[kernel(helper)]
+fn at_pair<const ORDER: u8, B: Backend>(c: [F32<B>; 4], pair: usize) -> [F32<B>; 2] {
+    let (d, square) = (F32::splat(DISTANCES[pair][0]), F32::splat(DISTANCES[pair][1]));
+    let even = c[2].mul_add(if ORDER == 1 { F32::from(MID_SQUARE) } else { square }, c[0]);
+    let odd = if ORDER == 3 { c[3].mul_add(square, c[1]) } else { c[1] };
+    [(-odd).mul_add(d, even), odd.mul_add(d, even)]
+}
+
+/// The phasors of a phase that rises evenly along the strip. Each follows from the two before it by
+/// Chebyshev's recurrence, in two operations instead of a dozen or more.
+struct Recurrence<B: Backend> {
+    twice_cos: F32<B>,
+    before: [C32<B>; 2],
+    current: [C32<B>; 2],
+}
+
+impl<B: Backend> Recurrence<B> {
+    #[kernel(helper)]
+    fn new<Q: Tier>(turns: [F32<B>; 4]) -> Self {
+        // The recurrence magnifies any rounding that the two starting phases do not share.
+        let middle = turns[2].mul_add(MID_SQUARE, turns[0] - turns[0].round_ties_even());
+        let below = Q::phasor(turns[1].mul_add(-0.5, middle));
+        let above = Q::phasor(turns[1].mul_add(0.5, middle));
+        let twice_cos = 2.0 * (above * below.conj()).re;
+        Self { twice_cos, before: [above, below], current: [below, above] }
+    }
+
+    /// The phasors of each pair in turn.
+    #[kernel(helper)]
+    fn next(&mut self, pair: usize) -> [C32<B>; 2] {
+        let Self { twice_cos, before, current } = *self;
+        if pair > 0 {
+            let below = current[0].scale_add(twice_cos, -before[0]);
+            let above = current[1].scale_add(twice_cos, -before[1]);
+            (self.before, self.current) = (current, [below, above]);
+        }
+        self.current
+    }
+}
+
+/// Turns both phasors by a small angle, to first order.
+#[kernel(helper)]
+fn bend<B: Backend>([below, above]: [C32<B>; 2], radians: F32<B>) -> [C32<B>; 2] {
+    [below.mul_i().scale_add(radians, below), above.mul_i().scale_add(radians, above)]
 }
 
 /// Finds each pixel's bin and phase from its own distances, in `f64`.
@@ -52,30 +137,32 @@ pub fn by_distance<const TERMS: usize, Q: Tier, B: Backend>(
     centres: Table<[F64<B>; 3]>,
     [u, v]: [[F64<B>; 3]; 2],
 ) {
-    let (i, js) = offsets(at.column(), layout);
-    let line = advance(centres.at(at.row()), u, i);
-    for k in 0..STRIP {
-        let pixel = advance(line, v, js[k]);
-        sums[k] = pulses.fold(sums[k], |sum, pulse| {
-            let [tx, rx, [reference, bins_per_metre, turns_per_metre], [_, _, first]] =
-                geometry.at(first_pulse + pulse);
+    let [i, j] = middle(at.column(), layout);
+    let first_j = j.to_f64() - 0.5 * (STRIP - 1) as f64;
+    let first_pixel = advance(advance(centres.at(at.row()), u, i.to_f64()), v, first_j);
+    pulses.repeat::<1, _>(sums, |sums, pulse| {
+        let [tx, rx, [reference, bins_per_metre, turns_per_metre], [_, _, first]] =
+            geometry.at(first_pulse + pulse);
+        let bistatic = tx[0].ne(rx[0]) | tx[1].ne(rx[1]) | tx[2].ne(rx[2]);
+        let row = pieces.slice(pulse * row_len, row_len);
+        for k in 0..STRIP {
+            let pixel = advance(first_pixel, v, F64::from(k as f64));
             let out = lane_distance(tx, pixel);
-            let bistatic = tx[0].ne(rx[0]) | tx[1].ne(rx[1]) | tx[2].ne(rx[2]);
             let path = out + bistatic.rare(out, || lane_distance(rx, pixel)) - reference;
 
             let (bin, turns) = (path * bins_per_metre, path * turns_per_metre);
             let below = bin.floor();
-            let row = pieces.slice(pulse * row_len, row_len);
             let (piece, _) = row.nearest((below - first).to_f32());
             let value = evaluate(piece, (bin - below).to_f32() - 0.5);
-            value.mul_add(Q::phasor((turns - turns.round_ties_even()).to_f32()), sum)
-        });
-    }
+            let phasor = Q::phasor((turns - turns.round_ties_even()).to_f32());
+            sums[k] = value.mul_add(phasor, sums[k]);
+        }
+    });
 }
 
 #[kernel(helper)]
-fn advance<B: Backend>(from: [F64<B>; 3], step: [F64<B>; 3], steps: F32<B>) -> [F64<B>; 3] {
-    let along = |axis: usize| step[axis].mul_add(steps.to_f64(), from[axis]);
+fn advance<B: Backend>(from: [F64<B>; 3], step: [F64<B>; 3], steps: F64<B>) -> [F64<B>; 3] {
+    let along = |axis: usize| step[axis].mul_add(steps, from[axis]);
     [along(0), along(1), along(2)]
 }
 

@@ -141,10 +141,10 @@ mod tests {
     fn bands_and_batches_change_no_bit() -> Result<()> {
         let device = Device::open("cpu")?;
         let mut random = fastrand::Rng::with_seed(2);
-        // The second is near enough to need exact distances. Both overhang the swath.
-        for range_m in [10e3, 30.0] {
+        // The last is near enough to need exact distances. All overhang the swath.
+        for (range_m, look_deg) in [(10e3, 60.0), (10e3, 150.0), (30.0, 60.0)] {
             let scenario =
-                Scenario { pulses: 300, samples: 40, range_m, look_deg: 60.0, ..<_>::default() };
+                Scenario { pulses: 300, samples: 40, range_m, look_deg, ..<_>::default() };
             let collection = scenario.collection()?;
             let noise = |_| Complex32::new(random.f32() - 0.5, random.f32() - 0.5);
             let signal: Vec<_> = (0..300 * 40).map(noise).collect();

@@ -5,6 +5,7 @@
 
 mod anchors;
 mod backproject;
+mod band;
 mod fft;
 mod former;
 mod pipeline;

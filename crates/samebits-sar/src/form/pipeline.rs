@@ -1,22 +1,20 @@
 //! Runs the kernels in order, and keeps their buffers between images.
 
-use super::anchors::anchor;
-use super::backproject::{by_distance, by_series, carry, finish};
+use super::backproject::{carry, finish};
+use super::band::{self, Adder, Band, Pieces};
 use super::fft::{Batch, Fft};
 use super::former::Signal;
-use super::plan::{Plan, Ranging};
-use super::profiles::{self, Gates};
-use super::tiles::STRIP;
-use crate::{Collection, Grid, Quality, Result, Settings};
+use super::plan::Plan;
+use super::profiles;
+use crate::{Collection, Grid, Quality, Result, Settings, Window};
 use num_complex::Complex32;
 use samebits::prelude::*;
-use std::marker::PhantomData;
 use std::ops::Range;
 
 /// How much is done at once. These bound the memory, and change no bit.
 #[derive(Clone, Copy, Debug)]
 pub struct Split {
-    /// The most pixels in a band of the image, unless one row of tiles has more.
+    /// About the most pixels in a band of the image, unless one row of tiles has more.
     pub band_pixels: usize,
     /// The most pulses in a batch; a power of two.
     pub batch_pulses: usize,
@@ -67,10 +65,11 @@ pub fn new(
         grid,
         split,
     };
+    let (ranging, window) = (job.plan.ranging, settings.window);
     Ok(match settings.quality {
-        Quality::Draft => Box::new(Pipeline::<2, Rough>::new(job, settings)?),
-        Quality::Standard => Box::new(Pipeline::<4, Rough>::new(job, settings)?),
-        Quality::High => Box::new(Pipeline::<4, Precise>::new(job, settings)?),
+        Quality::Draft => Box::new(Pipeline::new(job, window, band::draft(device, ranging))?),
+        Quality::Standard => Box::new(Pipeline::new(job, window, band::standard(device, ranging))?),
+        Quality::High => Box::new(Pipeline::new(job, window, band::high(device, ranging))?),
     })
 }
 
@@ -89,70 +88,45 @@ impl Job {
     }
 }
 
-/// Whole rows of tiles, and their sums.
-struct Band {
-    rows: Range<usize>,
-    centres: Buffer<[f64; 3]>,
-    gates: Gates,
-    sums: Buffer<[Complex32; STRIP]>,
-    totals: Buffer<[Complex32; STRIP]>,
-}
-
-impl Band {
-    fn new(job: &Job, rows: Range<usize>) -> Result<Self> {
-        let Job { device, collection, plan, .. } = job;
-        let centres = device.upload(&plan.tiling.each_centre(rows.clone()))?;
-        let strips = centres.len() * plan.tiling.strips();
-        Ok(Self {
-            gates: Gates::new(device, collection, plan, plan.tiling.centres(rows.clone()))?,
-            sums: device.zeros(strips)?,
-            totals: device.zeros(strips)?,
-            centres,
-            rows,
-        })
-    }
-}
-
-type Anchors<const MONOMIALS: usize> = Buffer<[[f32; 2]; MONOMIALS]>;
-
-/// Profiles have pieces of `TERMS` terms, and phasors are of the tier `Q`.
-struct Pipeline<const TERMS: usize, Q> {
+/// Profiles have pieces of `TERMS` terms.
+struct Pipeline<const TERMS: usize> {
     job: Job,
     fft: Fft,
     gains: Buffer<[f32; 2]>,
     uploaded: Buffer<Complex32>,
-    pieces: Buffer<[Complex32; TERMS]>,
-    quadratic: Anchors<6>,
-    cubic: Anchors<10>,
-    origins: Buffer<u32>,
+    pieces: Pieces<TERMS>,
+    add: Adder<TERMS>,
     /// The last band, if it was finished and so has its sums at zero.
     band: Option<Band>,
     strips: Buffer<Complex32>,
     rows: Buffer<Complex32>,
-    tier: PhantomData<fn() -> Q>,
 }
 
-impl<const TERMS: usize, Q: Tier> Form for Pipeline<TERMS, Q> {
+impl<const TERMS: usize> Form for Pipeline<TERMS> {
     fn form(
         &mut self,
         signal: Signal<'_>,
         pixels: &mut [Complex32],
         observe: Observer<'_>,
     ) -> Result<()> {
-        let (tiling, width) = (self.job.plan.tiling, self.job.grid.size()[0]);
-        let [across, down] = tiling.counts;
-        let most_rows = self.job.split.band_pixels / (across * tiling.side * tiling.side);
-        let band_rows = down.div_ceil(down.div_ceil(most_rows.max(1)));
-        for (number, pixels) in pixels.chunks_mut(band_rows * tiling.side * width).enumerate() {
-            let rows = number * band_rows..down.min((number + 1) * band_rows);
+        let (tiling, [width, height]) = (self.job.plan.tiling, self.job.grid.size());
+        let most_rows = (self.job.split.band_pixels / width).max(1);
+        let band_height = height.div_ceil(height.div_ceil(most_rows)).next_multiple_of(tiling.side);
+        for (first, pixels) in
+            (0..).step_by(band_height).zip(pixels.chunks_mut(band_height * width))
+        {
+            let pixel_rows = first..first + pixels.len() / width;
+            let rows = tiling.rows_for(&pixel_rows);
+            let Job { device, collection, plan, .. } = &self.job;
             let kept = self.band.take().filter(|band| band.rows == rows);
-            let mut band = kept.map_or_else(|| Band::new(&self.job, rows), Ok)?;
-            self.sum_pulses(signal, &mut band, observe)?;
+            let mut band = kept.map_or_else(|| Band::new(device, collection, plan, rows), Ok)?;
+            let shares = [pixel_rows.start, pixel_rows.end].map(|row| row as f64 / height as f64);
+            self.sum_pulses(signal, &mut band, shares, observe)?;
 
             let (device, gain) = (&self.job.device, self.job.imaginary_gain());
             finish::launch(device, &mut band.sums, &mut band.totals, gain)
                 .write_flat(&mut self.strips)?;
-            tiling.untile(device, &self.strips, pixels.len() / width, &mut self.rows)?;
+            tiling.untile(device, &self.strips, pixel_rows.len(), &mut self.rows)?;
             self.rows.read(pixels)?;
             self.band = Some(band);
             observe(Step::Readout)?;
@@ -161,32 +135,31 @@ impl<const TERMS: usize, Q: Tier> Form for Pipeline<TERMS, Q> {
     }
 }
 
-impl<const TERMS: usize, Q: Tier> Pipeline<TERMS, Q> {
-    fn new(job: Job, settings: Settings) -> Result<Self> {
+impl<const TERMS: usize> Pipeline<TERMS> {
+    fn new(job: Job, window: Window, add: Adder<TERMS>) -> Result<Self> {
         let Job { device, collection, plan, .. } = &job;
-        let weights = profiles::weights(settings.window, collection.samples(), plan.bins, TERMS);
+        let weights = profiles::weights(window, collection.samples(), plan.bins, TERMS);
         let gain = |weight: f64| [weight as f32, weight as f32 * job.imaginary_gain()];
-        let gains = settings.window.weights(collection.pulses().len()).into_iter().map(gain);
+        let gains = window.weights(collection.pulses().len()).into_iter().map(gain);
         Ok(Self {
             fft: Fft::new(device, &weights, plan.oversampling)?,
             gains: device.upload(&gains.collect::<Vec<_>>())?,
             uploaded: device.buffer(),
             pieces: device.buffer(),
-            quadratic: device.buffer(),
-            cubic: device.buffer(),
-            origins: device.buffer(),
+            add,
             band: None,
             strips: device.buffer(),
             rows: device.buffer(),
-            tier: PhantomData,
             job,
         })
     }
 
+    /// The band is the share of all the work from `before` to `after`.
     fn sum_pulses(
         &mut self,
         signal: Signal<'_>,
         band: &mut Band,
+        [before, after]: [f64; 2],
         observe: Observer<'_>,
     ) -> Result<()> {
         let (count, plan) = (self.job.collection.pulses().len(), self.job.plan);
@@ -196,13 +169,12 @@ impl<const TERMS: usize, Q: Tier> Pipeline<TERMS, Q> {
             self.compress(signal, &pulses, band)?;
             observe(Step::Compression)?;
 
-            self.backproject(&pulses, band)?;
+            (self.add)(band, pulses.clone(), &self.pieces)?;
             if pulses.end % plan.block == 0 && pulses.end < count {
                 carry::launch(&self.job.device, &mut band.sums, &mut band.totals).run()?;
             }
-            let rows =
-                band.rows.start as f64 + (band.rows.len() * pulses.end) as f64 / count as f64;
-            observe(Step::Backprojection(rows / plan.tiling.counts[1] as f64))?;
+            let left = (count - pulses.end) as f64 / count as f64;
+            observe(Step::Backprojection(after - left * (after - before)))?;
         }
         Ok(())
     }
@@ -229,64 +201,5 @@ impl<const TERMS: usize, Q: Tier> Pipeline<TERMS, Q> {
         let (count, first_pulse) = (pulses.len(), pulses.start);
         self.fft.run(Batch { count, signal, first_sample, gains: &self.gains, first_pulse })?;
         Ok(band.gates.cut(device, &self.fft, pulses, &mut self.pieces)?)
-    }
-
-    fn backproject(&mut self, pulses: &Range<usize>, band: &mut Band) -> samebits::Result<()> {
-        let Self { job, pieces, origins, .. } = self;
-        let tiling = job.plan.tiling;
-        match job.plan.ranging {
-            Ranging::Quadratic => {
-                Self::by_series(job, pulses, band, pieces, (&mut self.quadratic, origins))
-            }
-            Ranging::Cubic => {
-                Self::by_series(job, pulses, band, pieces, (&mut self.cubic, origins))
-            }
-            Ranging::Exact => by_distance::<TERMS, Q>::launch(
-                &job.device,
-                [band.centres.len(), tiling.strips()],
-                &mut band.sums,
-                tiling.layout(),
-                pulses.len() as u32,
-                &*pieces,
-                band.gates.row_len as u32,
-                &band.gates.geometry,
-                pulses.start as u32,
-                &band.centres,
-                tiling.steps(),
-            )
-            .run(),
-        }
-    }
-
-    fn by_series<const MONOMIALS: usize>(
-        job: &Job,
-        pulses: &Range<usize>,
-        band: &mut Band,
-        pieces: &Buffer<[Complex32; TERMS]>,
-        (series, origins): (&mut Anchors<MONOMIALS>, &mut Buffer<u32>),
-    ) -> samebits::Result<()> {
-        let (tiling, tiles) = (job.plan.tiling, band.centres.len());
-        anchor::<MONOMIALS>::launch(
-            &job.device,
-            [tiles, pulses.len()],
-            &band.gates.geometry,
-            pulses.start as u32,
-            &band.centres,
-            tiling.steps(),
-            tiling.radius(),
-        )
-        .write((&mut *series, &mut *origins))?;
-        by_series::<TERMS, MONOMIALS, Q>::launch(
-            &job.device,
-            [tiles, tiling.strips()],
-            &mut band.sums,
-            tiling.layout(),
-            pulses.len() as u32,
-            pieces,
-            band.gates.row_len as u32,
-            &*series,
-            &*origins,
-        )
-        .run()
     }
 }

@@ -1,17 +1,21 @@
 //! Chooses tiles and range arithmetic that meet the quality, from the geometry alone.
 
-use super::tiles::Tiling;
-use crate::model::vector::bounds;
+use super::backproject::MID_SQUARE;
+use super::tiles::{STRIP, Tiling};
+use crate::model::vector::{Patch, bounds};
 use crate::{Collection, Grid, Quality, SPEED_OF_LIGHT};
 use std::f64::consts::{PI, TAU};
 
-/// How a pixel's path to the antennas is found.
+/// How a pixel's path to the antennas is found. All but the last take an `f64` anchor for each tile
+/// and pulse, and an `f32` series from there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ranging {
-    /// An `f64` anchor for each tile and pulse, and an `f32` series to second order from there.
-    Quadratic,
-    /// The same to third order.
-    Cubic,
+    /// A series to second order, taken as straight along each strip. Its phasors recur.
+    Straight,
+    /// A series to third order. Phasors recur, and are corrected for the strip's curvature.
+    Curved,
+    /// A series to third order, and a phasor of its own for each pixel.
+    Direct,
     /// `f64` square roots for each pixel, for antennas too close or pixels too coarse for a series.
     Exact,
 }
@@ -30,11 +34,13 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(collection: &Collection, grid: &Grid, quality: Quality) -> Self {
-        // Of each quality's error (7.9e-3, 1.8e-4 and 1e-5), interpolation takes about a third.
-        let (oversampling, block, budget) = match quality {
-            Quality::Draft => (8, 1024, 2e-3),
-            Quality::Standard => (4, 1024, 1e-4),
-            Quality::High => (8, 128, 4e-6),
+        use Ranging::{Curved, Direct, Exact, Straight};
+        // Of each quality's error (7.9e-3, 1.8e-4 and 1e-5), interpolation takes up to a third.
+        // The recurrence is too rough for `High`, and no strip is straight enough for `Standard`.
+        let (oversampling, block, budget, rangings): (_, _, _, &[_]) = match quality {
+            Quality::Draft => (8, 1024, 5e-3, &[Straight, Curved, Direct]),
+            Quality::Standard => (4, 1024, 1e-4, &[Curved, Direct]),
+            Quality::High => (8, 128, 5e-6, &[Direct]),
         };
         let bins = oversampling * collection.samples().next_power_of_two();
         let plan = |side, ranging| {
@@ -43,18 +49,19 @@ impl Plan {
         };
         let series = Tiling::SIDES
             .into_iter()
-            .flat_map(|side| [Ranging::Quadratic, Ranging::Cubic].map(|order| plan(side, order)))
+            .flat_map(|side| rangings.iter().map(move |&ranging| plan(side, ranging)))
             .filter(|plan| plan.series_error(collection) <= budget);
-        let exact = plan(16, Ranging::Exact);
-        series.fold(exact, |best, plan| if plan.cost() < best.cost() { plan } else { best })
+        let cheaper = |best: Self, plan: Self| if plan.cost() < best.cost() { plan } else { best };
+        series.fold(plan(32, Exact), cheaper)
     }
 
-    /// The work for each pulse, in units of one pixel of the quadratic series.
+    /// The work for each pulse, in units of one pixel of a straight strip.
     fn cost(&self) -> f64 {
         let (pixel, anchor) = match self.ranging {
-            Ranging::Quadratic => (1.0, 30.0),
-            Ranging::Cubic => (1.15, 45.0),
-            Ranging::Exact => (3.0, 0.0),
+            Ranging::Straight => (1.0, 60.0),
+            Ranging::Curved => (1.2, 90.0),
+            Ranging::Direct => (1.5, 90.0),
+            Ranging::Exact => (4.0, 0.0),
         };
         let side = self.tiling.side as f64;
         self.tiling.count() as f64 * (pixel * side * side + anchor)
@@ -62,36 +69,71 @@ impl Plan {
 
     /// The error that the series leaves in a pixel, relative to its value.
     ///
-    /// Truncation is bounded at a tile's corner, because it is much the same for every pulse.
+    /// Truncation is bounded at the worst pixel, because it is much the same for every pulse.
     /// Rounding differs from pulse to pulse, so it counts by its typical size.
     fn series_error(&self, collection: &Collection) -> f64 {
-        let pulses = collection.pulses();
-        let centres = self.tiling.centres(0..self.tiling.counts[1]);
-        let antennas = pulses.iter().flat_map(|pulse| [pulse.tx, pulse.rx]);
-        let radius = self.tiling.radius();
-        let clearance = bounds(antennas.map(|antenna| centres.distance(antenna)))[0] - radius;
+        let (pulses, tiling) = (collection.pulses(), &self.tiling);
+        let (centres, radius) = (tiling.centres(0..tiling.counts[1]), tiling.radius());
+        let antennas = || pulses.iter().flat_map(|pulse| [pulse.tx, pulse.rx]);
+        let clearance = bounds(antennas().map(|antenna| centres.distance(antenna)))[0] - radius;
         if clearance <= radius {
             return f64::INFINITY;
         }
         let top = bounds(pulses.iter().map(|p| p.f0 + p.df * collection.samples() as f64))[1];
-        // The turns of phase, there and back, from a tile's centre to its corner.
-        let turns = 2.0 * radius * top / SPEED_OF_LIGHT;
-        let ratio = radius / clearance;
+        let radians_per_metre = 2.0 * TAU * top / SPEED_OF_LIGHT;
 
-        // The n-th term of a distance is at most 1/2, 0.1925 and 1/8 of `radius * ratio^(n - 1)`
-        // for n = 2, 3 and 4. Whole turns are dropped from each coefficient.
-        let half = 0.5 * self.tiling.side as f64;
-        let to_second_order = half + (turns * ratio).min(1.5 * half * half);
-        let third_order = (turns * ratio * ratio).min(2.0 * half * half * half);
-        let (truncation, largest_phase) = match self.ranging {
-            Ranging::Quadratic => (0.1925 * turns * ratio * ratio, to_second_order),
-            _ => (0.125 * turns * ratio * ratio * ratio, to_second_order + third_order),
+        // Over an offset `d`, the n-th term of a distance `R` is at most 1/2, 0.1925 and 1/8 of
+        // `d^n / R^(n - 1)`, for n = 2, 3 and 4.
+        let power = |d: f64, n| (1..n).fold(radians_per_metre * d, |term, _| term * d / clearance);
+        let pixel = tiling.steps()[1][tiling.j_axis];
+        let curvature = bounds(antennas().map(|antenna| self.curvature(centres, antenna)))[1];
+        let bend = radians_per_metre * curvature * pixel * pixel * MID_SQUARE;
+        let (third, fourth) = (0.1925 * power(radius, 3), 0.125 * power(radius, 4));
+        let truncation = match self.ranging {
+            Ranging::Straight => third + bend,
+            Ranging::Curved => {
+                fourth + 0.5 * bend * bend + 0.1925 * power(0.5 * STRIP as f64 * pixel, 3)
+            }
+            _ => fourth,
         };
 
+        // Whole turns are dropped from each coefficient, which bounds the terms on a coarse grid.
+        let [i, j] = tiling.reach();
+        let largest_phase = PI * (i + j)
+            + power(radius, 2).min(3.0 * PI * j * j)
+            + power(radius, 3).min(4.0 * PI * j * j * j);
         let widest_step = bounds(pulses.iter().map(|pulse| pulse.df))[1];
         let largest_bin = 4.0 * radius * widest_step * self.bins as f64 / SPEED_OF_LIGHT;
         let radians_per_bin = PI / self.oversampling as f64;
-        let rounding = f64::from(f32::EPSILON) / 6.0;
-        TAU * truncation + rounding * (TAU * largest_phase + radians_per_bin * largest_bin)
+        truncation + f64::from(f32::EPSILON) / 6.0 * (largest_phase + radians_per_bin * largest_bin)
+    }
+
+    /// A bound on half the second derivative, along `j`, of the distance from `antenna` to a pixel.
+    fn curvature(&self, centres: Patch, antenna: [f64; 3]) -> f64 {
+        let (i_axis, radius) = (1 - self.tiling.j_axis, self.tiling.radius());
+        let ends = [centres.low[i_axis], centres.high[i_axis]];
+        let aside = bounds(ends.map(|end| (end - antenna[i_axis]).abs()))[1] + radius;
+        let (above, nearest) = (antenna[2] - centres.height, centres.distance(antenna) - radius);
+        0.5 * ((aside * aside + above * above) / (nearest * nearest)).min(1.0) / nearest
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Scenario;
+
+    #[test]
+    fn nearer_antennas_get_costlier_arithmetic() -> crate::Result<()> {
+        let grid = Grid::new([-12.8, 12.7, -12.8, 12.7], [256, 256], 0.0)?;
+        let ranging = |range_m| {
+            let collection = Scenario { range_m, ..<_>::default() }.collection()?;
+            Ok::<_, crate::Error>(Plan::new(&collection, &grid, Quality::Draft).ranging)
+        };
+        assert_eq!(ranging(10e3)?, Ranging::Straight);
+        assert_eq!(ranging(1e3)?, Ranging::Curved);
+        assert_eq!(ranging(150.0)?, Ranging::Direct);
+        assert_eq!(ranging(20.0)?, Ranging::Exact);
+        Ok(())
     }
 }

@@ -1,49 +1,60 @@
-//! Square tiles of pixels, and which lane works on which pixel.
+//! Tiles of pixels, and which lane works on which pixel.
 //!
 //! A lane computes a strip of pixels along the tile's `j` axis, and its neighbours lie along `i`.
-//! Of x and y, `i` is the one nearer to cross-range, and each strip is shifted along `j` so that
-//! neighbouring lanes sit at nearly the same range. They then read the same few profile bins.
+//! Of x and y, `i` is the one nearer to cross-range. Where the radar looks across both, each strip
+//! is shifted along `j` so that neighbouring lanes sit at nearly the same range, and read the same
+//! few profile bins. The tiles' edges then have teeth up to a strip long, which mesh.
 
 use crate::model::vector::Patch;
 use crate::{Collection, Grid};
+use num_complex::Complex32;
 use samebits::prelude::*;
 use std::ops::Range;
 
 /// The pixels that one lane computes.
-pub const STRIP: usize = 8;
+pub const STRIP: usize = 16;
 
 pub type Strip<B> = [C32<B>; STRIP];
 
 /// The fractional bits of [`Tiling::shear`].
 const SHEAR_BITS: u32 = 8;
+/// A smaller slope between `i` and cross-range is not worth the pixels that teeth waste.
+const LEAST_SHEAR: f64 = 0.08;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Tiling {
     grid: Grid,
     /// The pixels along a tile's side.
     pub side: usize,
-    /// The tiles along x and y. The last ones overhang the grid.
+    /// The tiles along x and y. The outer ones overhang the grid.
     pub counts: [usize; 2],
-    /// Whether `i` runs along y.
-    transposed: bool,
+    /// Which of x and y is `j`.
+    pub j_axis: usize,
     /// How far along `j` a strip shifts for each step along `i`.
     shear: i32,
+    /// How far the teeth reach. The first tiles start this far before the grid.
+    teeth: usize,
 }
 
-/// What a kernel needs to place a strip in its tile: the side's logarithm, and the shear.
-pub type Layout<B> = [U32<B>; 2];
+/// What a kernel needs to place a strip in its tile: the side's logarithm, the shear and the teeth.
+pub type Layout<B> = [U32<B>; 3];
 
 impl Tiling {
     pub const SIDES: [usize; 3] = [64, 32, 16];
 
     pub fn new(collection: &Collection, grid: &Grid, side: usize) -> Self {
         let (gradient, spacing) = (collection.middle().gradient(grid.centre()), grid.spacing());
-        let [along_x, along_y] = [0, 1].map(|axis| gradient[axis] * spacing[axis]);
-        let transposed = along_x.abs() > along_y.abs();
-        let slope = if transposed { -along_y / along_x } else { -along_x / along_y };
-        let shear = (slope * f64::from(1 << SHEAR_BITS)).round() as i32;
-        let counts = grid.size().map(|pixels| pixels.div_ceil(side));
-        Self { grid: *grid, side, counts, transposed, shear }
+        let rise = [0, 1].map(|axis| gradient[axis] * spacing[axis]);
+        let j_axis = usize::from(rise[1].abs() >= rise[0].abs());
+        let slope = -rise[1 - j_axis] / rise[j_axis];
+        let (shear, teeth) = match slope.abs() >= LEAST_SHEAR && side > STRIP {
+            true => ((slope * f64::from(1 << SHEAR_BITS)).round() as i32, STRIP - 1),
+            false => (0, 0),
+        };
+        let mut covered = grid.size();
+        covered[j_axis] += teeth;
+        let counts = covered.map(|pixels| pixels.div_ceil(side));
+        Self { grid: *grid, side, counts, j_axis, shear, teeth }
     }
 
     pub fn count(&self) -> usize {
@@ -55,32 +66,39 @@ impl Tiling {
         self.side * self.side / STRIP
     }
 
-    pub fn layout(&self) -> [u32; 2] {
-        [self.side.ilog2(), self.shear.cast_unsigned()]
+    pub fn layout(&self) -> [u32; 3] {
+        [self.side.ilog2(), self.shear.cast_unsigned(), self.teeth as u32]
     }
 
     /// One pixel's step along `i` and along `j`.
     pub fn steps(&self) -> [[f64; 3]; 2] {
         let [dx, dy] = self.grid.spacing();
-        let (along_x, along_y) = ([dx, 0.0, 0.0], [0.0, dy, 0.0]);
-        if self.transposed { [along_y, along_x] } else { [along_x, along_y] }
+        let along = [[dx, 0.0, 0.0], [0.0, dy, 0.0]];
+        [along[1 - self.j_axis], along[self.j_axis]]
+    }
+
+    /// The most pixels from a tile's centre pixel along `i` and along `j`.
+    pub fn reach(&self) -> [f64; 2] {
+        [self.side / 2, (self.side + self.teeth) / 2].map(|pixels| pixels as f64)
     }
 
     /// The distance from a tile's centre pixel to its farthest one.
     pub fn radius(&self) -> f64 {
-        let [dx, dy] = self.grid.spacing();
-        0.5 * self.side as f64 * (dx * dx + dy * dy).sqrt()
+        let ([i, j], spacing) = (self.reach(), self.grid.spacing());
+        let [i, j] = [i * spacing[1 - self.j_axis], j * spacing[self.j_axis]];
+        (i * i + j * j).sqrt()
     }
 
     fn centre(&self, column: usize, row: usize) -> [f64; 3] {
-        let [column, row] = [column, row].map(|tile| tile * self.side + self.side / 2);
-        self.grid.position(column, row)
+        let mut pixel = [column, row].map(|tile| tile * self.side + self.side / 2);
+        pixel[self.j_axis] -= self.teeth.div_ceil(2);
+        self.grid.position(pixel[0], pixel[1])
     }
 
     /// The centre pixel of each tile in these rows of tiles.
     pub fn each_centre(&self, rows: Range<usize>) -> Vec<[f64; 3]> {
-        rows.flat_map(|row| (0..self.counts[0]).map(move |column| self.centre(column, row)))
-            .collect()
+        let row_of = |row| (0..self.counts[0]).map(move |column| self.centre(column, row));
+        rows.flat_map(row_of).collect()
     }
 
     /// The rectangle that holds those centres.
@@ -90,17 +108,23 @@ impl Tiling {
         Patch { low: [x0, y0], high: [x1, y1], height }
     }
 
-    /// Turns strips into rows of pixels, for `height` rows from the top of a row of tiles on.
+    /// The rows of tiles that hold these rows of pixels.
+    pub fn rows_for(&self, pixel_rows: &Range<usize>) -> Range<usize> {
+        let teeth = if self.j_axis == 1 { self.teeth } else { 0 };
+        pixel_rows.start / self.side..(pixel_rows.end + teeth).div_ceil(self.side)
+    }
+
+    /// Turns the strips of whole rows of tiles into their first `height` rows of pixels.
     pub fn untile(
         &self,
         device: &Device,
-        strips: &Buffer<num_complex::Complex32>,
+        strips: &Buffer<Complex32>,
         height: usize,
-        image: &mut Buffer<num_complex::Complex32>,
+        image: &mut Buffer<Complex32>,
     ) -> samebits::Result<()> {
         let size = [height, self.grid.size()[0]];
-        let (across, transposed) = (self.counts[0] as u32, u32::from(self.transposed));
-        untile::launch(device, size, strips, self.layout(), across, transposed).write(image)
+        let (across, j_axis) = (self.counts[0] as u32, self.j_axis as u32);
+        untile::launch(device, size, strips, self.layout(), across, j_axis).write(image)
     }
 }
 
@@ -109,36 +133,33 @@ fn shift<B: Backend>(i: U32<B>, shear: U32<B>) -> U32<B> {
     (i * shear + (1 << (SHEAR_BITS - 1))) >> SHEAR_BITS
 }
 
-/// The `i` of a strip and the `j` of each of its pixels, counted from the tile's centre pixel.
+/// The `i` and `j` of a strip's middle, counted from the tile's centre pixel.
 #[kernel(helper)]
-pub fn offsets<B: Backend>(
-    strip: U32<B>,
-    [side_bits, shear]: Layout<B>,
-) -> (F32<B>, [F32<B>; STRIP]) {
+pub fn middle<B: Backend>(strip: U32<B>, [side_bits, shear, teeth]: Layout<B>) -> [F32<B>; 2] {
     let side = U32::from(1) << side_bits;
-    let centred = |place: U32<B>| ((place & (side - 1)) - (side >> 1)).cast::<i32>().to_f32();
-    let first = (strip >> side_bits) * STRIP as u32 + shift(strip & (side - 1), shear);
-    let mut js = [F32::from(0.0); STRIP];
-    for k in 0..STRIP {
-        js[k] = centred(first + k as u32);
-    }
-    (centred(strip), js)
+    let i = strip & (side - 1);
+    let first = ((strip >> side_bits) * STRIP as u32 + shift(i, shear)) & (side - 1);
+    let from = |place: U32<B>, span: U32<B>| (place - (span >> 1)).cast::<i32>().to_f32();
+    [from(i, side), from(first, side + teeth) + 0.5 * (STRIP - 1) as f64]
 }
 
-/// The inverse of [`offsets`].
+/// The inverse of [`middle`].
 #[kernel]
 fn untile<B: Backend>(
     at: Index<B>,
     strips: Table<C32<B>>,
-    [side_bits, shear]: Layout<B>,
+    [side_bits, shear, teeth]: Layout<B>,
     tiles_across: Uniform<B>,
-    transposed: U32<B>,
+    j_axis: U32<B>,
 ) -> C32<B> {
-    let (x, y) = (at.column(), U32::from(at.row()));
-    let last = (U32::from(1) << side_bits) - 1;
-    let tile = (y >> side_bits) * tiles_across + (x >> side_bits);
-    let (i, j) = transposed.ne(0).select::<(U32<B>, U32<B>)>((y & last, x), (x & last, y));
-    let along = (j - shift(i, shear)) & last;
-    let strip = ((along >> STRIP.ilog2()) << side_bits) + i;
-    strips.get((tile << (2 * side_bits)) + strip * STRIP as u32 + (along & (STRIP as u32 - 1)))
+    let in_order = |a: U32<B>, b: U32<B>| j_axis.eq(1).select::<[U32<B>; 2]>([a, b], [b, a]);
+    let [across, along] = in_order(at.column(), at.row().into());
+    let (last, last_in_strip) = ((U32::from(1) << side_bits) - 1, STRIP as u32 - 1);
+    let (i, along) = (across & last, along + teeth);
+    let shift = shift(i, shear);
+    let [x, y] = in_order(across >> side_bits, (along - (shift & last_in_strip)) >> side_bits);
+    let place = (along - shift) & last;
+    let strip = ((place >> STRIP.ilog2()) << side_bits) + i;
+    let tile_start = (y * tiles_across + x) << (2 * side_bits);
+    strips.get(tile_start + strip * STRIP as u32 + (place & last_in_strip))
 }

@@ -77,6 +77,19 @@ fn every_plan_between_near_and_far() {
     }
 }
 
+/// The recurrence along a strip is least stable where the phase steps by whole or half turns.
+#[test]
+fn pixels_a_whole_number_of_half_turns_apart() {
+    let collection =
+        scenes::collection(|s| (s.look_deg, s.aperture_deg, s.range_m) = (0.0, 0.5, 50e3));
+    let carrier = collection.middle().f0 + 64.0 * collection.middle().df;
+    let half_turn = samebits_sar::SPEED_OF_LIGHT / (4.0 * carrier * 45f64.to_radians().cos());
+    for steps in [1.0, 2.0, 8.0, 9.0] {
+        let grid = scenes::grid([128, 64], steps * half_turn);
+        check(&format!("{steps} half turns"), (collection.clone(), grid));
+    }
+}
+
 #[test]
 fn very_short_pulses_and_apertures() {
     for (pulses, samples) in [(1, 1), (1, 64), (2, 2), (64, 1), (3, 5)] {

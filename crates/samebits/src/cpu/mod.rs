@@ -49,6 +49,7 @@ fn hidden_zero() -> u32 {
 /// The part of [`Machine`] that all CPU back ends share.
 macro_rules! counts_and_addresses {
     () => {
+        const TRACES: bool = false;
         type Count = u32;
         type Address = *mut u8;
 
@@ -70,11 +71,10 @@ macro_rules! counts_and_addresses {
         }
 
         #[inline(always)]
-        fn repeat<V: Value<Self>>(count: u32, mut state: V, step: impl Fn(V, u32) -> V) -> V {
+        fn repeat<V: Value<Self>>(count: u32, state: &mut V, step: impl Fn(&mut V, u32)) {
             for counter in 0..count {
-                state = step(state, counter);
+                step(state, counter);
             }
-            state
         }
     };
 }

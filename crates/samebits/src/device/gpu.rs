@@ -228,6 +228,7 @@ impl Memory {
         if bytes.is_empty() {
             return Ok(());
         }
+        super::pages::touch(bytes);
         // SAFETY: the length was just checked.
         unsafe { self.driver.read(self.handle, bytes) }.map_err(|f| f.on(&self.device))
     }

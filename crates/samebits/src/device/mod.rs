@@ -4,6 +4,7 @@ mod buffer;
 mod cuda;
 mod gpu;
 mod opencl;
+mod pages;
 mod request;
 mod self_test;
 mod survey;

@@ -17,8 +17,9 @@ pub(crate) fn emit(program: &Program) -> String {
         .collect();
     lines.push(format!(
         ".visible .entry {}(.param .b32 rows, .param .b32 columns{parameters})\n\
-         .maxntid {BLOCK}, 1, 1\n{{",
-        program.entry()
+         .maxntid {BLOCK}, 1, 1\n{}{{",
+        program.entry(),
+        occupancy(program)
     ));
     for (number, &ty) in program.types.iter().enumerate() {
         lines.push(format!(".reg .{} %{};", storage(ty), Var(number as u32)));
@@ -59,6 +60,19 @@ pub(crate) fn emit(program: &Program) -> String {
     }
     lines.push("ret;\n}\n".into());
     lines.join("\n")
+}
+
+/// A loop that carries many registers runs best with 128 for each thread, which is two blocks for
+/// each multiprocessor. Left alone, the assembler takes far fewer or far more.
+fn occupancy(program: &Program) -> &'static str {
+    const MANY_BYTES: usize = 32 * 4;
+    let carried = |statement: &Statement| match *statement {
+        Statement::Assign(var, _) => program.type_of(var).bytes(),
+        _ => 0,
+    };
+    let blocks = program.statements.split(|statement| matches!(statement, Statement::End));
+    let most = blocks.map(|block| block.iter().map(carried).sum::<usize>()).max();
+    if most >= Some(MANY_BYTES) { ".minnctapersm 2\n" } else { "" }
 }
 
 /// Finds the thread's row and column, and ends the threads that lie outside the launch.

@@ -127,6 +127,7 @@ macro_rules! conversions {
 }
 
 impl Machine for Tracer {
+    const TRACES: bool = true;
     type F32 = Traced<f32>;
     type F64 = Traced<f64>;
     type W32 = Traced<u32>;
@@ -196,15 +197,15 @@ impl Machine for Tracer {
         load::<u32, 1>(address, 0)[0]
     }
 
-    fn repeat<V: Value<Self>>(count: Word, state: V, step: impl Fn(V, Word) -> V) -> V {
-        let carried = copy(state);
+    fn repeat<V: Value<Self>>(count: Word, state: &mut V, step: impl Fn(&mut V, Word)) {
+        *state = copy(*state);
         let counter = tape::with(|tape| tape.variable(Type::W32));
         push(Statement::Loop { counter, count: count.0 });
         // The step works on copies, because it may hand its state back in another order.
-        let next = step(copy(carried), Traced::new(counter));
-        carried.zip(next, &Assign);
+        let mut next = copy(*state);
+        step(&mut next, Traced::new(counter));
+        state.zip(next, &Assign);
         push(Statement::End);
-        carried
     }
 
     fn rare<V: Value<Self>>(mask: Traced<bool>, usual: V, unusual: impl Fn() -> V) -> V {

@@ -15,13 +15,39 @@ impl<B: Backend> Uniform<B> {
     ///
     /// An ordinary `for` loop with constant bounds also works in a kernel; a GPU unrolls it.
     #[inline(always)]
-    pub fn fold<V: Value<B>>(self, state: V, step: impl Fn(V, Self) -> V) -> V {
-        B::repeat(
-            self.0,
-            state,
+    pub fn fold<V: Value<B>>(self, mut state: V, step: impl Fn(V, Self) -> V) -> V {
+        self.repeat::<1, V>(
+            &mut state,
             #[inline(always)]
-            |state, counter| step(state, Uniform(counter)),
-        )
+            |state, counter| *state = step(*state, counter),
+        );
+        state
+    }
+
+    /// The same loop for hot code with a large state, which `step` changes in place.
+    ///
+    /// A GPU takes `UNROLL` steps in each round, so that it can load for one while it computes
+    /// another.
+    #[inline(always)]
+    pub fn repeat<const UNROLL: u32, V: Value<B>>(
+        self,
+        state: &mut V,
+        step: impl Fn(&mut V, Self),
+    ) {
+        const { assert!(UNROLL > 0, "a round needs at least one step") };
+        if const { UNROLL == 1 || !B::TRACES } {
+            return B::repeat(
+                self.0,
+                state,
+                #[inline(always)]
+                |state, k| step(state, Uniform(k)),
+            );
+        }
+        let rounds = self / UNROLL;
+        B::repeat(rounds.0, state, |state, round| {
+            (0..UNROLL).for_each(|k| step(state, Uniform(round) * UNROLL + k));
+        });
+        B::repeat((self % UNROLL).0, state, |state, k| step(state, rounds * UNROLL + Uniform(k)));
     }
 
     inlined! {

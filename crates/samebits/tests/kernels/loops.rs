@@ -50,6 +50,21 @@ fn loops_nest_and_take_their_counts_from_tables() {
 }
 
 #[test]
+fn an_unrolled_loop_takes_every_step_once_and_in_order() {
+    #[kernel]
+    fn hashed<B: Backend>(at: Index<B>, state: &mut [U32<B>; 2]) {
+        at.row().repeat::<4, _>(state, |[a, b], step| (*a, *b) = (*b * 31 + step, *a));
+    }
+
+    let truth = |k: u32| (0..k / 3).fold([k, 7], |[a, b], step| [b * 31 + step, a]);
+    for device in devices() {
+        let mut state: Vec<_> = (0..33).map(|k| [k, 7]).collect();
+        hashed::launch(device, [11, 3], &mut state).run().unwrap();
+        assert_eq!(state, (0..33).map(truth).collect::<Vec<_>>(), "{device}");
+    }
+}
+
+#[test]
 fn rare_branches_nest_and_equal_a_select() {
     #[kernel]
     fn branch<B: Backend>(x: U32<B>, count: Uniform<B>) -> [U32<B>; 2] {
