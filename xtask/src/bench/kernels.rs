@@ -12,7 +12,7 @@ pub struct Kernels {
 }
 
 const TERMS: [f64; 8] = [0.5, -0.25, 0.125, 0.75, -0.375, 0.0625, 1.5, -1.0];
-const CPU_LEN: usize = 4096;
+const CPU_LEN: usize = 1 << 14;
 const GPU_LEN: usize = 1 << 28;
 
 #[kernel(helper)]

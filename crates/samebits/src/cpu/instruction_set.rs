@@ -70,6 +70,10 @@ impl Level {
     }
 }
 
+/// Room for the 32-bit lanes of any vector.
+#[repr(C, align(32))]
+pub struct Spilled(pub [u32; 16]);
+
 /// An instruction set whose token needs no passing around.
 ///
 /// That is sound because no code outside `cpu` can name a back end above [`Baseline`], and `span`
@@ -79,6 +83,12 @@ pub trait InstructionSet: Simd {
     const FUSES: bool;
 
     fn get() -> Self;
+
+    /// Stores `words`, which are about to be loaded one by one.
+    #[inline(always)]
+    fn spill(words: Self::u32s, to: &mut Spilled) {
+        words.store_slice(&mut to.0[..Self::u32s::LEN]);
+    }
 
     /// Lane `i` of vector `k` is float `k` of the four at `quad(i)`.
     ///
@@ -172,6 +182,18 @@ impl InstructionSet for Avx2 {
 impl InstructionSet for Avx512 {
     const FUSES: bool = true;
     token!();
+
+    /// Intel's processors are slow to forward the upper half of a 64-byte store to a load.
+    #[inline(always)]
+    fn spill(words: Self::u32s, to: &mut Spilled) {
+        let halves = to.0.as_mut_ptr().cast::<std::arch::x86_64::__m256i>();
+        let (low, high) = words.split();
+        // SAFETY: `to` is two aligned halves. Being volatile, the stores are not merged again.
+        unsafe {
+            halves.write_volatile(low.into());
+            halves.add(1).write_volatile(high.into());
+        }
+    }
 
     #[inline(always)]
     unsafe fn gather_quads(quad: impl Fn(usize) -> *const f32) -> [Self::f32s; 4] {

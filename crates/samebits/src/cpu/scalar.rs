@@ -50,7 +50,10 @@ impl<S: InstructionSet> Machine for Scalar<S> {
 macro_rules! carried {
     ($($t:ty)*) => {$(
         impl<S: InstructionSet> Carried<Scalar<S>> for $t {
-            inlined! { fn select(mask: bool, yes: $t, no: $t) -> $t = if mask { yes } else { no }; }
+            inlined! {
+                fn select(mask: bool, yes: $t, no: $t) -> $t =
+                    std::hint::select_unpredictable(mask, yes, no);
+            }
         }
     )*};
 }

@@ -1,6 +1,6 @@
 //! The back end with as many lanes as a vector has 32-bit words. 64-bit values take two vectors.
 
-use super::instruction_set::InstructionSet;
+use super::instruction_set::{InstructionSet, Spilled};
 use super::{CpuMachine, counts_and_addresses, outline, records};
 use crate::backend::{
     Carried, FloatRegister, IntRegister, Machine, MaskRegister, Register, Value, inlined,
@@ -116,28 +116,25 @@ impl<S: InstructionSet> MaskRegister<Vector<S>> for Masks<S> {
     }
 }
 
-/// Where the record of each lane of a gather starts.
-struct Offsets<S: Simd> {
-    units: <S::u32s as SimdBase<S>>::Array,
+/// Where the record of each lane of a gather starts, in memory.
+struct Offsets {
+    units: Spilled,
     unit: usize,
 }
 
-impl<S: Simd> Offsets<S> {
+impl Offsets {
     /// An x86 address scales an index by at most eight, so the vector does the rest.
     #[inline(always)]
-    fn new(index: Words<S>, record_size: usize) -> Self {
-        let (units, unit) = match record_size % 8 {
-            0 => (index.0[0] * (record_size / 8) as u32, 8),
-            _ => (index.0[0], record_size),
-        };
-        Self { units: units.to_array(), unit }
+    fn fill<S: InstructionSet>(&mut self, index: Words<S>, record_size: usize) {
+        self.unit = if record_size.is_multiple_of(8) { 8 } else { record_size };
+        S::spill(index.0[0] * (record_size / self.unit) as u32, &mut self.units);
     }
 
     #[inline(always)]
     fn bytes(&self, lane: usize) -> usize {
         // SAFETY: reads through a reference. Being volatile, the read stays a load, which is
         // cheaper than the extraction from a vector that the optimiser would make of it.
-        unsafe { std::ptr::read_volatile(&self.units.as_ref()[lane]) as usize * self.unit }
+        unsafe { std::ptr::read_volatile(&self.units.0[lane]) as usize * self.unit }
     }
 }
 
@@ -208,7 +205,8 @@ macro_rules! register {
                 width: usize,
                 field: usize,
             ) -> [Self; W] {
-                let offsets = Offsets::new(index, width * size_of::<$t>());
+                let mut offsets = Offsets { units: Spilled([0; 16]), unit: 0 };
+                offsets.fill(index, width * size_of::<$t>());
                 // SAFETY: passed on to the caller.
                 Self::fields(&parts!($form, |k| unsafe {
                     records::gather::<S, S::$Vector, W>(

@@ -75,7 +75,8 @@ pub(super) struct OpenCl {
     context: Context,
     device: Device,
     description: String,
-    pub has_f64: bool,
+    has_f64: bool,
+    is_nvidia: bool,
 }
 
 impl OpenCl {
@@ -88,10 +89,12 @@ impl OpenCl {
         if !device.endian_little()? {
             return Err(Failure::Other(format!("{description} is big-endian")));
         }
-        let has_f64 = device.extensions()?.split(' ').any(|name| name == "cl_khr_fp64");
+        let extensions = device.extensions()?;
+        let has = |wanted| extensions.split(' ').any(|name| name == wanted);
+        let (has_f64, is_nvidia) = (has("cl_khr_fp64"), has("cl_nv_compiler_options"));
         let context = Context::from_device(&device)?;
         let queue = Arc::new(CommandQueue::create_default(&context, 0)?);
-        Ok(Self { queue, context, device, description, has_f64 })
+        Ok(Self { queue, context, device, description, has_f64, is_nvidia })
     }
 }
 
@@ -111,10 +114,14 @@ impl Driver for OpenCl {
 
     fn compile(&self, program: &Program) -> Result<Box<dyn Function>, Failure> {
         let source = emit::opencl::emit(program);
+        let options = match emit::register_budget(program).filter(|_| self.is_nvidia) {
+            Some(each) => format!("{BUILD_OPTIONS} -cl-nv-maxrregcount={each}"),
+            None => BUILD_OPTIONS.into(),
+        };
         let built = opencl3::program::Program::create_and_build_from_source(
             &self.context,
             &source,
-            BUILD_OPTIONS,
+            &options,
         );
         let built =
             built.map_err(|log| Failure::Other(format!("compiling `{}`: {log}", program.name)))?;

@@ -6,11 +6,25 @@
 pub(crate) mod opencl;
 pub(crate) mod ptx;
 
+use crate::ir::{Program, Statement};
+
 /// The most threads in a block.
 pub(crate) const BLOCK: usize = 256;
 
+/// The registers to give each thread on NVIDIA's GPUs, where their compiler chooses badly: it gives
+/// a loop that carries a large state too few to keep several loads in flight.
+pub(crate) fn register_budget(program: &Program) -> Option<usize> {
+    const LARGE_STATE_BYTES: usize = 32 * 4;
+    let carried = |statement: &Statement| match *statement {
+        Statement::Assign(var, _) => program.type_of(var).bytes(),
+        _ => 0,
+    };
+    let mut blocks = program.statements.split(|statement| matches!(statement, Statement::End));
+    blocks.any(|block| block.iter().map(carried).sum::<usize>() >= LARGE_STATE_BYTES).then_some(128)
+}
+
 /// Writes both sources into the folder that `SAMEBITS_DUMP` names, if it is set.
-pub(crate) fn dump(program: &crate::ir::Program) -> Result<(), String> {
+pub(crate) fn dump(program: &Program) -> Result<(), String> {
     use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
     let Some(folder) = std::env::var_os("SAMEBITS_DUMP") else { return Ok(()) };
     let ptx = ptx::emit(program);

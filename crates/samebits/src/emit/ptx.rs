@@ -3,8 +3,11 @@
 //! Every float operation names its rounding (`.rn`), which forbids the assembler to fuse it, and
 //! none has `.ftz`, so subnormals are kept.
 
-use super::{BLOCK, list, words};
+use super::{BLOCK, list, register_budget, words};
 use crate::ir::{Binary, Memory, Op, Program, Statement, Transfer, Type, Unary, Var};
+
+/// In each multiprocessor.
+const REGISTERS: usize = 1 << 16;
 
 pub(crate) fn emit(program: &Program) -> String {
     let mut lines = vec![".version 6.0\n.target sm_50\n.address_size 64".to_string()];
@@ -19,7 +22,10 @@ pub(crate) fn emit(program: &Program) -> String {
         ".visible .entry {}(.param .b32 rows, .param .b32 columns{parameters})\n\
          .maxntid {BLOCK}, 1, 1\n{}{{",
         program.entry(),
-        occupancy(program)
+        register_budget(program).map_or(String::new(), |each| format!(
+            ".minnctapersm {}\n",
+            REGISTERS / (each * BLOCK)
+        ))
     ));
     for (number, &ty) in program.types.iter().enumerate() {
         lines.push(format!(".reg .{} %{};", storage(ty), Var(number as u32)));
@@ -60,19 +66,6 @@ pub(crate) fn emit(program: &Program) -> String {
     }
     lines.push("ret;\n}\n".into());
     lines.join("\n")
-}
-
-/// A loop that carries many registers runs best with 128 for each thread, which is two blocks for
-/// each multiprocessor. Left alone, the assembler takes far fewer or far more.
-fn occupancy(program: &Program) -> &'static str {
-    const MANY_BYTES: usize = 32 * 4;
-    let carried = |statement: &Statement| match *statement {
-        Statement::Assign(var, _) => program.type_of(var).bytes(),
-        _ => 0,
-    };
-    let blocks = program.statements.split(|statement| matches!(statement, Statement::End));
-    let most = blocks.map(|block| block.iter().map(carried).sum::<usize>()).max();
-    if most >= Some(MANY_BYTES) { ".minnctapersm 2\n" } else { "" }
 }
 
 /// Finds the thread's row and column, and ends the threads that lie outside the launch.
