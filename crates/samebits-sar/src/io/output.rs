@@ -25,8 +25,12 @@ impl Staged {
     ) -> Result<Self> {
         let stage = || {
             let existing = std::fs::metadata(path).ok();
-            if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
-                return Err(io::Error::other("it is a folder or a special file"));
+            if let Some(existing) = &existing {
+                if !existing.is_file() {
+                    return Err(io::Error::other("it is a folder or a special file"));
+                }
+                // Renaming asks only the folder's permission, and would replace a read-only file.
+                File::options().write(true).open(path)?;
             }
             let destination = std::path::absolute(destination(path))?;
             let folder = destination.parent().unwrap_or(&destination);
@@ -40,6 +44,8 @@ impl Staged {
             write(&mut sink)?;
             sink.flush()?;
             drop(sink);
+            // Some file systems report a full disk no sooner than this.
+            file.as_file().sync_data()?;
             Ok(file)
         };
         let file = stage().map_err(|cause| Error::write(path, cause))?;
