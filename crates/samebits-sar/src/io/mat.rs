@@ -122,7 +122,12 @@ impl Reader<'_> {
         if self.wanted.iter().any(|wanted| wanted.eq_ignore_ascii_case(name)) {
             let array = self.numeric(source, name, flags, shape);
             self.variables.insert(name, array);
-        } else if class == STRUCT_CLASS && self.leads_to_wanted(name) && shape == [1, 1] {
+        } else if class == STRUCT_CLASS && self.leads_to_wanted(name) {
+            require!(
+                shape == [1, 1],
+                Data,
+                "`{name}` is a struct array of shape {shape:?}, but must be a single struct"
+            );
             self.fields(source, name)?;
         } else {
             return Ok(false);

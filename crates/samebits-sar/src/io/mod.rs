@@ -12,6 +12,7 @@ mod save;
 use crate::error::require;
 use crate::{Error, PhaseHistory, Result};
 use array::Variables;
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
@@ -44,6 +45,7 @@ pub enum Autofocus {
 /// are put in order of azimuth.
 pub fn read(paths: &[impl AsRef<Path>], autofocus: Autofocus) -> Result<PhaseHistory> {
     require!(!paths.is_empty(), Data, "there is no file to read");
+    check_distinct(paths)?;
     let mut parts = Vec::new();
     let mut all_gotcha = true;
     for path in paths.iter().map(AsRef::as_ref) {
@@ -61,6 +63,16 @@ pub fn read(paths: &[impl AsRef<Path>], autofocus: Autofocus) -> Result<PhaseHis
     Ok(whole)
 }
 
+/// Overlapping wildcards would repeat part of the aperture, and spoil the image without a sign.
+fn check_distinct(paths: &[impl AsRef<Path>]) -> Result<()> {
+    let mut seen = HashSet::new();
+    for path in paths.iter().map(AsRef::as_ref) {
+        let new = path.canonicalize().map_or(true, |file| seen.insert(file));
+        require!(new, Data, "{} is given more than once", path.display());
+    }
+    Ok(())
+}
+
 /// The history, and whether the file is one of GOTCHA's.
 fn read_one(path: &Path, autofocus: Autofocus) -> Result<(PhaseHistory, bool)> {
     let variables = variables(path)?;
@@ -73,6 +85,8 @@ fn read_one(path: &Path, autofocus: Autofocus) -> Result<(PhaseHistory, bool)> {
 }
 
 fn variables(path: &Path) -> Result<Variables> {
+    let is_file = path.metadata().map_err(unreadable)?.is_file();
+    require!(is_file, Data, "it is a folder, a pipe or a device, not a file");
     let mut file = BufReader::new(File::open(path).map_err(unreadable)?);
     match file.fill_buf().map_err(unreadable)? {
         [] => Err(Error::Data("it is empty".into())),

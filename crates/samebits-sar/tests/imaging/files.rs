@@ -50,7 +50,7 @@ fn optional_arrays_are_used() {
 }
 
 #[test]
-fn gotcha_files_join_in_order_of_azimuth_across_north() {
+fn gotcha_files_join_in_order_of_azimuth_across_zero() {
     let paths = ["gotcha_000.mat", "gotcha_359.mat"].map(fixture);
     let history = read(&paths, Autofocus::None).unwrap();
     let pulses = history.collection().pulses();
@@ -93,6 +93,8 @@ fn faults_name_the_file_and_the_cause() {
         ("bad_complex_position.npz", "`tx` is complex"),
         ("bad_ambiguous.npz", "both `TX` and `Tx`"),
         ("bad_unrelated.mat", "it has neither the arrays"),
+        ("bad_struct_array.mat", "`data` is a struct array of shape [1, 2]"),
+        (".", "it is a folder"),
         ("make.py", "neither an .npz archive nor a MAT file"),
         ("absent.mat", "os error 2"),
     ] {
@@ -101,6 +103,9 @@ fn faults_name_the_file_and_the_cause() {
     }
     let mixed = read(&["same_plain.npz", "other_length.npz"].map(fixture), Autofocus::None);
     assert!(mixed.unwrap_err().to_string().contains("other_length.npz: its pulses have 3 samples"));
+    let twice =
+        read(&["same_plain.npz", "../fixtures/same_plain.npz"].map(fixture), Autofocus::None);
+    assert!(twice.unwrap_err().to_string().contains("same_plain.npz is given more than once"));
     let unfocused = read(&[fixture("same_plain.npz")], Autofocus::File);
     assert!(unfocused.unwrap_err().to_string().contains("no autofocus solution"));
 }
