@@ -6,6 +6,11 @@ pub fn rounded(value: f64, digits: usize) -> String {
     (rounded + 0.0).to_string()
 }
 
+/// `1 pulse`, or `2 pulses`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 /// A frequency or a number of bytes, with its SI prefix.
 pub fn scaled(value: f64, digits: usize, unit: &str) -> String {
     let prefixes = [(1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")];

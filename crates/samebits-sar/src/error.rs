@@ -81,6 +81,13 @@ pub(crate) fn reserve<T>(len: usize) -> Result<Vec<T>> {
     Ok(vec)
 }
 
+/// The items in a vector, or an error where `collect` would abort.
+pub(crate) fn collect<T>(items: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>> {
+    let mut vec = reserve(items.len())?;
+    vec.extend(items);
+    Ok(vec)
+}
+
 pub(crate) fn no_room<T>(len: usize) -> Error {
     let bytes = len as u128 * size_of::<T>() as u128;
     samebits::Error::OutOfMemory { device: "main memory".into(), bytes }.into()

@@ -1,9 +1,10 @@
 //! `samebits sar simulate`.
 
 use crate::devices::DeviceOptions;
-use crate::values;
+use crate::text::counted;
+use crate::{note, values};
 use num_complex::Complex64;
-use samebits_sar::{Scatterer, Scenario, Track, simulate};
+use samebits_sar::{Collection, Grid, PhaseHistory, Scatterer, Scenario, Track, simulate};
 use std::path::PathBuf;
 
 fn usual() -> Scenario {
@@ -21,9 +22,11 @@ pub struct Simulate {
     targets: Vec<Scatterer>,
     /// The number of pulses
     #[arg(long, value_name = "P", default_value_t = usual().pulses)]
+    #[arg(allow_hyphen_values = true, value_parser = values::count)]
     pulses: usize,
     /// The frequency samples in a pulse
     #[arg(long, value_name = "N", default_value_t = usual().samples)]
+    #[arg(allow_hyphen_values = true, value_parser = values::count)]
     samples: usize,
     /// The centre of the band
     #[arg(long, value_name = "HZ", default_value_t = usual().frequency_hz, allow_hyphen_values = true)]
@@ -66,6 +69,7 @@ fn target(text: &str) -> Result<Scatterer, String> {
 impl Simulate {
     pub fn run(self) -> anyhow::Result<String> {
         const OPERATIONS_AN_ECHO: f64 = 200.0;
+        PhaseHistory::check_output(&self.output)?;
         let mut scenario = usual();
         scenario.pulses = self.pulses;
         scenario.samples = self.samples;
@@ -82,12 +86,27 @@ impl Simulate {
         let Self { output, pulses, samples, targets, .. } = &self;
         let echoes = (pulses * samples) as f64 * targets.len() as f64;
         let device = self.device.open(OPERATIONS_AN_ECHO * echoes)?;
-        simulate(&device, collection, targets)?.save(output)?;
-        let plural = if targets.len() == 1 { "" } else { "s" };
+        let history = simulate(&device, collection, targets)?;
+        history.save(output)?;
+        warn_of_aliasing(history.collection(), targets);
         Ok(format!(
-            "{}: {pulses} pulses of {samples} samples, {} target{plural}",
+            "{}: {} of {}, {}",
             output.display(),
-            targets.len()
+            counted(*pulses, "pulse"),
+            counted(*samples, "sample"),
+            counted(targets.len(), "target"),
         ))
+    }
+}
+
+fn warn_of_aliasing(collection: &Collection, targets: &[Scatterer]) {
+    let outside = |&[x, y, z]: &[f64; 3]| {
+        Grid::new([x, x, y, y], [1, 1], z).is_ok_and(|at| collection.share_outside_swath(&at) > 0.0)
+    };
+    if let Some([x, y, z]) = targets.iter().map(|target| target.position).find(outside) {
+        note(format_args!(
+            "warning: the target at {x},{y},{z} lies outside the unambiguous range swath, and will \
+             image at a false range; more --samples widen the swath"
+        ));
     }
 }

@@ -1,7 +1,7 @@
 //! Numeric arrays as files store them: any type, byte order and memory order.
 
 use super::unreadable;
-use crate::error::{require, reserve};
+use crate::error::{collect, require, reserve};
 use crate::{Error, Result};
 use num_complex::Complex64;
 use std::io::Read;
@@ -127,7 +127,7 @@ impl Array {
                 self.wrong_shape(format!("one number, or one for each of the {count} {each}"))
             );
         }
-        Ok((0..count).map(|index| self.get(index % len).re).collect())
+        collect((0..count).map(|index| self.get(index % len).re))
     }
 
     /// `count` positions from the rows of a matrix, or one position repeated.
@@ -135,9 +135,11 @@ impl Array {
         self.check_real()?;
         match self.shape[..] {
             [rows, 3] if rows == count => {
-                Ok((0..count).map(|row| [0, 1, 2].map(|axis| self.at(row, axis).re)).collect())
+                collect((0..count).map(|row| [0, 1, 2].map(|axis| self.at(row, axis).re)))
             }
-            _ if self.len() == 3 => Ok(vec![[0, 1, 2].map(|axis| self.get(axis).re); count]),
+            _ if self.len() == 3 => {
+                collect((0..count).map(|_| [0, 1, 2].map(|axis| self.get(axis).re)))
+            }
             _ => Err(self.wrong_shape(format!("({count}, 3): x, y and z for each pulse"))),
         }
     }

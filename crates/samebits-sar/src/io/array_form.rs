@@ -1,7 +1,7 @@
 //! A phase history as plain named arrays.
 
 use super::array::{self, Variables};
-use crate::error::require;
+use crate::error::{collect, require};
 use crate::{Collection, Error, PhaseHistory, Pulse, Result, Sign};
 
 pub const NAMES: [&str; 7] = ["signal", "f0", "df", "tx", "rx", "r0", "sign"];
@@ -27,7 +27,7 @@ pub fn history(variables: &Variables) -> Result<PhaseHistory> {
         let pulse = Pulse::new(f0[p], df[p], tx[p], rx.as_ref().unwrap_or(&tx)[p]);
         r0.as_ref().map_or(pulse, |r0| pulse.with_r0(r0[p]))
     };
-    let collection = Collection::new((0..count).map(pulse).collect(), samples, sign(variables)?)?;
+    let collection = Collection::new(collect((0..count).map(pulse))?, samples, sign(variables)?)?;
     PhaseHistory::new(collection, array::signal(count, samples, |p, k| signal.at(p, k))?)
 }
 

@@ -82,9 +82,16 @@ impl PhaseHistory {
     /// Writes the arrays that [`read`](crate::read) reads, to a path that ends in `.npz`.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
+        Self::check_output(path)?;
+        Staged::new(path, |sink| npz::write_history(sink, self))?.commit()
+    }
+
+    /// Fails now, before any long work, if [`save`](Self::save) could not write to `path`.
+    pub fn check_output(path: impl AsRef<Path>) -> Result<()> {
+        let path = path.as_ref();
         if extension(path) != "npz" {
             return Err(Error::Format { path: path.into(), expected: ".npz" });
         }
-        Staged::new(path, |sink| npz::write_history(sink, self))?.commit()
+        Staged::new(path, |_| Ok(())).map(drop)
     }
 }

@@ -9,7 +9,7 @@ use std::ops::Range;
 /// Beyond the Moon's orbit, and far from overflow.
 pub(crate) const MAX_METRES: f64 = 1e10;
 /// Beyond visible light.
-const MAX_HERTZ: f64 = 1e16;
+pub(crate) const MAX_HERTZ: f64 = 1e16;
 
 /// Where one pulse was sent and received, and at which frequencies it was sampled.
 ///
@@ -246,7 +246,8 @@ impl PhaseHistory {
             pulses.end,
             all.len()
         );
-        *all = all[pulses.clone()].to_vec();
+        all.truncate(pulses.end);
+        all.drain(..pulses.start);
         self.signal.truncate(pulses.end * *samples);
         self.signal.drain(..pulses.start * *samples);
         Ok(self)

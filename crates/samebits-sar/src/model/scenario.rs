@@ -1,8 +1,9 @@
 //! Made-up collections, for simulations and benchmarks.
 
+use super::collection::{MAX_HERTZ, MAX_METRES};
 use super::{Collection, Pulse, Sign, phasor};
 use crate::Result;
-use crate::error::require;
+use crate::error::{collect, require};
 
 /// The path of the antenna.
 #[derive(
@@ -85,7 +86,7 @@ impl Scenario {
             let pulse = Pulse::new(f0, df, tx, rx);
             if self.track == Track::Rail { pulse.with_r0(0.0) } else { pulse }
         };
-        Collection::new((0..self.pulses).map(pulse).collect(), self.samples, Sign::Negative)
+        Collection::new(collect((0..self.pulses).map(pulse))?, self.samples, Sign::Negative)
     }
 
     /// The position at `along`, from -0.5 to 0.5, on a track whose middle is at `azimuth_deg`.
@@ -106,13 +107,15 @@ impl Scenario {
     fn check(&self) -> Result<()> {
         Collection::check_size(self.pulses, self.samples)?;
         let Self { frequency_hz, bandwidth_hz, aperture_deg, .. } = *self;
-        for (name, value) in
-            [("frequency", frequency_hz), ("bandwidth", bandwidth_hz), ("range", self.range_m)]
-        {
+        for (name, value, limit, unit) in [
+            ("frequency", frequency_hz, MAX_HERTZ, "Hz"),
+            ("bandwidth", bandwidth_hz, MAX_HERTZ, "Hz"),
+            ("range", self.range_m, MAX_METRES, "m"),
+        ] {
             require!(
-                value > 0.0 && value.is_finite(),
+                value > 0.0 && value <= limit,
                 Data,
-                "the {name} {value:?} is not positive"
+                "the {name} is {value:?}, but must be positive and at most {limit:e} {unit}"
             );
         }
         for (name, degrees) in [

@@ -3,9 +3,10 @@
 use super::collection::MAX_METRES;
 use super::vector::lane_distance;
 use super::{Collection, PhaseHistory, Pulse};
-use crate::error::require;
+use crate::error::{collect, require};
 use crate::{Result, SPEED_OF_LIGHT};
 use num_complex::Complex64;
+use samebits::MAX_LEN;
 use samebits::prelude::*;
 
 /// A point that reflects equally in all directions.
@@ -31,6 +32,13 @@ pub fn simulate(
     collection: Collection,
     scatterers: &[Scatterer],
 ) -> Result<PhaseHistory> {
+    let (count, samples) = (collection.pulses().len(), collection.samples());
+    require!(
+        count * samples <= MAX_LEN,
+        Data,
+        "a simulation of {count} pulses of {samples} samples is too large: the limit is {MAX_LEN} \
+         samples in all"
+    );
     for (number, Scatterer { position, amplitude }) in scatterers.iter().enumerate() {
         require!(
             position.iter().all(|metres| metres.abs() <= MAX_METRES) && amplitude.is_finite(),
@@ -41,11 +49,11 @@ pub fn simulate(
     }
     let per_hertz = f64::from(collection.sign().value()) / SPEED_OF_LIGHT;
     let record = |p: &Pulse| [p.tx, p.rx, [2.0 * p.r0, p.f0 * per_hertz, p.df * per_hertz]];
-    let pulses: Vec<_> = collection.pulses().iter().map(record).collect();
+    let pulses = collect(collection.pulses().iter().map(record))?;
     let positions: Vec<_> = scatterers.iter().map(|s| s.position).collect();
     let amplitudes: Vec<_> = scatterers.iter().map(|s| s.amplitude).collect();
-    let signal = [pulses.len(), collection.samples()];
-    let signal = echo::launch(device, signal, &pulses, &positions, &amplitudes).collect()?;
+    let signal =
+        echo::launch(device, [count, samples], &pulses, &positions, &amplitudes).collect()?;
     PhaseHistory::new(collection, signal)
 }
 
