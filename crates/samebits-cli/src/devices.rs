@@ -1,5 +1,6 @@
 //! `samebits devices`, and the options that choose one.
 
+use crate::values;
 use samebits::{Device, DeviceInfo};
 
 #[derive(clap::Args)]
@@ -43,7 +44,7 @@ pub struct DeviceOptions {
     #[arg(long, value_name = "D")]
     device: Option<String>,
     /// Threads of a CPU device [default: one for each core]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", allow_hyphen_values = true, value_parser = values::count)]
     threads: Option<usize>,
 }
 

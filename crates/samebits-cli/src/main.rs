@@ -17,7 +17,7 @@ enum Command {
     Devices(devices::Devices),
     /// Synthetic aperture radar
     #[command(subcommand)]
-    Sar(sar::Command),
+    Sar(Box<sar::Command>),
 }
 
 fn main() -> ExitCode {

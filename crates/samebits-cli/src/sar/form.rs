@@ -1,7 +1,7 @@
 //! `samebits sar form`.
 
 use crate::devices::DeviceOptions;
-use crate::text::{lengths, rounded};
+use crate::text::{counted, lengths, resolution, rounded};
 use crate::{note, values};
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -23,7 +23,7 @@ pub struct Form {
     #[arg(short, long = "output", required = true, value_name = "OUT")]
     outputs: Vec<PathBuf>,
     /// Use only the pulses from A up to, but not including, B, counted from 0
-    #[arg(long, value_name = "A:B", value_parser = values::range)]
+    #[arg(long, value_name = "A:B", allow_hyphen_values = true, value_parser = values::range)]
     pulses: Option<[Option<usize>; 2]>,
     /// Whether to apply the autofocus solution stored in the files
     #[arg(long, default_value_t, ignore_case = true, value_parser = values::named::<Autofocus>())]
@@ -128,13 +128,12 @@ impl Imaging {
 
         let names: Vec<_> = outputs.iter().map(|path| path.display().to_string()).collect();
         let [nx, ny] = grid.size();
-        let resolution = collection.resolution(grid.centre(), self.window);
         Ok(format!(
-            "{}: {nx} x {ny} pixels of {}, resolution {}, {} pulses, on {device} in {} s, {} Gbp/s",
+            "{}: {nx} x {ny} pixels of {}, resolution {}, {}, on {device} in {} s, {} Gbp/s",
             names.join(", "),
             lengths(grid.spacing()),
-            lengths([resolution.range, resolution.cross_range]),
-            collection.pulses().len(),
+            resolution(collection.resolution(grid.centre(), self.window)),
+            counted(collection.pulses().len(), "pulse"),
             rounded(seconds, 3),
             rounded(pixel_pulses(collection, grid) / seconds / 1e9, 3),
         ))

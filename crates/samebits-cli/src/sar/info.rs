@@ -2,7 +2,7 @@
 
 #![expect(clippy::disallowed_methods, reason = "these angles are only printed")]
 
-use crate::text::{lengths, rounded, scaled};
+use crate::text::{counted, lengths, resolution, rounded, scaled};
 use samebits_sar::{Autofocus, Collection, Grid, GridRequest, Pulse, Resolution, Window};
 use serde_json::json;
 use std::f64::consts::{PI, TAU};
@@ -95,7 +95,11 @@ impl<'a> Facts<'a> {
         let rows = [
             (
                 "Pulses",
-                format!("{} of {} samples", collection.pulses().len(), collection.samples()),
+                format!(
+                    "{} of {}",
+                    collection.pulses().len(),
+                    counted(collection.samples(), "sample")
+                ),
             ),
             (
                 "Radar",
@@ -124,7 +128,7 @@ impl<'a> Facts<'a> {
                 "Resolution",
                 format!(
                     "{} (ground range x cross-range, {} window)",
-                    lengths([self.resolution.range, self.resolution.cross_range]),
+                    resolution(self.resolution),
                     Window::default()
                 ),
             ),

@@ -204,7 +204,13 @@ fn spaced(mut extent: [f64; 4], spacing: f64, height: f64) -> Result<Grid> {
         if steps == 0.0 || exact - steps > SLACK {
             extent[2 * axis + 1] = first + steps * spacing;
         }
-        (steps + 1.0) as usize
+        steps + 1.0
     });
-    Grid::new(extent, size, height)
+    require!(
+        size.iter().all(|&pixels| pixels <= Grid::MAX_SIDE as f64),
+        Grid,
+        "the spacing {spacing:?} makes the grid too large: the limit is {} pixels a side",
+        Grid::MAX_SIDE
+    );
+    Grid::new(extent, size.map(|pixels| pixels as usize), height)
 }

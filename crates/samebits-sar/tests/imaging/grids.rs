@@ -51,7 +51,7 @@ fn bad_grids_are_refused_by_name() {
         (square().size([100_000, 100_000]), "too large"),
         (square().size([usize::MAX, usize::MAX]), "too large"),
         (square().size([1, 5]), "one pixel along x"),
-        (square().spacing(1e-300), "too large"),
+        (square().spacing(1e-300), "spacing 1e-300 makes the grid too large"),
         (square().spacing(0.0), "spacing 0.0"),
         (square().spacing(f64::NAN), "spacing NaN"),
         (square().height(f64::INFINITY), "height inf"),
