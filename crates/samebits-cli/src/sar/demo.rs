@@ -35,7 +35,7 @@ impl Demo {
         let grid = grid.resolve(&collection)?;
         let device = self.imaging.open(&collection, grid)?;
         let history = simulate(&device, collection, &scene())?;
-        self.imaging.form(&device, &history, grid, &self.outputs)
+        self.imaging.form(&device, &history, grid, &self.outputs, &[])
     }
 }
 

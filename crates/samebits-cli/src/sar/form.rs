@@ -70,14 +70,15 @@ pub struct Imaging {
 impl Form {
     pub fn run(self) -> Result<String> {
         Image::check_outputs(&self.outputs, &self.files)?;
-        let mut history = samebits_sar::read(&self.files, self.autofocus)?;
-        if let Some([start, end]) = self.pulses {
-            let count = history.collection().pulses().len();
-            history = history.select(start.unwrap_or(0)..end.unwrap_or(count))?;
-        }
+        let history = samebits_sar::read(&self.files, self.autofocus)?;
+        let [start, end] = self.pulses.unwrap_or_default();
+        let (start, end) = (start.unwrap_or(0), end.unwrap_or(history.collection().pulses().len()));
+        let history = history.select(start..end)?;
         let grid = self.grid.request().resolve(history.collection())?;
         let device = self.imaging.open(history.collection(), grid)?;
-        self.imaging.form(&device, &history, grid, &self.outputs)
+        let notes =
+            [("autofocus", self.autofocus.to_string()), ("pulses", format!("{start}:{end}"))];
+        self.imaging.form(&device, &history, grid, &self.outputs, &notes)
     }
 }
 
@@ -108,6 +109,7 @@ impl Imaging {
         history: &PhaseHistory,
         grid: Grid,
         outputs: &[PathBuf],
+        notes: &[(&str, String)],
     ) -> Result<String> {
         let collection = history.collection();
         let outside = 100.0 * collection.share_outside_swath(&grid);
@@ -124,7 +126,7 @@ impl Imaging {
             Former::new(device, collection, grid, Settings::new(self.window, self.quality))?;
         let image = form_with_bar(&mut former, history)?;
         let seconds = start.elapsed().as_secs_f64();
-        image.save(outputs)?;
+        image.save_with_notes(outputs, notes)?;
 
         let names: Vec<_> = outputs.iter().map(|path| path.display().to_string()).collect();
         let [nx, ny] = grid.size();

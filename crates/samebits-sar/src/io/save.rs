@@ -35,8 +35,18 @@ impl Image {
     ///
     /// No file is replaced until all of them are written.
     pub fn save(&self, paths: &[impl AsRef<Path>]) -> Result<()> {
-        let stage =
-            |(path, format): (PathBuf, Format)| Staged::new(&path, |sink| self.write(sink, format));
+        self.save_with_notes(paths, &[])
+    }
+
+    /// The same, adding names and values to the `.json`, such as how the data were chosen.
+    pub fn save_with_notes(
+        &self,
+        paths: &[impl AsRef<Path>],
+        notes: &[(&str, String)],
+    ) -> Result<()> {
+        let stage = |(path, format): (PathBuf, Format)| {
+            Staged::new(&path, |sink| self.write(sink, format, notes))
+        };
         let staged = files(paths)?.into_iter().map(stage).collect::<Result<Vec<_>>>()?;
         staged.into_iter().try_for_each(Staged::commit)
     }
@@ -55,13 +65,18 @@ impl Image {
         Ok(())
     }
 
-    fn write(&self, mut sink: impl Write, format: Format) -> io::Result<()> {
+    fn write(
+        &self,
+        mut sink: impl Write,
+        format: Format,
+        notes: &[(&str, String)],
+    ) -> io::Result<()> {
         let [nx, ny] = self.grid.size();
         match format {
             Format::Npy => npz::write_array(sink, &[ny, nx], self.pixels.iter().copied()),
             Format::Png => picture::write(sink, self),
             Format::Json => {
-                let description = serde_json::json!({
+                let mut description = serde_json::json!({
                     "samebits": env!("CARGO_PKG_VERSION"),
                     "grid": "data",
                     "extent": self.grid.extent(),
@@ -72,6 +87,9 @@ impl Image {
                     "quality": self.settings.quality.to_string(),
                     "method": "exact",
                 });
+                for (name, value) in notes {
+                    description[name] = value.as_str().into();
+                }
                 writeln!(sink, "{description:#}")
             }
         }
