@@ -5,6 +5,8 @@ use std::io::{self, Write};
 
 /// White is the power that this share of the pixels exceeds.
 const SATURATED: f64 = 0.0005;
+/// If that is 50 dB above the median, there are only points and their sidelobes: white is the peak.
+const NO_CLUTTER: f64 = 1e5;
 /// Black is this far below the median power, where clutter or noise sets the median...
 const BELOW_MEDIAN: f64 = 4.0;
 /// ...but always between 25 and 40 dB below white.
@@ -40,6 +42,7 @@ fn grey_steps(image: &Image) -> [f64; 255] {
     let Some(last) = powers.len().checked_sub(1) else { return [0.0; 255] };
     let mut ranked = |rank: usize| *powers.select_nth_unstable_by(rank, f64::total_cmp).1;
     let (white, median) = (ranked(last - (last as f64 * SATURATED) as usize), ranked(last / 2));
+    let white = if white > NO_CLUTTER * median { ranked(last) } else { white };
     let range = (white / median * BELOW_MEDIAN).clamp(POWER_RANGE[0], POWER_RANGE[1]);
 
     // Eight square roots are a 256th root, and the same on every platform.
