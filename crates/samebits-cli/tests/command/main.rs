@@ -1,0 +1,10 @@
+//! Drives the real executable, as a user or a script would.
+
+mod devices;
+mod errors;
+mod form;
+#[path = "../../../samebits/tests/kernels/machine.rs"]
+mod machine;
+mod outputs;
+mod simulate;
+mod support;
