@@ -1,7 +1,7 @@
 //! `samebits sar form`.
 
 use crate::devices::DeviceOptions;
-use crate::text::{lengths, rounded};
+use crate::text::{counted, lengths, resolution, rounded};
 use crate::{note, values};
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -23,7 +23,7 @@ pub struct Form {
     #[arg(short, long = "output", required = true, value_name = "OUT")]
     outputs: Vec<PathBuf>,
     /// Use only the pulses from A up to, but not including, B, counted from 0
-    #[arg(long, value_name = "A:B", value_parser = values::range)]
+    #[arg(long, value_name = "A:B", allow_hyphen_values = true, value_parser = values::range)]
     pulses: Option<[Option<usize>; 2]>,
     /// Whether to apply the autofocus solution stored in the files
     #[arg(long, default_value_t, ignore_case = true, value_parser = values::named::<Autofocus>())]
@@ -70,14 +70,15 @@ pub struct Imaging {
 impl Form {
     pub fn run(self) -> Result<String> {
         Image::check_outputs(&self.outputs, &self.files)?;
-        let mut history = samebits_sar::read(&self.files, self.autofocus)?;
-        if let Some([start, end]) = self.pulses {
-            let count = history.collection().pulses().len();
-            history = history.select(start.unwrap_or(0)..end.unwrap_or(count))?;
-        }
+        let history = samebits_sar::read(&self.files, self.autofocus)?;
+        let [start, end] = self.pulses.unwrap_or_default();
+        let (start, end) = (start.unwrap_or(0), end.unwrap_or(history.collection().pulses().len()));
+        let history = history.select(start..end)?;
         let grid = self.grid.request().resolve(history.collection())?;
         let device = self.imaging.open(history.collection(), grid)?;
-        self.imaging.form(&device, &history, grid, &self.outputs)
+        let notes =
+            [("autofocus", self.autofocus.to_string()), ("pulses", format!("{start}:{end}"))];
+        self.imaging.form(&device, &history, grid, &self.outputs, &notes)
     }
 }
 
@@ -108,6 +109,7 @@ impl Imaging {
         history: &PhaseHistory,
         grid: Grid,
         outputs: &[PathBuf],
+        notes: &[(&str, String)],
     ) -> Result<String> {
         let collection = history.collection();
         let outside = 100.0 * collection.share_outside_swath(&grid);
@@ -124,17 +126,16 @@ impl Imaging {
             Former::new(device, collection, grid, Settings::new(self.window, self.quality))?;
         let image = form_with_bar(&mut former, history)?;
         let seconds = start.elapsed().as_secs_f64();
-        image.save(outputs)?;
+        image.save_with_notes(outputs, notes)?;
 
         let names: Vec<_> = outputs.iter().map(|path| path.display().to_string()).collect();
         let [nx, ny] = grid.size();
-        let resolution = collection.resolution(grid.centre(), self.window);
         Ok(format!(
-            "{}: {nx} x {ny} pixels of {}, resolution {}, {} pulses, on {device} in {} s, {} Gbp/s",
+            "{}: {nx} x {ny} pixels of {}, resolution {}, {}, on {device} in {} s, {} Gbp/s",
             names.join(", "),
             lengths(grid.spacing()),
-            lengths([resolution.range, resolution.cross_range]),
-            collection.pulses().len(),
+            resolution(collection.resolution(grid.centre(), self.window)),
+            counted(collection.pulses().len(), "pulse"),
             rounded(seconds, 3),
             rounded(pixel_pulses(collection, grid) / seconds / 1e9, 3),
         ))
