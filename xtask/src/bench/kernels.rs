@@ -89,7 +89,7 @@ fn report(
     Ok(())
 }
 
-/// The same arithmetic as [`product`].
+/// The same arithmetic as [`product()`].
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx2,fma")]
 fn by_hand(x: &[f32], y: &mut [f32]) {

@@ -80,4 +80,5 @@ fn a_driver_that_miscomputes_is_refused() {
         folder.refuses(&mut form, 1, "failed the self-test");
     };
     refuses("-cl-denorms-are-zero");
+    refuses("-cl-fast-relaxed-math");
 }

@@ -47,12 +47,17 @@ impl<S: InstructionSet> Machine for Scalar<S> {
     }
 }
 
+/// On Arm, LLVM turns `if x > 0 { x } else { 0 }` into `fmaxnm`, which lets a signalling NaN through.
+#[inline(always)]
+fn hidden(mask: bool) -> bool {
+    mask != (cfg!(target_arch = "aarch64") && super::hidden_zero() != 0)
+}
+
 macro_rules! carried {
     ($($t:ty)*) => {$(
         impl<S: InstructionSet> Carried<Scalar<S>> for $t {
             inlined! {
-                fn select(mask: bool, yes: $t, no: $t) -> $t =
-                    std::hint::select_unpredictable(mask, yes, no);
+                fn select(mask: bool, yes: $t, no: $t) -> $t = if hidden(mask) { yes } else { no };
             }
         }
     )*};

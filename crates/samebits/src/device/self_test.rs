@@ -2,17 +2,18 @@
 
 use crate::{Backend, Device, Float, Real, Result, kernel};
 
-const OPERATIONS: [&str; 5] = [
+const OPERATIONS: [&str; 6] = [
     "a product added without fusing",
     "a fused multiply-add",
     "a product",
     "a division",
     "a square root",
+    "a sum in the order written",
 ];
 
 #[kernel]
-fn probe<T: Float, B: Backend>([a, b, c]: [Real<T, B>; 3]) -> [Real<T, B>; 5] {
-    [a * b + c, a.mul_add(b, c), a * b, a / b, a.sqrt()]
+fn probe<T: Float, B: Backend>([a, b, c]: [Real<T, B>; 3]) -> [Real<T, B>; 6] {
+    [a * b + c, a.mul_add(b, c), a * b, a / b, a.sqrt(), (a + b) - b]
 }
 
 /// The first operation that `device` gets wrong, if any.

@@ -121,11 +121,11 @@ pub trait Parameter: Sealed {
     fn bind_plain(plain: &mut Self::Plain<'_>, place: &mut [u32; 2]) -> HostBinding;
 
     /// # Safety
-    /// As for [`run_element`].
+    /// As for `run_element`.
     unsafe fn fetch<B: Backend>(binding: BindingOn<B>, at: Position<B>) -> Self::On<B>;
 
     /// # Safety
-    /// As for [`run_element`].
+    /// As for `run_element`.
     #[inline(always)]
     unsafe fn write_back<B: Backend>(_value: Self::On<B>, _: BindingOn<B>, _: Position<B>) {}
 }

@@ -4,6 +4,7 @@ use crate::exact::fused;
 use crate::support::{Number, Scalar, agreed, devices, same, triples};
 use samebits::Integer;
 use samebits::prelude::*;
+use std::hint::black_box;
 
 /// A result of any type as 64 bits, so that one kernel can return many.
 trait Word<W> {
@@ -116,7 +117,7 @@ macro_rules! reals {
             a.ge(b).select::<$Lanes<B>>(a, b) => if a >= b { a } else { b };
             a.lt(0.0).select::<$Lanes<B>>(-a, a) => if a < 0.0 { -a } else { a };
             a.eq(0.0).select::<$Lanes<B>>(0.0, a) => if a == 0.0 { 0.0 } else { a };
-            a.gt(0.0).select::<$Lanes<B>>(a, 0.0) => if a > 0.0 { a } else { 0.0 };
+            a.gt(0.0).select::<$Lanes<B>>(a, 0.0) => if black_box(a > 0.0) { a } else { 0.0 };
             a.clamp(0.0, 1.0);
             a.to_i32().to_real::<$t>() => a as i32 as $t;
             c.copysign(a * b - a * b) => c.copysign((a * b - a * b).stored());
