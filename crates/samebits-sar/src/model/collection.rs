@@ -5,9 +5,12 @@ use crate::error::require;
 use crate::{Grid, Result, SPEED_OF_LIGHT};
 use num_complex::Complex32;
 use std::ops::Range;
+use std::sync::Arc;
 
 /// Beyond the Moon's orbit, and far from overflow.
 pub(crate) const MAX_METRES: f64 = 1e10;
+/// Leaves single precision the room that interpolation needs.
+const MAX_SAMPLE: f32 = 1e36;
 /// Beyond visible light.
 pub(crate) const MAX_HERTZ: f64 = 1e16;
 
@@ -123,7 +126,8 @@ impl Sign {
 /// The pulses of one aperture, without their samples.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Collection {
-    pulses: Vec<Pulse>,
+    /// Shared, since every former keeps a clone.
+    pulses: Arc<Vec<Pulse>>,
     samples: usize,
     sign: Sign,
 }
@@ -138,7 +142,7 @@ impl Collection {
     pub fn new(pulses: Vec<Pulse>, samples: usize, sign: Sign) -> Result<Self> {
         Self::check_size(pulses.len(), samples)?;
         pulses.iter().enumerate().try_for_each(|(number, pulse)| pulse.check(number))?;
-        Ok(Self { pulses, samples, sign })
+        Ok(Self { pulses: Arc::new(pulses), samples, sign })
     }
 
     pub(crate) fn check_size(pulses: usize, samples: usize) -> Result<()> {
@@ -196,14 +200,14 @@ impl Collection {
     /// Checks the samples of the pulses from `first_pulse` on.
     pub(crate) fn check_samples(&self, first_pulse: usize, signal: &[Complex32]) -> Result<()> {
         for (pulse, samples) in (first_pulse..).zip(signal.chunks(self.samples)) {
+            let fits = |z: &Complex32| (z.re.abs() <= MAX_SAMPLE) & (z.im.abs() <= MAX_SAMPLE);
             // A scan without an early exit vectorises.
-            if !samples.iter().fold(true, |finite, sample| finite & sample.is_finite()) {
-                let k = samples.iter().take_while(|sample| sample.is_finite()).count();
-                let message = format!(
-                    "pulse {pulse}: sample {k} of the signal is {}, not finite in single precision",
+            if !samples.iter().fold(true, |all, sample| all & fits(sample)) {
+                let k = samples.iter().take_while(|sample| fits(sample)).count();
+                return Err(crate::Error::Data(format!(
+                    "pulse {pulse}: sample {k} of the signal is {:e}, not a number within {MAX_SAMPLE:e}",
                     samples[k]
-                );
-                return Err(crate::Error::Data(message));
+                )));
             }
         }
         Ok(())
@@ -218,7 +222,7 @@ pub struct PhaseHistory {
 }
 
 impl PhaseHistory {
-    /// `signal` holds the samples of each pulse in turn. All must be finite.
+    /// `signal` holds the samples of each pulse in turn. All must be finite, and at most 1e36.
     pub fn new(collection: Collection, signal: Vec<Complex32>) -> Result<Self> {
         collection.check_signal_len(signal.len())?;
         collection.check_samples(0, &signal)?;
@@ -246,6 +250,7 @@ impl PhaseHistory {
             pulses.end,
             all.len()
         );
+        let all = Arc::make_mut(all);
         all.truncate(pulses.end);
         all.drain(..pulses.start);
         self.signal.truncate(pulses.end * *samples);
@@ -272,7 +277,7 @@ impl PhaseHistory {
         let more = next.signal.len();
         self.signal.try_reserve(more).map_err(|_| crate::error::no_room::<Complex32>(more))?;
         self.signal.extend(next.signal);
-        ours.pulses.extend(theirs.pulses);
+        Arc::make_mut(&mut ours.pulses).extend_from_slice(&theirs.pulses);
         Ok(())
     }
 }

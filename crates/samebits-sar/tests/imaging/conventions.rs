@@ -110,6 +110,19 @@ fn progress_rises_to_one() {
 }
 
 #[test]
+fn the_largest_samples_do_not_overflow() {
+    let (collection, grid) = (scenes::airborne().0, scenes::grid([17, 17], 0.1));
+    let history =
+        |size| PhaseHistory::new(collection.clone(), vec![Complex32::new(size, size); 96 * 128]);
+    assert!(history(2e36).unwrap_err().to_string().contains("not a number within 1e36"));
+    for (quality, _) in crate::QUALITIES {
+        let image = form(&history(1e36).unwrap(), grid, Window::None, quality);
+        assert!(image.pixels().iter().all(|pixel| pixel.is_finite()));
+        assert!((pixel(&image, [8, 8]).re / 1e36 - 1.0).abs() < 0.02);
+    }
+}
+
+#[test]
 fn bad_signals_are_refused() {
     let (collection, grid) = scenes::airborne();
     let mut former = Former::new(&cpu(), &collection, grid, Settings::default()).unwrap();

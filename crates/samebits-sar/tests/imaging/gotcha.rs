@@ -1,9 +1,9 @@
 //! The measured GOTCHA data.
 
 use crate::accuracy::{judge, scattered};
-use crate::machine::test_data;
-use crate::{form, peak, pixel};
-use samebits_sar::{Autofocus, Grid, GridRequest, PhaseHistory, Quality, Window, read};
+use crate::machine::{devices, test_data};
+use crate::{cpu, form, form_on, peak, pixel, same_bits};
+use samebits_sar::{Autofocus, Grid, GridRequest, PhaseHistory, Quality, Settings, Window, read};
 
 fn history(degrees: [u32; 4], autofocus: Autofocus) -> Option<PhaseHistory> {
     let folder = test_data("gotcha")?;
@@ -47,6 +47,17 @@ fn autofocus_changes_the_data_and_keeps_the_focus() {
     assert!(plain.signal() != focused.signal() && plain.collection() != focused.collection());
     let gain = reflector(&focused, REFLECTORS[0]).1 / reflector(&plain, REFLECTORS[0]).1;
     assert!((0.8..2.0).contains(&gain), "{gain}");
+}
+
+#[test]
+fn every_device_forms_the_same_bytes() {
+    let Some(history) = history([1, 2, 3, 4], Autofocus::File) else { return };
+    let grid = Grid::new([-25.0, -5.0, 15.0, 28.0], [100, 65], 0.0).unwrap();
+    let expected = form_on(&cpu(), &history, grid, Settings::default());
+    for device in devices().iter().filter(|device| device.has_f64()) {
+        let image = form_on(device, &history, grid, Settings::default());
+        assert!(same_bits(&image, &expected), "{device}");
+    }
 }
 
 #[test]
