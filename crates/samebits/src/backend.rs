@@ -23,6 +23,8 @@ pub trait Machine: Copy {
     type Count: Copy;
     /// A place in memory that is the same in every lane.
     type Address: Copy;
+    /// Each lane's record number, in the form in which a gather takes it.
+    type Places: Copy;
 
     /// Runs `body` with this machine's target features on.
     fn enter<R>(body: impl FnOnce() -> R) -> R;
@@ -48,6 +50,15 @@ pub trait Machine: Copy {
     fn spread(count: Self::Count) -> Self::W32;
     /// `first`, `first + 1` and so on across the lanes.
     fn ascending(first: Self::Count) -> Self::W32;
+
+    fn no_places() -> Self::Places;
+    /// Sets `places` to the records `index`, which have `size` bytes each.
+    fn locate(index: Self::W32, size: usize, places: &mut Self::Places);
+    /// A copy of `places` in registers, for all the fields of a record to share.
+    #[inline(always)]
+    fn recall(places: &Self::Places) -> Self::Places {
+        *places
+    }
 
     fn constants(bytes: &'static [u8]) -> Self::Address;
     /// The address `records` records of `size` bytes further on.
@@ -131,13 +142,13 @@ pub trait Register<B: Machine>: Carried<B> {
     /// One record for each lane must be readable.
     unsafe fn load<const W: usize>(address: B::Address, width: usize, field: usize) -> [Self; W];
 
-    /// Lane `i` reads record `index[i]`.
+    /// Lane `i` reads record `places[i]`.
     ///
     /// # Safety
     /// Those records must be readable, and lie within [`MAX_TABLE_BYTES`] of `address`.
     unsafe fn gather<const W: usize>(
         address: B::Address,
-        index: B::W32,
+        places: B::Places,
         width: usize,
         field: usize,
     ) -> [Self; W];

@@ -52,7 +52,13 @@ pub fn by_series<
         let origin = origins.uniform_at(first_anchor + pulse);
         let window = pieces.slice(pulse * row_len + origin, row_len - origin);
         let [value, slope, square, cube] = along_strip(series.at(first_anchor + pulse), middle);
-        let bins = [value[0], slope[0], square[0], cube[0]];
+        let mut bins = [F32::from(0.0); STRIP];
+        for pair in 0..PAIRS {
+            [bins[2 * pair], bins[2 * pair + 1]] =
+                at_pair::<ORDER, B>([value[0], slope[0], square[0], cube[0]], pair);
+        }
+        let nearest = window.nearest_each(bins);
+
         let turns = [value[1], slope[1], square[1], cube[1]];
         let mut recurrence = Recurrence::new::<Q>(turns);
         for pair in 0..PAIRS {
@@ -64,10 +70,9 @@ pub fn by_series<
                     [Q::phasor(below), Q::phasor(above)]
                 }
             };
-            let bins = at_pair::<ORDER, B>(bins, pair);
             let pixels = [PAIRS - 1 - pair, PAIRS + pair];
             for side in 0..2 {
-                let (piece, offset) = window.nearest(bins[side]);
+                let (piece, offset) = nearest(2 * pair + side);
                 let sum = &mut sums[pixels[side]];
                 *sum = evaluate(piece, offset).mul_add(phasors[side], *sum);
             }

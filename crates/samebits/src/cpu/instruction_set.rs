@@ -71,6 +71,7 @@ impl Level {
 }
 
 /// Room for the 32-bit lanes of any vector.
+#[derive(Clone, Copy)]
 #[repr(C, align(32))]
 pub struct Spilled(pub [u32; 16]);
 

@@ -22,6 +22,7 @@ impl<S: InstructionSet> Machine for Scalar<S> {
     type W32 = u32;
     type W64 = u64;
     type Mask = bool;
+    type Places = u32;
     counts_and_addresses!();
 
     #[inline(always)]
@@ -41,6 +42,8 @@ impl<S: InstructionSet> Machine for Scalar<S> {
         fn i32_to_f32(x: u32) -> f32 = x.cast_signed() as f32;
         fn f32_to_i32(x: f32) -> u32 = (x as i32).cast_unsigned();
         fn ascending(first: u32) -> u32 = first;
+        fn no_places() -> u32 = 0;
+        fn locate(index: u32, _: usize, places: &mut u32) -> () = *places = index;
 
         fn rare<V: Value<Self>>(mask: bool, usual: V, unusual: impl Fn() -> V) -> V =
             if mask { outline::<Self, V>(unusual) } else { usual };

@@ -58,6 +58,7 @@ impl<S: InstructionSet> Machine for Vector<S> {
     type W32 = Words<S>;
     type W64 = LongWords<S>;
     type Mask = Masks<S>;
+    type Places = Spilled;
     counts_and_addresses!();
 
     #[inline(always)]
@@ -78,6 +79,24 @@ impl<S: InstructionSet> Machine for Vector<S> {
         fn f32_to_i32(x: Singles<S>) -> Words<S> = Words([x.0[0].to_int::<S::i32s>().bitcast()]);
         fn ascending(first: u32) -> Words<S> =
             Words([S::u32s::from_fn(S::get(), #[inline(always)] |lane| lane as u32) + first]);
+    }
+
+    inlined! { fn no_places() -> Spilled = Spilled([0; 16]); }
+
+    #[inline(always)]
+    fn locate(index: Words<S>, size: usize, places: &mut Spilled) {
+        S::spill(index.0[0] * (size / unit(size)) as u32, places);
+    }
+
+    #[inline(always)]
+    fn recall(places: &Spilled) -> Spilled {
+        let mut copy = Self::no_places();
+        for lane in 0..Self::LANES {
+            // SAFETY: reads through a reference. Being volatile, the read stays a load, which is
+            // cheaper than the extraction from a vector that the optimiser would make of it.
+            copy.0[lane] = unsafe { std::ptr::read_volatile(&places.0[lane]) };
+        }
+        copy
     }
 
     #[inline(always)]
@@ -116,26 +135,11 @@ impl<S: InstructionSet> MaskRegister<Vector<S>> for Masks<S> {
     }
 }
 
-/// Where the record of each lane of a gather starts, in memory.
-struct Offsets {
-    units: Spilled,
-    unit: usize,
-}
-
-impl Offsets {
-    /// An x86 address scales an index by at most eight, so the vector does the rest.
-    #[inline(always)]
-    fn fill<S: InstructionSet>(&mut self, index: Words<S>, record_size: usize) {
-        self.unit = if record_size.is_multiple_of(8) { 8 } else { record_size };
-        S::spill(index.0[0] * (record_size / self.unit) as u32, &mut self.units);
-    }
-
-    #[inline(always)]
-    fn bytes(&self, lane: usize) -> usize {
-        // SAFETY: reads through a reference. Being volatile, the read stays a load, which is
-        // cheaper than the extraction from a vector that the optimiser would make of it.
-        unsafe { std::ptr::read_volatile(&self.units.0[lane]) as usize * self.unit }
-    }
+/// The bytes in which the places of records of this size are counted. An x86 address scales an
+/// index by at most eight, so the vector does the rest.
+#[inline(always)]
+fn unit(record_size: usize) -> usize {
+    if record_size.is_multiple_of(8) { 8 } else { record_size }
 }
 
 macro_rules! register {
@@ -201,18 +205,17 @@ macro_rules! register {
             #[inline(always)]
             unsafe fn gather<const W: usize>(
                 from: *mut u8,
-                index: Words<S>,
+                places: Spilled,
                 width: usize,
                 field: usize,
             ) -> [Self; W] {
-                let mut offsets = Offsets { units: Spilled([0; 16]), unit: 0 };
-                offsets.fill(index, width * size_of::<$t>());
+                let unit = unit(width * size_of::<$t>());
                 // SAFETY: passed on to the caller.
                 Self::fields(&parts!($form, |k| unsafe {
                     records::gather::<S, S::$Vector, W>(
                         #[inline(always)]
                         |lane| {
-                            from.add(offsets.bytes(k * S::$Vector::LEN + lane))
+                            from.add(places.0[k * S::$Vector::LEN + lane] as usize * unit)
                                 .cast::<$t>()
                                 .add(field)
                         },

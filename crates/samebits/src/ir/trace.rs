@@ -135,6 +135,7 @@ impl Machine for Tracer {
     type Mask = Traced<bool>;
     type Count = Word;
     type Address = Address;
+    type Places = Word;
 
     fn enter<R>(body: impl FnOnce() -> R) -> R {
         body()
@@ -177,6 +178,14 @@ impl Machine for Tracer {
             CountOp::Max => Binary::Max,
         };
         a.binary(op, b)
+    }
+
+    fn no_places() -> Word {
+        Self::count(0)
+    }
+
+    fn locate(index: Word, _: usize, places: &mut Word) {
+        *places = index;
     }
 
     fn constants(bytes: &'static [u8]) -> Address {

@@ -1,7 +1,7 @@
 //! Lane values that have a layout in memory, and their loads and stores.
 
 use super::{Complex, Float, Int, Integer, Real};
-use crate::backend::{Backend, Pairwise, Register, Value, inlined};
+use crate::backend::{Backend, Machine, Pairwise, Register, Value, inlined};
 
 /// Plain data that a [`Buffer`](crate::Buffer) can hold.
 pub trait Element: bytemuck::Pod + Send + Sync {}
@@ -112,8 +112,8 @@ impl<R: Record, const N: usize> Record for [R; N] {
     }
 }
 
-pub(crate) type Address<R> = <<R as Record>::Backend as crate::backend::Machine>::Address;
-type Indices<R> = <<R as Record>::Backend as crate::backend::Machine>::W32;
+pub(crate) type Address<R> = <<R as Record>::Backend as Machine>::Address;
+pub(crate) type Places<R> = <<R as Record>::Backend as Machine>::Places;
 
 /// The most scalars of a record that one aligned access of up to 16 bytes can move.
 const fn piece<R: Record>() -> usize {
@@ -186,11 +186,12 @@ pub(crate) unsafe fn load<R: Record>(address: Address<R>) -> R {
 /// # Safety
 /// As for [`Register::gather`].
 #[inline(always)]
-pub(crate) unsafe fn gather<R: Record>(address: Address<R>, index: Indices<R>) -> R {
+pub(crate) unsafe fn gather<R: Record>(address: Address<R>, places: &Places<R>) -> R {
+    let places = R::Backend::recall(places);
     let mut record = zero();
     each_piece!(R, |W, field| {
         // SAFETY: passed on to the caller.
-        let piece = unsafe { Register::gather::<W>(address, index, R::WIDTH, field) };
+        let piece = unsafe { Register::gather::<W>(address, places, R::WIDTH, field) };
         put(&mut record, field, piece);
     });
     record

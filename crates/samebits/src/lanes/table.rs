@@ -1,6 +1,6 @@
 //! Reads at computed positions.
 
-use super::record::{self, Address};
+use super::record::{self, Address, Places};
 use super::{F32, Record, U32, Uniform};
 use crate::backend::{Backend, MAX_TABLE_BYTES, Machine, inlined};
 
@@ -62,8 +62,10 @@ impl<R: Record> Table<R> {
     /// Each lane's record at its own `index`.
     #[inline(always)]
     pub fn get(self, index: U32<R::Backend>) -> R {
-        // SAFETY: the index is at most `last`.
-        unsafe { record::gather(self.address, index.min(self.last).0) }
+        let mut places = R::Backend::no_places();
+        self.locate(index, &mut places);
+        // SAFETY: the places are this table's.
+        unsafe { record::gather(self.address, &places) }
     }
 
     /// The record at `index` in every lane. Faster than [`get`](Self::get).
@@ -79,12 +81,29 @@ impl<R: Record> Table<R> {
     /// far as `f32` has fractions; positions below -0.5 and NaN count as outside.
     #[inline(always)]
     pub fn nearest(self, position: F32<R::Backend>) -> (R, F32<R::Backend>) {
-        let rounded = position + f64::from(ROUNDER);
-        // Whatever its bits, a NaN gives an index far above the last position.
-        let index = rounded.raw_bits() - ROUNDER.to_bits();
-        let last = self.last.min(LAST_POSITION);
-        let offset = position - (rounded - f64::from(ROUNDER));
-        (Self { last, ..self }.get(index), offset)
+        self.nearest_each([position])(0)
+    }
+
+    /// [`nearest`](Self::nearest) for several positions: gives a function from a position's number
+    /// to its record and offset. A CPU is faster when it has found all the records before it reads one.
+    #[inline(always)]
+    pub fn nearest_each<const N: usize>(
+        self,
+        positions: [F32<R::Backend>; N],
+    ) -> impl Fn(usize) -> (R, F32<R::Backend>) {
+        let reachable = Self { last: self.last.min(LAST_POSITION), ..self };
+        let mut places = [R::Backend::no_places(); N];
+        for k in 0..N {
+            // Whatever its bits, a NaN gives an index far above the last position.
+            let index = (positions[k] + f64::from(ROUNDER)).raw_bits() - ROUNDER.to_bits();
+            reachable.locate(index, &mut places[k]);
+        }
+        #[inline(always)]
+        move |k| {
+            let rounded = positions[k] + f64::from(ROUNDER) - f64::from(ROUNDER);
+            // SAFETY: the places are this table's.
+            (unsafe { record::gather(self.address, &places[k]) }, positions[k] - rounded)
+        }
     }
 
     /// The `len` records from `start` on, or as many of them as exist.
@@ -100,6 +119,8 @@ impl<R: Record> Table<R> {
     }
 
     inlined! {
+        fn locate(self, index: U32<R::Backend>, places: &mut Places<R>) -> () =
+            R::Backend::locate(index.min(self.last).0, size_of::<R::Element>(), places);
         fn address_of(self, index: Uniform<R::Backend>) -> Address<R> =
             R::Backend::advance(self.address, index.min(self.last).0, size_of::<R::Element>());
     }
