@@ -63,6 +63,10 @@ pub use samebits_macros::kernel;
 #[doc = include_str!("../../../docs/kernels.md")]
 struct Tutorial;
 
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+struct Readme;
+
 /// The most elements in one launch, and the most records in a table.
 pub const MAX_LEN: usize = 1 << 31;
 

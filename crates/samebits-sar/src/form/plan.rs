@@ -35,11 +35,12 @@ pub struct Plan {
 impl Plan {
     pub fn new(collection: &Collection, grid: &Grid, quality: Quality) -> Self {
         use Ranging::{Curved, Direct, Exact, Straight};
-        // Of each quality's error (7.9e-3, 1.8e-4 and 1e-5), interpolation takes up to a third.
+        // Of each quality's error (7.9e-3, 1.8e-4 and 1e-5), interpolation takes about a third when
+        // the energy is spread over the band, and up to four fifths at the band's very edge.
         // The recurrence is too rough for `High`, and no strip is straight enough for `Standard`.
         let (oversampling, block, budget, rangings): (_, _, _, &[_]) = match quality {
             Quality::Draft => (8, 1024, 5e-3, &[Straight, Curved, Direct]),
-            Quality::Standard => (4, 1024, 1e-4, &[Curved, Direct]),
+            Quality::Standard => (4, 1024, 8e-5, &[Curved, Direct]),
             Quality::High => (8, 128, 5e-6, &[Direct]),
         };
         let bins = oversampling * collection.samples().next_power_of_two();

@@ -12,6 +12,7 @@ pub(super) struct Tape {
     blocks: Vec<usize>,
     /// Whether a variable was used after its block, as one smuggled out in a `Cell` can be.
     pub escaped: bool,
+    rehearsing: bool,
 }
 
 thread_local!(static TAPE: RefCell<Tape> = RefCell::default());
@@ -22,6 +23,21 @@ pub(super) fn record(body: impl FnOnce()) -> Tape {
     let outer = TAPE.take();
     body();
     TAPE.replace(outer)
+}
+
+/// Traces `body` only to check what it reads, and keeps none of its statements. Nested rehearsals
+/// are skipped, so that the work does not double with each level.
+pub(super) fn rehearse(body: impl FnOnce()) {
+    if with(|tape| std::mem::replace(&mut tape.rehearsing, true)) {
+        return;
+    }
+    let (statements, variables) = with(|tape| (tape.program.statements.len(), tape.in_scope.len()));
+    body();
+    with(|tape| {
+        tape.program.statements.truncate(statements);
+        tape.in_scope[variables..].fill(false);
+        tape.rehearsing = false;
+    });
 }
 
 pub(super) fn with<R>(action: impl FnOnce(&mut Tape) -> R) -> R {

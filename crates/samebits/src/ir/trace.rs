@@ -215,6 +215,8 @@ impl Machine for Tracer {
         step(&mut next, Traced::new(counter));
         state.zip(next, &Assign);
         push(Statement::End);
+        // A second step shows whether the first left it a value in a `Cell`.
+        tape::rehearse(|| step(&mut copy(*state), count));
     }
 
     fn rare<V: Value<Self>>(mask: Traced<bool>, usual: V, unusual: impl Fn() -> V) -> V {

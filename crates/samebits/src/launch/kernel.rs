@@ -112,6 +112,8 @@ impl Sealed for () {}
     note = "mark a function that only other kernels call with `#[kernel(helper)]`"
 )]
 pub trait Parameter: Sealed {
+    /// Whether it gives the launch its shape.
+    const IS_INDEX: bool = false;
     /// The type on the back end `B`.
     type On<B: Backend>;
     /// What `call` takes for it.
@@ -210,6 +212,7 @@ impl Parameter for Uniform<Host> {
 }
 
 impl Parameter for Index<Host> {
+    const IS_INDEX: bool = true;
     type On<B: Backend> = Index<B>;
     /// The number of the element, which `call` makes the last of a single row.
     type Plain<'a> = u32;
@@ -230,6 +233,7 @@ impl Parameter for Index<Host> {
 #[expect(missing_docs, clippy::missing_safety_doc)]
 pub trait Parameters: SealedList {
     const COUNT: usize;
+    const INDICES: usize;
     type On<B: Backend>;
     type Plain<'a>;
     /// One `T` for each parameter.
@@ -253,6 +257,7 @@ impl<P, L> SealedList for (P, L) {}
 
 impl Parameters for () {
     const COUNT: usize = 0;
+    const INDICES: usize = 0;
     type On<B: Backend> = ();
     type Plain<'a> = ();
     type List<T: Copy> = ();
@@ -266,6 +271,7 @@ impl Parameters for () {
 
 impl<P: Parameter, L: Parameters> Parameters for (P, L) {
     const COUNT: usize = 1 + L::COUNT;
+    const INDICES: usize = P::IS_INDEX as usize + L::INDICES;
     type On<B: Backend> = (P::On<B>, L::On<B>);
     type Plain<'a> = (P::Plain<'a>, L::Plain<'a>);
     type List<T: Copy> = (T, L::List<T>);

@@ -35,6 +35,7 @@ pub fn launch<'a, K: Kernel>(
     device: &'a Device,
     arguments: impl GivenList<'a, K::Parameters>,
 ) -> Launch<'a, K> {
+    const { assert!(K::Parameters::INDICES <= 1, "a kernel has at most one `Index` parameter") };
     let mut slots = Slots::new(device, K::NAME);
     arguments.add_to(&mut slots);
     Launch { slots, kernel: PhantomData }
@@ -67,8 +68,8 @@ impl<'a, K: Kernel> Launch<'a, K> {
     fn finish(self, target: impl IntoSlots<'a, K::Output>) -> Result<()> {
         let mut slots = self.slots;
         let shape = slots.check()?;
+        target.check(&slots, shape.len())?;
         target.add_to(&mut slots, shape.len())?;
-        slots.check_against(shape)?;
         if shape.len() == 0 {
             return Ok(());
         }

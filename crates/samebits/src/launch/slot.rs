@@ -140,11 +140,6 @@ impl<'a> Slots<'a> {
         let declared = self.slots.iter().filter(|slot| matches!(slot, Slot::Shape(_)));
         let shape = declared.chain(&self.slots).find_map(Slot::shape);
         let shape = shape.unwrap_or(Shape::line(1));
-        self.check_against(shape)?;
-        Ok(shape)
-    }
-
-    pub(super) fn check_against(&self, shape: Shape) -> Result<()> {
         let kernel = self.kernel;
         for (&argument, slot) in self.names.iter().zip(&self.slots) {
             let (len, limit) = match *slot {
@@ -156,9 +151,8 @@ impl<'a> Slots<'a> {
             if len > limit {
                 return Err(Error::TooLong { kernel, argument, len, limit });
             }
-            if slot.shape().is_some() && len != shape.len() {
-                let expected = shape.len();
-                return Err(Error::LengthMismatch { kernel, argument, len, expected });
+            if slot.shape().is_some() {
+                self.check_len(argument, len, shape.len())?;
             }
             if let Slot::Each { place, .. } | Slot::Table { place, .. } = slot
                 && let Some(storage) = place.storage()
@@ -166,7 +160,19 @@ impl<'a> Slots<'a> {
                 self.check_owner(argument, storage)?;
             }
         }
-        Ok(())
+        Ok(shape)
+    }
+
+    pub(super) fn check_len(
+        &self,
+        argument: &'static str,
+        len: usize,
+        expected: usize,
+    ) -> Result<()> {
+        match len == expected {
+            true => Ok(()),
+            false => Err(Error::LengthMismatch { kernel: self.kernel, argument, len, expected }),
+        }
     }
 
     pub(super) fn check_owner(&self, argument: &'static str, storage: &Storage) -> Result<()> {

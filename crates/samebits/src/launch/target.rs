@@ -19,6 +19,11 @@ impl<'a, O, T: IntoSlots<'a, O>> Target<'a, O> for T {}
 
 /// The sealed half of [`Target`].
 pub trait IntoSlots<'a, O> {
+    /// Whether the launch would refuse this. Resizing loses contents, so all are asked first.
+    fn check(&self, _slots: &Slots<'a>, _len: usize) -> Result<()> {
+        Ok(())
+    }
+
     fn add_to(self, slots: &mut Slots<'a>, len: usize) -> Result<()>;
 }
 
@@ -28,32 +33,47 @@ impl<'a> IntoSlots<'a, ()> for () {
     }
 }
 
-macro_rules! arrays {
-    ($([$($generics:tt)*] $Array:ty, |$array:ident, $len:ident, $slots:ident| $fit:expr;)*) => {$(
+const NAME: &str = "output";
+
+fn add<'a, E>(array: impl ArrayMut<'a, E>, slots: &mut Slots<'a>) -> Result<()> {
+    slots.push(NAME, each::<E>(array.place_mut(), Access::Write));
+    Ok(())
+}
+
+macro_rules! fixed_arrays {
+    ($([$($generics:tt)*] $Array:ty),*) => {$(
         impl<'a, R: Record, $($generics)*> IntoSlots<'a, R> for &'a mut $Array {
-            fn add_to(self, $slots: &mut Slots<'a>, $len: usize) -> Result<()> {
-                let $array = &mut *self;
-                $fit;
-                $slots.push("output", each::<R::Element>(self.place_mut(), Access::Write));
-                Ok(())
+            fn check(&self, slots: &Slots<'a>, len: usize) -> Result<()> {
+                slots.check_len(NAME, self.len(), len)
+            }
+
+            fn add_to(self, slots: &mut Slots<'a>, _: usize) -> Result<()> {
+                add(self, slots)
             }
         }
     )*};
 }
-arrays! {
-    [] [R::Element], |_array, _len, slots| {};
-    [const N: usize] [R::Element; N], |_array, _len, slots| {};
-    [] Buffer<R::Element>, |buffer, len, slots| fit(buffer, len, slots)?;
-    [] Vec<R::Element>, |vec, len, slots| match vec.len() < len {
-        true => *vec = zeroed_vec(len)?,
-        false => vec.truncate(len),
-    };
+fixed_arrays!([] [R::Element], [const N: usize] [R::Element; N]);
+
+impl<'a, R: Record> IntoSlots<'a, R> for &'a mut Vec<R::Element> {
+    fn add_to(self, slots: &mut Slots<'a>, len: usize) -> Result<()> {
+        match self.len() < len {
+            true => *self = zeroed_vec(len)?,
+            false => self.truncate(len),
+        }
+        add(self, slots)
+    }
 }
 
-/// Resizing can lose the contents, so a buffer that the launch will refuse is left alone.
-fn fit<E: Element>(buffer: &mut Buffer<E>, len: usize, slots: &Slots<'_>) -> Result<()> {
-    slots.check_owner("output", &buffer.storage)?;
-    buffer.set_len(len)
+impl<'a, R: Record> IntoSlots<'a, R> for &'a mut Buffer<R::Element> {
+    fn check(&self, slots: &Slots<'a>, _: usize) -> Result<()> {
+        slots.check_owner(NAME, &self.storage)
+    }
+
+    fn add_to(self, slots: &mut Slots<'a>, len: usize) -> Result<()> {
+        self.set_len(len)?;
+        add(self, slots)
+    }
 }
 
 /// A buffer that takes `N` elements from each lane.
@@ -62,9 +82,13 @@ pub(super) struct Flat<'a, E: Element, const N: usize>(pub &'a mut Buffer<E>);
 impl<'a, E: Element, R: Record<Element = [E; N]>, const N: usize> IntoSlots<'a, R>
     for Flat<'a, E, N>
 {
+    fn check(&self, slots: &Slots<'a>, _: usize) -> Result<()> {
+        slots.check_owner(NAME, &self.0.storage)
+    }
+
     fn add_to(self, slots: &mut Slots<'a>, len: usize) -> Result<()> {
-        fit(self.0, len * N, slots)?;
-        slots.push("output", each::<[E; N]>((self.0.place_mut().0, len), Access::Write));
+        self.0.set_len(len * N)?;
+        slots.push(NAME, each::<[E; N]>((self.0.place_mut().0, len), Access::Write));
         Ok(())
     }
 }
@@ -87,6 +111,11 @@ impl<R: Record> Collect for R {
 macro_rules! tuples {
     ($(($($R:ident $T:ident $k:tt),+))*) => {$(
         impl<'a, $($R: Record, $T: IntoSlots<'a, $R>),+> IntoSlots<'a, ($($R,)+)> for ($($T,)+) {
+            fn check(&self, slots: &Slots<'a>, len: usize) -> Result<()> {
+                $(self.$k.check(slots, len)?;)+
+                Ok(())
+            }
+
             fn add_to(self, slots: &mut Slots<'a>, len: usize) -> Result<()> {
                 $(self.$k.add_to(slots, len)?;)+
                 Ok(())

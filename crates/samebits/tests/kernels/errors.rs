@@ -38,6 +38,20 @@ fn lengths_must_match() {
 }
 
 #[test]
+fn a_refused_launch_leaves_every_output_alone() {
+    #[kernel]
+    fn twice<B: Backend>(x: U32<B>) -> (U32<B>, U32<B>) {
+        (x, x)
+    }
+
+    for device in devices() {
+        let mut kept = vec![9];
+        assert!(twice::launch(device, &[1, 2, 3]).write((&mut kept, &mut [0; 2])).is_err());
+        assert_eq!(kept, [9]);
+    }
+}
+
+#[test]
 fn a_launch_has_a_longest_length() {
     for device in devices() {
         for (shape, len) in [([1, MAX_LEN + 1], MAX_LEN + 1), ([1 << 40; 2], usize::MAX)] {
@@ -105,8 +119,16 @@ fn a_value_cannot_escape_its_loop_or_branch() {
         hold.get()
     }
 
+    #[kernel]
+    fn hand_on<B: Backend>(x: U32<B>) -> U32<B> {
+        let hold = Cell::new(x);
+        Uniform::from(3).fold(x, |sum, _| sum + hold.replace(hold.get() + 1))
+    }
+
     let message = "kernel `smuggle` uses a value outside the loop or rare branch that computed it";
     for device in gpus("escaped values") {
+        let handed_on = hand_on::launch(device, 1).collect();
+        assert!(matches!(handed_on, Err(samebits::Error::EscapedValue { kernel: "hand_on" })));
         assert_fails!(smuggle::<true>::launch(device, 1).collect(), EscapedValue, "{message}");
         assert_fails!(smuggle::<false>::launch(device, 1).collect(), EscapedValue, "{message}");
     }
