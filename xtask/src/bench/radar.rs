@@ -30,6 +30,9 @@ pub struct Radar {
     /// The receiver's azimuth from the transmitter, in degrees
     #[arg(long, default_value_t = 0.0)]
     bistatic: f64,
+    /// The range in metres; nearer antennas need costlier arithmetic
+    #[arg(long, default_value_t = Scenario::default().range_m)]
+    range: f64,
     /// Threads of a CPU device
     #[arg(long)]
     threads: Option<usize>,
@@ -98,6 +101,7 @@ impl Radar {
         let mut scenario = Scenario::default();
         (scenario.pulses, scenario.samples) = (pulses, samples);
         (scenario.look_deg, scenario.bistatic_deg) = (look, self.bistatic);
+        scenario.range_m = self.range;
         let history = reference::noise(scenario.collection()?, 1);
         let [first, last] = [0, side - 1].map(|pixel| (pixel as f64 - 0.5 * side as f64) * SPACING);
         let grid = Grid::new([first, last, first, last], [side, side], 0.0)?;

@@ -136,6 +136,10 @@ impl Driver for OpenCl {
     }
 
     fn allocate(&self, bytes: usize) -> Result<Handle, Failure> {
+        // NVIDIA's driver accepts any size here, and fails later launches instead.
+        if bytes as u64 > self.device.max_mem_alloc_size()? {
+            return Err(Failure::OutOfMemory);
+        }
         // SAFETY: no host pointer is involved.
         let buffer = unsafe {
             Buffer::<u8>::create(&self.context, CL_MEM_READ_WRITE, bytes, ptr::null_mut())
@@ -150,8 +154,13 @@ impl Driver for OpenCl {
 
     unsafe fn clear(&self, memory: Handle, bytes: usize) -> Result<(), Failure> {
         // SAFETY: passed on to the caller.
-        unsafe { self.queue.enqueue_fill_buffer(&mut borrow(memory), &[0], 0, bytes, &[]) }?;
-        Ok(())
+        let filled =
+            unsafe { self.queue.enqueue_fill_buffer(&mut borrow(memory), &[0], 0, bytes, &[]) }?;
+        // Memory is claimed at its first use, so this is where a lack of it shows.
+        filled.wait().map_err(|error| match filled.command_execution_status() {
+            Ok(status) if status.0 < 0 => ClError(status.0).into(),
+            _ => error.into(),
+        })
     }
 
     unsafe fn write(&self, memory: Handle, bytes: &[u8]) -> Result<(), Failure> {

@@ -115,6 +115,16 @@ fn vectors_and_buffers_take_the_length_of_the_launch() {
     }
 }
 
+/// A large download first touches the pages that it will fill.
+#[test]
+fn a_large_buffer_comes_back_whole() {
+    let elements: Vec<u32> = (0..5_000_011).collect();
+    for device in devices() {
+        let buffer = device.upload(&elements).unwrap();
+        assert!((0..2).all(|_| buffer.to_vec().unwrap() == elements), "{device}");
+    }
+}
+
 #[test]
 fn buffers_keep_their_contents_between_launches() {
     for device in devices() {
