@@ -59,7 +59,7 @@ impl Compiled {
 unsafe fn run_span<K: Kernel, B: CpuMachine>(bindings: &[CpuBinding], span: Span) {
     B::enter(
         #[inline(always)]
-        || {
+        move || {
             let bindings = Bindings::<K, B>::new(
                 #[inline(always)]
                 |slot| bindings[slot],
