@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Signal<'a> {
-    /// In main memory. A sample that is not finite is an error.
+    /// In main memory. A sample that is not finite, or beyond 1e36, is an error.
     Host(&'a [Complex32]),
     /// Already on the former's device, and so not checked.
     Device(&'a Buffer<Complex32>),

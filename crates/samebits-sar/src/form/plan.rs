@@ -48,12 +48,15 @@ impl Plan {
             let tiling = Tiling::new(collection, grid, side);
             Self { tiling, ranging, oversampling, bins, block }
         };
-        let series = Tiling::SIDES
+        let exact = plan(32, Exact);
+        let mut series: Vec<_> = Tiling::SIDES
             .into_iter()
             .flat_map(|side| rangings.iter().map(move |&ranging| plan(side, ranging)))
-            .filter(|plan| plan.series_error(collection) <= budget);
-        let cheaper = |best: Self, plan: Self| if plan.cost() < best.cost() { plan } else { best };
-        series.fold(plan(32, Exact), cheaper)
+            .filter(|plan| plan.cost() < exact.cost())
+            .collect();
+        // Cheapest first, since each estimate of the error looks at every pulse.
+        series.sort_by(|a, b| a.cost().total_cmp(&b.cost()));
+        series.into_iter().find(|plan| plan.series_error(collection) <= budget).unwrap_or(exact)
     }
 
     /// The work for each pulse, in units of one pixel of a straight strip.
