@@ -1,7 +1,6 @@
 //! Development tasks: `cargo xtask --help`.
 
 mod bench;
-mod coefficients;
 mod sweep;
 
 use clap::Parser;
@@ -9,12 +8,6 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(name = "cargo xtask")]
 enum Task {
-    /// Regenerate the math library's constants (needs Sollya)
-    Coefficients {
-        /// Fail if the committed file differs, instead of rewriting it
-        #[arg(long)]
-        check: bool,
-    },
     /// Check the math functions on all 2^32 single-precision inputs
     Sweep {
         /// The first is judged, and the others must give its bits
@@ -28,7 +21,6 @@ enum Task {
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
-        Task::Coefficients { check } => coefficients::run(check),
         Task::Sweep { devices } => sweep::run(&devices),
         Task::Bench(bench) => bench.run(),
     }

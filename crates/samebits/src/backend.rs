@@ -42,6 +42,11 @@ pub trait Machine: Copy {
     /// Rounds towards zero. Lanes that do not fit an `i32` get any value.
     fn f32_to_i32(x: Self::F32) -> Self::W32;
 
+    /// The GPU's own approximation, which differs between devices. Only a tracer has one.
+    fn approximate(_: Approximation, _: Self::F32) -> Self::F32 {
+        unreachable!("only a GPU approximates")
+    }
+
     fn count(value: u32) -> Self::Count;
     /// Zero, in a form that no optimiser can see through.
     fn hidden_zero() -> Self::Count;
@@ -73,8 +78,26 @@ pub trait Machine: Copy {
         state: &mut V,
         step: impl Fn(&mut V, Self::Count),
     );
+    /// Passes each lane's state through `step` for as long as `active` is set for it.
+    fn repeat_while<V: Value<Self>>(
+        state: V,
+        active: impl Fn(V) -> Self::Mask,
+        step: impl Fn(V) -> V,
+    ) -> V;
     /// `select(mask, unusual(), usual)`, skipping `unusual` where it can.
     fn rare<V: Value<Self>>(mask: Self::Mask, usual: V, unusual: impl Fn() -> V) -> V;
+}
+
+/// A function that GPUs have an instruction for.
+#[derive(Clone, Copy, Debug)]
+pub enum Approximation {
+    Sin,
+    Cos,
+    Exp2,
+    Log2,
+    Sqrt,
+    Rsqrt,
+    Reciprocal,
 }
 
 /// Arithmetic on counts. It wraps; divisors are not zero, and shifts are below 32.

@@ -29,7 +29,7 @@ mod error;
 mod ir;
 mod lanes;
 mod launch;
-mod math;
+pub mod math;
 
 pub use backend::{Backend, Value};
 pub use device::{Buffer, Device, DeviceInfo, DeviceRequest, devices};
@@ -38,8 +38,8 @@ pub use lanes::{
     C32, C64, Compensated, Complex, Element, F32, F64, Float, I32, I64, Index, Int, Integer, Mask,
     Operand, Real, Record, Table, U32, U64, Uniform,
 };
-pub use launch::{Argument, Launch, Target};
-pub use math::{Precise, Rough, Tier};
+pub use launch::{Argument, Launch, Sink, Source, Target};
+pub use math::tier::{Fast, Native, Precise, Rough, Tier};
 pub use num_complex;
 
 /// Makes a function that is generic over a [`Backend`] a kernel.
@@ -73,8 +73,8 @@ pub const MAX_LEN: usize = 1 << 31;
 /// Everything that writing and launching a kernel needs.
 pub mod prelude {
     pub use crate::{
-        Backend, Buffer, C32, C64, Compensated, Complex, Device, F32, F64, Float, I32, I64, Index,
-        Int, Mask, Precise, Real, Rough, Table, Tier, U32, U64, Uniform, kernel,
+        Backend, Buffer, C32, C64, Compensated, Complex, Device, F32, F64, Fast, Float, I32, I64,
+        Index, Int, Mask, Native, Precise, Real, Rough, Table, Tier, U32, U64, Uniform, kernel,
     };
 }
 

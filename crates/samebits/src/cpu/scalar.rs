@@ -48,6 +48,18 @@ impl<S: InstructionSet> Machine for Scalar<S> {
         fn rare<V: Value<Self>>(mask: bool, usual: V, unusual: impl Fn() -> V) -> V =
             if mask { outline::<Self, V>(unusual) } else { usual };
     }
+
+    #[inline(always)]
+    fn repeat_while<V: Value<Self>>(
+        mut state: V,
+        active: impl Fn(V) -> bool,
+        step: impl Fn(V) -> V,
+    ) -> V {
+        while active(state) {
+            state = step(state);
+        }
+        state
+    }
 }
 
 /// On Arm, LLVM turns `if x > 0 { x } else { 0 }` into `fmaxnm`, which lets a signalling NaN through.

@@ -100,6 +100,21 @@ impl<S: InstructionSet> Machine for Vector<S> {
     }
 
     #[inline(always)]
+    fn repeat_while<V: Value<Self>>(
+        mut state: V,
+        active: impl Fn(V) -> Masks<S>,
+        step: impl Fn(V) -> V,
+    ) -> V {
+        loop {
+            let mask = active(state);
+            if !mask.narrow[0].any_true() {
+                return state;
+            }
+            state = step(state).zip(state, &crate::backend::Select(mask));
+        }
+    }
+
+    #[inline(always)]
     fn rare<V: Value<Self>>(mask: Masks<S>, usual: V, unusual: impl Fn() -> V) -> V {
         if mask.narrow[0].any_true() {
             outline::<Self, V>(unusual).zip(usual, &crate::backend::Select(mask))

@@ -1,6 +1,7 @@
 //! OpenCL C 1.2.
 
 use super::{list, words};
+use crate::backend::Approximation;
 use crate::ir::{Binary, Memory, Op, Program, Statement, Transfer, Type, Unary, Var};
 
 pub(crate) fn emit(program: &Program) -> String {
@@ -72,6 +73,7 @@ fn statement(program: &Program, statement: &Statement) -> String {
         Statement::Loop { counter, count } => {
             format!("for (uint {counter} = 0; {counter} < {count}; {counter}++) {{")
         }
+        Statement::Leave(mask) => format!("if ({mask}) break;"),
         Statement::End => "}".into(),
     }
 }
@@ -120,6 +122,18 @@ fn unary(op: Unary, to: Type, from: Type, a: Var) -> String {
         Unary::Trunc => format!("trunc({a})"),
         Unary::Round => format!("rint({a})"),
         Unary::Not => format!("!{a}"),
+        Unary::Approximate(function) => {
+            let name = match function {
+                Approximation::Sin => "sin",
+                Approximation::Cos => "cos",
+                Approximation::Exp2 => "exp2",
+                Approximation::Log2 => "log2",
+                Approximation::Sqrt => "sqrt",
+                Approximation::Rsqrt => "rsqrt",
+                Approximation::Reciprocal => "recip",
+            };
+            format!("native_{name}({a})")
+        }
         Unary::Bitcast => format!("as_{}({a})", name(to)),
         Unary::Convert => match (to, from) {
             (Type::F32, Type::W32) => format!("(float)as_int({a})"),

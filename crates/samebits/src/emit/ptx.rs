@@ -4,6 +4,7 @@
 //! none has `.ftz`, so subnormals are kept.
 
 use super::{BLOCK, list, register_budget, words};
+use crate::backend::Approximation;
 use crate::ir::{Binary, Memory, Op, Program, Statement, Transfer, Type, Unary, Var};
 
 /// In each multiprocessor.
@@ -47,21 +48,28 @@ pub(crate) fn emit(program: &Program) -> String {
                 format!("st.global{form} {place}, {values};")
             }
             Statement::If(mask) => {
-                blocks.push(format!("end{label}:"));
+                blocks.push((label, String::new()));
                 format!("@!%{mask} bra end{label};")
             }
             Statement::Loop { counter, count } => {
-                blocks.push(format!(
+                let next = format!(
                     "add.u32 %{counter}, %{counter}, 1;\n\
                      setp.lt.u32 %test, %{counter}, %{count};\n\
-                     @%test bra loop{label};\nend{label}:"
-                ));
+                     @%test bra loop{label};\n"
+                );
+                blocks.push((label, next));
                 format!(
                     "mov.b32 %{counter}, 0;\nsetp.eq.u32 %test, %{count}, 0;\n\
                      @%test bra end{label};\nloop{label}:"
                 )
             }
-            Statement::End => blocks.pop().expect("every end closes a block"),
+            Statement::Leave(mask) => {
+                format!("@%{mask} bra end{};", blocks.last().expect("only a loop is left").0)
+            }
+            Statement::End => {
+                let (label, next) = blocks.pop().expect("every end closes a block");
+                format!("{next}end{label}:")
+            }
         });
     }
     lines.push("ret;\n}\n".into());
@@ -155,6 +163,18 @@ fn unary(op: Unary, to: Type, from: Type) -> String {
         Unary::Trunc => format!("cvt.rzi.{number}.{number}"),
         Unary::Round => format!("cvt.rni.{number}.{number}"),
         Unary::Not => "not.pred".into(),
+        Unary::Approximate(function) => {
+            let name = match function {
+                Approximation::Sin => "sin",
+                Approximation::Cos => "cos",
+                Approximation::Exp2 => "ex2",
+                Approximation::Log2 => "lg2",
+                Approximation::Sqrt => "sqrt",
+                Approximation::Rsqrt => "rsqrt",
+                Approximation::Reciprocal => "rcp",
+            };
+            format!("{name}.approx.f32")
+        }
         Unary::Convert => match (to, from) {
             (Type::F32, Type::F64) => "cvt.rn.f32.f64".into(),
             (Type::F32, Type::W32) => "cvt.rn.f32.s32".into(),

@@ -7,6 +7,8 @@ mod trace;
 
 pub(crate) use trace::trace;
 
+use crate::backend::Approximation;
+
 /// A variable: an index into [`Program::types`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Var(pub u32);
@@ -59,6 +61,7 @@ pub enum Unary {
     Bitcast,
     /// Between the two float types or the two word types, or between `i32` and `f32`.
     Convert,
+    Approximate(Approximation),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -128,6 +131,8 @@ pub enum Statement {
         counter: Var,
         count: Var,
     },
+    /// Leaves the innermost block, which is a `Loop`, if the mask is set.
+    Leave(Var),
     /// Closes the innermost `If` or `Loop`.
     End,
 }

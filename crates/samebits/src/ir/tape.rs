@@ -96,7 +96,10 @@ fn reads(statement: &Statement) -> Vec<Var> {
             Op::Fma(a, b, c) | Op::Select { mask: a, yes: b, no: c } => vec![a, b, c],
             _ => vec![],
         },
-        Statement::Assign(_, a) | Statement::If(a) | Statement::Loop { count: a, .. } => vec![a],
+        Statement::Assign(_, a)
+        | Statement::If(a)
+        | Statement::Leave(a)
+        | Statement::Loop { count: a, .. } => vec![a],
         Statement::Load(Transfer { address, .. }) => vec![address],
         Statement::Store(ref transfer) => transfer.values.clone(),
         Statement::End => vec![],

@@ -5,7 +5,8 @@ use super::{
     tape,
 };
 use crate::backend::{
-    Carried, CountOp, FloatRegister, IntRegister, Machine, MaskRegister, Pairwise, Register, Value,
+    Approximation, Carried, CountOp, FloatRegister, IntRegister, Machine, MaskRegister, Pairwise,
+    Register, Value,
 };
 use crate::cpu::with_standard_floats;
 use crate::launch::{Binding, Bindings, Kernel, Position, run_element};
@@ -156,6 +157,10 @@ impl Machine for Tracer {
         ascending: u32 => u32, Copy;
     }
 
+    fn approximate(function: Approximation, x: Traced<f32>) -> Traced<f32> {
+        x.unary(Unary::Approximate(function))
+    }
+
     fn count(value: u32) -> Word {
         Register::splat(value)
     }
@@ -217,6 +222,18 @@ impl Machine for Tracer {
         push(Statement::End);
         // A second step shows whether the first left it a value in a `Cell`.
         tape::rehearse(|| step(&mut copy(*state), count));
+    }
+
+    fn repeat_while<V: Value<Self>>(
+        mut state: V,
+        active: impl Fn(V) -> Traced<bool>,
+        step: impl Fn(V) -> V,
+    ) -> V {
+        Self::repeat(Self::count(u32::MAX), &mut state, |state, _| {
+            push(Statement::Leave(active(*state).not().0));
+            *state = step(*state);
+        });
+        state
     }
 
     fn rare<V: Value<Self>>(mask: Traced<bool>, usual: V, unusual: impl Fn() -> V) -> V {

@@ -1,14 +1,15 @@
 //! Complex lanes and their arithmetic.
 
 use super::operand::operator;
-use super::{Float, Int, Operand, Real};
+use super::{Float, Operand, Real};
 use crate::backend::{Backend, Pairwise, Value, inlined};
-use crate::kernel;
+use crate::{Fast, Tier};
 
 /// One complex number for each lane. In memory it is a `num_complex::Complex`.
 ///
 /// `*` is the textbook product. `/` neither overflows nor underflows unless its result does, and
-/// its error is a few ULP of the result's larger part.
+/// is within 4 ULP of the result's modulus. [`Precise`](crate::Precise) has a `cmul` and a `cdiv`
+/// that are accurate in each part.
 #[derive(Clone, Copy)]
 pub struct Complex<T: Float, B: Backend> {
     /// The real part.
@@ -65,7 +66,7 @@ arithmetic! {
         a.re.mul_add(b.re, -(a.im * b.im)),
         a.re.mul_add(b.im, a.im * b.re),
     );
-    Div div DivAssign div_assign |a, b: Complex<T, B>| divide(a, b);
+    Div div DivAssign div_assign |a, b: Complex<T, B>| Fast::cdiv(a, b);
 }
 
 /// Mixes complex numbers with real lanes and with constants, on either side.
@@ -107,33 +108,4 @@ impl<T: Float, B: Backend> Value<B> for Complex<T, B> {
         fn zip(self, other: Self, op: &impl Pairwise<B>) -> Self =
             Self::new(self.re.zip(other.re, op), self.im.zip(other.im, op));
     }
-}
-
-/// The textbook quotient of operands scaled near one by powers of two, scaled back in two steps.
-#[kernel(helper)]
-fn divide<T: Float, B: Backend>(top: Complex<T, B>, bottom: Complex<T, B>) -> Complex<T, B> {
-    let power_of_two = |field| Real::<T, B>::from_bits(field << T::FRACTION_BITS);
-    let (one, twice_bias) = (Int::wrap(1), Int::wrap(2 * T::EXPONENT_BIAS));
-    let exponent_field = |z: Complex<T, B>| {
-        let larger = z.re.abs().raw_bits().max(z.im.abs().raw_bits());
-        (larger >> T::FRACTION_BITS).max(one).min(twice_bias - one)
-    };
-    let (top_field, bottom_field) = (exponent_field(top), exponent_field(bottom));
-    let a = top * power_of_two(twice_bias - top_field);
-    let b = bottom * power_of_two(twice_bias - bottom_field);
-    let norm = b.norm_sqr();
-
-    let fields = twice_bias + top_field - bottom_field;
-    let half = fields >> 1;
-    let quotient = a * b.conj() / norm * power_of_two(half) * power_of_two(fields - half);
-
-    let infinite = bottom.re.abs().eq(f64::INFINITY) | bottom.im.abs().eq(f64::INFINITY);
-    (norm.eq(0.0) | infinite).rare(quotient, || {
-        let direction = |x: Real<T, B>| {
-            let magnitude: Real<T, B> = x.abs().eq(f64::INFINITY).select(1.0, 0.0);
-            magnitude.copysign(x)
-        };
-        let vanishing = a * Complex::new(direction(bottom.re), -direction(bottom.im)) * 0.0;
-        infinite.select(vanishing, top * Real::from(f64::INFINITY).copysign(bottom.re))
-    })
 }

@@ -25,6 +25,22 @@ impl<B: Backend> Mask<B> {
     pub fn rare<V: Value<B>>(self, usual: V, unusual: impl Fn() -> V) -> V {
         B::rare(self.0, usual, unusual)
     }
+
+    /// Passes each lane's state through `step` for as long as `active` is set for it, which must be
+    /// for fewer than 2^32 steps.
+    #[inline(always)]
+    pub(crate) fn repeat_while<V: Value<B>>(
+        state: V,
+        active: impl Fn(V) -> Self,
+        step: impl Fn(V) -> V,
+    ) -> V {
+        B::repeat_while(
+            state,
+            #[inline(always)]
+            |state| active(state).0,
+            step,
+        )
+    }
 }
 
 impl<B: Backend> From<bool> for Mask<B> {

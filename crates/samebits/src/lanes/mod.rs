@@ -6,7 +6,7 @@ mod convert;
 mod index;
 mod int;
 mod mask;
-mod operand;
+pub(crate) mod operand;
 mod real;
 pub(crate) mod record;
 mod table;

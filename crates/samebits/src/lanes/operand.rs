@@ -82,4 +82,4 @@ macro_rules! mixed_operator {
         }
     };
 }
-pub(super) use {mixed_operator, operator};
+pub(crate) use {mixed_operator, operator};

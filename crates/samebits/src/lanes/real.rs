@@ -156,6 +156,19 @@ impl<T: Float, B: Backend> Real<T, B> {
         pub(crate) fn raw_bits(self) -> Int<T::Bits, B> = Int(T::bits::<B>(self.0));
     }
 
+    inlined! {
+        /// One instruction on x86. NaN stays NaN.
+        pub(crate) fn at_most(self, limit: impl Operand<Self, B>) -> Self = {
+            let limit = limit.lanes();
+            limit.lt(self).select(limit, self)
+        };
+        /// One instruction on x86. NaN stays NaN.
+        pub(crate) fn at_least(self, limit: impl Operand<Self, B>) -> Self = {
+            let limit = limit.lanes();
+            limit.gt(self).select(limit, self)
+        };
+    }
+
     /// Replaces every NaN by the positive quiet one.
     ///
     /// That one is hidden, because LLVM takes one constant NaN to be as good as another: it drops

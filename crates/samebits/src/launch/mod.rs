@@ -1,12 +1,14 @@
 //! From a kernel and its arguments to a run on a device.
 
 mod argument;
+mod dynamic;
 mod kernel;
 mod reduce;
 mod slot;
 mod target;
 
 pub use argument::{Argument, given};
+pub use dynamic::{Sink, Source};
 pub use kernel::{Kernel, Output, Parameter, Parameters, Updated};
 pub use target::Target;
 

@@ -1,58 +1,103 @@
-//! Elementary functions, written once for both precisions and every back end.
+//! Real and complex functions, as kernels that are ready to launch.
+//!
+//! ```
+//! use samebits::{math, prelude::*};
+//!
+//! // On arrays, on any device.
+//! let y = math::exp::<f32, Fast>::launch(&Device::auto()?, &[0.0, 1.0]).collect()?;
+//! // On one number.
+//! assert_eq!(y[1], math::exp::<f32, Fast>::call(1.0));
+//! assert_eq!(math::scalar::log10(1000.0), 3.0);
+//!
+//! // In a kernel of your own.
+//! #[kernel]
+//! fn bell<B: Backend>(x: F32<B>) -> F32<B> {
+//!     Fast::exp(-x * x) * x.cos()
+//! }
+//! # Ok::<(), samebits::Error>(())
+//! ```
+//!
+//! [`Tier`] describes their accuracy. A truth value is stored as an `i32` that is 1 or 0.
 
 mod coefficients;
-mod phasor;
+mod exponent;
+mod functions;
 mod polynomial;
 mod quadrant;
-mod sincos;
+mod table;
+pub(crate) mod tier;
+mod wide;
 
-use crate::backend::inlined;
-use crate::{Backend, Complex, Float, Real};
+pub use coefficients::consts;
 
-/// A trade between accuracy and speed. Each tier gives the same bits on every device.
-///
-/// `Rough::phasor(x)` names a tier. Methods such as [`Real::sin`] are [`Precise`].
-pub trait Tier: Sealed + 'static {
-    /// `exp(2 pi i turns)`: the point on the unit circle, for an angle in turns.
-    ///
-    /// Whole turns drop out exactly, so large angles cost nothing extra. Infinity gives NaN.
-    fn phasor<T: Float, B: Backend>(turns: Real<T, B>) -> Complex<T, B>;
+use crate::{Backend, Complex, Float, I32, Real, Tier, kernel};
+
+/// The type that holds a kind of value in memory, as lanes.
+macro_rules! stored {
+    (Real, $T:ty, $B:ty) => { Real<$T, $B> };
+    (Complex, $T:ty, $B:ty) => { Complex<$T, $B> };
+    ($integer:ident, $T:ty, $B:ty) => { I32<$B> };
+    ($first:ident $second:ident, $T:ty, $B:ty) => { (stored!($first, $T, $B), stored!($second, $T, $B)) };
 }
 
-pub trait Sealed {}
-
-/// Real functions within 1 ULP; complex ones within 4 ULP in each part.
-#[derive(Clone, Copy, Debug)]
-pub enum Precise {}
-
-/// Within 2^-14 (`f32`) or 2^-26 (`f64`) of the result's magnitude.
-#[derive(Clone, Copy, Debug)]
-pub enum Rough {}
-
-impl Sealed for Precise {}
-impl Sealed for Rough {}
-
-impl Tier for Precise {
-    inlined! {
-        fn phasor<T: Float, B: Backend>(turns: Real<T, B>) -> Complex<T, B> = phasor::precise(turns);
-    }
+macro_rules! store {
+    (Truth, $mask:expr) => {
+        $mask.select(1, 0)
+    };
+    ($($kind:ident)+, $value:expr) => {
+        $value
+    };
 }
 
-impl Tier for Rough {
-    inlined! {
-        fn phasor<T: Float, B: Backend>(turns: Real<T, B>) -> Complex<T, B> = phasor::rough(turns);
-    }
+macro_rules! kernels {
+    ($(
+        #[doc = $summary:literal]
+        $name:ident($($parameter:ident: $kind:ident $typical:tt),*) -> $($result:ident)+
+            = $body:path, $tiers:tt, $yardstick:ident, $method:tt;
+    )*) => {$(
+        #[doc = $summary]
+        #[kernel]
+        pub fn $name<T: Float, Q: Tier, B: Backend>(
+            $($parameter: stored!($kind, T, B)),*
+        ) -> stored!($($result)+, T, B) {
+            store!($($result)+, Q::$name::<T, B>($($parameter),*))
+        }
+    )*};
 }
+crate::__each_function!(kernels);
 
-impl<T: Float, B: Backend> Real<T, B> {
-    inlined! {
-        /// The sine of an angle in radians, within 1 ULP for every argument.
-        pub fn sin(self) -> Self = self.sincos().0;
-        /// The cosine of an angle in radians, within 1 ULP for every argument.
-        pub fn cos(self) -> Self = self.sincos().1;
-        /// The sine and the cosine, for the cost of one.
-        pub fn sincos(self) -> (Self, Self) = sincos::precise(self);
-        /// `exp(2 pi i self)`. See [`Tier::phasor`].
-        pub fn phasor(self) -> Complex<T, B> = Precise::phasor(self);
+/// The precise functions on plain numbers, for set-up code whose bits must not depend on the platform.
+pub mod scalar {
+    use crate::{Float, Precise};
+
+    macro_rules! plain {
+        (Real) => { T };
+        (Complex) => { num_complex::Complex<T> };
+        (Integer) => { i32 };
+        (Truth) => { bool };
+        ($first:ident $second:ident) => { (plain!($first), plain!($second)) };
     }
+
+    macro_rules! load {
+        (Truth, $stored:expr) => {
+            $stored != 0
+        };
+        ($($kind:ident)+, $stored:expr) => {
+            $stored
+        };
+    }
+
+    macro_rules! functions {
+        ($(
+            #[doc = $summary:literal]
+            $name:ident($($parameter:ident: $kind:ident $typical:tt),*) -> $($result:ident)+
+                = $body:path, $tiers:tt, $yardstick:ident, $method:tt;
+        )*) => {$(
+            #[doc = $summary]
+            pub fn $name<T: Float>($($parameter: plain!($kind)),*) -> plain!($($result)+) {
+                load!($($result)+, super::$name::<T, Precise>::call($($parameter),*))
+            }
+        )*};
+    }
+    crate::__each_function!(functions);
 }

@@ -1,28 +1,98 @@
-//! Polynomials with their own coefficients for each precision.
+//! Polynomials and constants with their own numbers for each precision.
+//!
+//! Numbers for `f32` are written as `f64`, and are exactly representable in it.
 
-use crate::{Backend, Float, Real};
+use super::wide::Wide;
+use crate::backend::inlined;
+use crate::{Backend, Float, Real, Tier};
 
-/// Lowest power first. Those for `f32` are exactly representable in it.
-pub struct Coefficients {
+/// A constant as a sum of floats, largest first.
+pub struct Parts {
     pub single: &'static [f64],
     pub double: &'static [f64],
 }
 
-impl Coefficients {
+impl Parts {
+    inlined! {
+        pub fn of<T: Float>(&self) -> &'static [f64] = if T::SINGLE { self.single } else { self.double };
+        pub fn wide<Q: Tier, T: Float, B: Backend>(&self) -> Wide<Q, T, B> =
+            Wide::new(self.of::<T>()[0].into(), self.of::<T>()[1].into());
+    }
+}
+
+/// Coefficients, lowest power first, and the low words of the first few.
+#[derive(Clone, Copy)]
+pub struct Terms(pub &'static [f64], pub &'static [f64]);
+
+pub struct Polynomial {
+    pub single: Terms,
+    pub double: Terms,
+}
+
+/// A polynomial for each tier.
+pub struct Tiered {
+    pub precise: Polynomial,
+    pub fast: Polynomial,
+    pub rough: Polynomial,
+}
+
+impl Tiered {
     #[inline(always)]
-    pub fn of<T: Float>(&self) -> &'static [f64] {
-        if T::SINGLE { self.single } else { self.double }
+    pub fn of<Q: Tier>(&self) -> &Polynomial {
+        match (Q::PRECISE, Q::ROUGH) {
+            (true, _) => &self.precise,
+            (_, true) => &self.rough,
+            _ => &self.fast,
+        }
+    }
+}
+
+/// From this many terms on, a CPU would wait for each step of Horner's rule.
+const LONG: usize = 9;
+
+impl Polynomial {
+    /// For a tier that takes another way.
+    pub const UNUSED: Self = Self { single: Terms(&[], &[]), double: Terms(&[], &[]) };
+
+    inlined! {
+        pub fn terms<T: Float>(&self) -> Terms = if T::SINGLE { self.single } else { self.double };
+        pub fn at<T: Float, B: Backend>(&self, x: Real<T, B>) -> Real<T, B> =
+            evaluate(self.terms::<T>().0, x);
     }
 
-    /// Horner's rule.
+    /// The value in two words: the terms that have a low word are added in two.
     #[inline(always)]
-    pub fn at<T: Float, B: Backend>(&self, x: Real<T, B>) -> Real<T, B> {
-        let coefficients = self.of::<T>();
-        let last = coefficients.len() - 1;
-        let mut sum = Real::from(coefficients[last]);
-        for k in 1..last + 1 {
-            sum = sum.mul_add(x, coefficients[last - k]);
+    pub fn wide<Q: Tier, T: Float, B: Backend>(&self, x: Wide<Q, T, B>) -> Wide<Q, T, B> {
+        let Terms(high, low) = self.terms::<T>();
+        let mut sum = Wide::from(evaluate(&high[low.len()..], x.high));
+        for step in 0..low.len() {
+            let k = low.len() - 1 - step;
+            sum = sum * x + Wide::new(high[k].into(), low[k].into());
         }
         sum
     }
+}
+
+/// Horner's rule. A long polynomial takes all but its first two terms in pairs, by the same rule
+/// in `x^2`, which halves the chain of dependent steps.
+#[inline(always)]
+pub fn evaluate<T: Float, B: Backend>(coefficients: &[f64], x: Real<T, B>) -> Real<T, B> {
+    let mut left = coefficients.len() - 1;
+    let mut sum = Real::from(coefficients[left]);
+    if coefficients.len() >= LONG {
+        let square = x * x;
+        if left % 2 == 1 {
+            left -= 1;
+            sum = sum.mul_add(x, coefficients[left]);
+        }
+        while left > 2 {
+            left -= 2;
+            sum = sum.mul_add(square, x.mul_add(coefficients[left + 1], coefficients[left]));
+        }
+    }
+    while left > 0 {
+        left -= 1;
+        sum = sum.mul_add(x, coefficients[left]);
+    }
+    sum
 }

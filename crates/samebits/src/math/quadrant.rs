@@ -1,7 +1,11 @@
 //! Splits an angle into whole quarter turns and a remainder within an eighth of a turn.
 
-use super::coefficients::{HALF_PI, TWO_OVER_PI_BITS};
-use crate::{Backend, Compensated, Complex, Float, Int, Real, Table, U32, U64, kernel};
+use super::coefficients::trigonometry::{HALF_PI, TWO_OVER_PI_BITS};
+use super::consts::FRAC_2_PI;
+use super::exponent::{rounder, two_to};
+use super::polynomial::Parts;
+use super::wide::Wide;
+use crate::{Backend, Compensated, Complex, Float, Int, Mask, Real, Table, Tier, U32, U64, kernel};
 
 /// A number of quarter turns, of which only the lowest two bits count.
 pub type Quadrant<T, B> = Int<<T as crate::lanes::FloatType>::Bits, B>;
@@ -13,8 +17,7 @@ pub fn rotate<T: Float, B: Backend>(
     quadrant: Quadrant<T, B>,
 ) -> Complex<T, B> {
     let one = Int::wrap(1);
-    let swapped: Complex<T, B> =
-        (quadrant & one).eq(one).select(Complex::new(point.im, point.re), point);
+    let swapped = is_odd::<T, B>(quadrant).select(Complex::new(point.im, point.re), point);
     let to_sign = T::SIGN_BIT.ilog2() - 1;
     Complex::new(
         swapped.re.flip_sign((quadrant + one) << to_sign),
@@ -22,27 +25,51 @@ pub fn rotate<T: Float, B: Backend>(
     )
 }
 
+#[inline(always)]
+pub fn is_odd<T: Float, B: Backend>(quadrant: Quadrant<T, B>) -> Mask<B> {
+    (quadrant & Int::wrap(1)).eq(Int::wrap(1))
+}
+
 /// The whole number nearest to a small `x * scale`, as a float and as a quadrant.
 #[inline(always)]
 pub fn nearest<T: Float, B: Backend>(x: Real<T, B>, scale: f64) -> (Real<T, B>, Quadrant<T, B>) {
-    let rounder = (3u64 << (T::FRACTION_BITS - 1)) as f64;
-    let rounded = x.mul_add(scale, rounder);
-    (rounded - rounder, rounded.raw_bits())
+    let rounded = x.mul_add(scale, rounder::<T>());
+    (rounded - rounder::<T>(), rounded.raw_bits())
 }
 
-/// Reduces an angle that is not negative. The remainder is in radians, in twice the precision.
+/// Whether three parts of pi are too few for this angle.
+#[inline(always)]
+pub fn is_huge<T: Float, B: Backend>(x: Real<T, B>) -> Mask<B> {
+    x.gt(two_to(if T::SINGLE { 17 } else { 40 }))
+}
+
+/// `x - n period` by Cody and Waite's method. A step rounds only where nothing is left to cancel.
+#[inline(always)]
+pub fn subtract<T: Float, B: Backend>(x: Real<T, B>, n: Real<T, B>, period: &Parts) -> Real<T, B> {
+    let parts = period.of::<T>();
+    n.mul_add(-parts[2], n.mul_add(-parts[1], n.mul_add(-parts[0], x)))
+}
+
+/// Reduces an angle that is not negative. The remainder is in radians, and has a low word only in
+/// the precise tier. Next to a multiple of pi/2 that word need not be small.
 #[kernel(helper)]
-pub fn reduce<T: Float, B: Backend>(x: Real<T, B>) -> (Compensated<T, B>, Quadrant<T, B>) {
-    // Cody and Waite's method, with three parts of pi/2. The first step is exact.
+pub fn reduce<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> (Wide<Q, T, B>, Quadrant<T, B>) {
+    let (n, quadrant) = nearest(x, FRAC_2_PI);
+    if !Q::PRECISE {
+        let (remainder, quadrant) = is_huge(x).rare((subtract(x, n, &HALF_PI), quadrant), || {
+            let (remainder, quadrant) = reduce_huge(x);
+            (remainder.sum + remainder.error, quadrant)
+        });
+        return (remainder.into(), quadrant);
+    }
     let half_pi = HALF_PI.of::<T>();
-    let (n, quadrant) = nearest(x, std::f64::consts::FRAC_2_PI);
     let first = n.mul_add(-half_pi[0], x);
     let product = Compensated::exact_product(n, Real::from(half_pi[1]));
     let sum = first - product.sum;
     let error = n.mul_add(-half_pi[2], ((first - sum) - product.sum) - product.error);
-
-    let limit = if T::SINGLE { 1u64 << 17 } else { 1 << 40 };
-    x.gt(limit as f64).rare((Compensated { sum, error }, quadrant), || reduce_huge(x))
+    let (remainder, quadrant) =
+        is_huge(x).rare((Compensated { sum, error }, quadrant), || reduce_huge(x));
+    (Wide::new(remainder.sum, remainder.error), quadrant)
 }
 
 /// How many 32-bit words of `2/pi` meet the argument's significand.
@@ -52,7 +79,8 @@ const WORDS: usize = 6;
 ///
 /// Of the 126 bits of fraction that are kept, no `f64` cancels more than 62.
 #[kernel(helper)]
-fn reduce_huge<T: Float, B: Backend>(x: Real<T, B>) -> (Compensated<T, B>, Quadrant<T, B>) {
+#[inline(never)]
+pub fn reduce_huge<T: Float, B: Backend>(x: Real<T, B>) -> (Compensated<T, B>, Quadrant<T, B>) {
     let bits = x.raw_bits().cast::<u64>();
     let hidden_bit = 1 << T::FRACTION_BITS;
     let significand = (bits & (hidden_bit - 1)) | hidden_bit;

@@ -1,0 +1,24 @@
+//! What can go wrong.
+
+use crate::Dtype;
+
+/// The result of finding or evaluating a function.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a function could not be found or evaluated.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the messages say what each variant and field is")]
+pub enum Error {
+    #[error("`{name}` is not a function; the functions are {known}")]
+    UnknownFunction { name: String, known: String },
+
+    #[error("`{function}` has {expected} {what}, but was given {found}")]
+    Count { function: &'static str, what: &'static str, expected: usize, found: usize },
+
+    #[error("`{function}` needs {expected} for `{argument}`, but was given {found}")]
+    Dtype { function: &'static str, argument: &'static str, expected: Dtype, found: Dtype },
+
+    #[error(transparent)]
+    Launch(#[from] samebits::Error),
+}

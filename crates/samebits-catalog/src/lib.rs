@@ -1,0 +1,23 @@
+//! The math functions of [`samebits`], chosen by name, tier and precision at run time.
+//!
+//! ```
+//! use samebits::Device;
+//! use samebits_catalog::{Array, Function, Tier};
+//!
+//! let x = Array::F64(vec![1.0, 1000.0]);
+//! let y = Function::named("log10")?.evaluate(&Device::open("cpu")?, Tier::Precise, &[x.input()])?;
+//! assert_eq!(y, [Array::F64(vec![0.0, 3.0])]);
+//! # Ok::<(), samebits_catalog::Error>(())
+//! ```
+//!
+//! This crate compiles every function for every back end, which takes minutes. A Rust program that
+//! knows its functions needs only [`samebits::math`], and compiles only those.
+
+mod array;
+mod error;
+mod function;
+mod rows;
+
+pub use array::{Array, Dtype, Input, Kind, Output, Precision};
+pub use error::{Error, Result};
+pub use function::{Function, Parameter, Tier, Yardstick};

@@ -1,0 +1,75 @@
+//! Turns the core's table of functions into data, and so compiles their kernels.
+
+use crate::array::Element;
+use crate::function::Kernel;
+use crate::{Function, Kind, Parameter, Tier, Yardstick};
+use samebits::{Fast, Native, Precise, Rough, math};
+
+/// Whether to compile a function. Building with `SAMEBITS_ONLY=exp,log` leaves out all others, so
+/// that work on one takes seconds.
+const fn wanted(name: &str) -> bool {
+    let Some(list) = option_env!("SAMEBITS_ONLY") else { return true };
+    let (list, name) = (list.as_bytes(), name.as_bytes());
+    let (mut at, mut matched) = (0, 0);
+    while at < list.len() && !(list[at] == b',' && matched == name.len()) {
+        matched = match list[at] {
+            b',' => 0,
+            letter if matched < name.len() && letter == name[matched] => matched + 1,
+            _ => usize::MAX,
+        };
+        at += 1;
+    }
+    matched == name.len()
+}
+
+/// The type in memory of a kind of value.
+macro_rules! element {
+    (Real, $T:ty) => { $T };
+    (Complex, $T:ty) => { num_complex::Complex<$T> };
+    ($integer:ident, $T:ty) => { i32 };
+}
+
+macro_rules! kernel {
+    ($name:ident ($($parameter:ident $kind:ident)*) ($($result:ident)*), $T:ty, $Q:ty) => {
+        (|device, inputs, outputs| {
+            let &[$($parameter),*] = inputs else { unreachable!("numbers are checked") };
+            let mut outputs = outputs.iter_mut();
+            let mut next = || outputs.next().expect("numbers are checked");
+            math::$name::<$T, $Q>::launch(device, $(<element!($kind, $T)>::source($parameter)),*)
+                .write(($(<element!($result, $T)>::sink(next())),*))
+        }) as Kernel
+    };
+}
+
+macro_rules! kernels {
+    ($signature:tt, $T:ty, $($Q:ident)*) => { [$(kernels!(@ $signature, $T, $Q)),*] };
+    (@ {$($signature:tt)*}, $T:ty, $Q:ident) => { kernel!($($signature)*, $T, $Q) };
+}
+
+macro_rules! rows {
+    ($(
+        #[doc = $summary:literal]
+        $name:ident($($parameter:ident: $kind:ident $typical:expr),*) -> $($result:ident)+
+            = $body:path, [$precise:ident $fast:ident $rough:ident $native:ident],
+            $yardstick:ident, $method:tt;
+    )*) => {
+        pub static ROWS: &[Option<Function>] = &[$(match wanted(stringify!($name)) {
+            false => None,
+            true => Some(Function {
+                name: stringify!($name),
+                summary: $summary.trim_ascii(),
+                parameters: &[$(
+                    Parameter { name: stringify!($parameter), kind: Kind::$kind, typical: $typical }
+                ),*],
+                results: &[$(Kind::$result),+],
+                yardstick: Yardstick::$yardstick,
+                bodies: [Tier::$precise, Tier::$fast, Tier::$rough, Tier::$native],
+                kernels: [
+                    kernels!({$name ($($parameter $kind)*) ($($result)+)}, f32, $precise $fast $rough $native),
+                    kernels!({$name ($($parameter $kind)*) ($($result)+)}, f64, $precise $fast $rough $rough),
+                ],
+            }),
+        }),*];
+    };
+}
+samebits::__each_function!(rows);

@@ -1,0 +1,170 @@
+//! Complex products, quotients and integer powers.
+//!
+//! Each takes the textbook formula, and repeats it apart from the exponents if it left the range.
+
+use crate::math::exponent::{bias, digits, min_normal, power_of_two, scale, split, two_to};
+use crate::math::wide::Wide;
+use crate::{Backend, Complex, Fast, Float, I32, Mask, Precise, Real, Tier, U32, kernel};
+
+/// A fraction and an exponent.
+type Split<T, B> = (Real<T, B>, Real<T, B>);
+
+/// The precise tier keeps each part accurate when its two products cancel.
+#[kernel(helper)]
+pub fn cmul<Q: Tier, T: Float, B: Backend>(z: Complex<T, B>, w: Complex<T, B>) -> Complex<T, B> {
+    if !Q::PRECISE {
+        return z * w;
+    }
+    let product = accurate_product(z, w);
+    (!is_finite(product)).rare(product, move || {
+        let [re, im] = split_product(z, w);
+        let finite = Complex::new(scale(re.0, re.1), scale(im.0, im.1));
+        // C's Annex G: an infinity stays one, even where the textbook formula meets NaN.
+        let recovered = direction(z) * direction(w) * f64::INFINITY;
+        let lost = (is_infinite(z) | is_infinite(w)) & !is_infinite(z * w);
+        (is_finite(z) & is_finite(w)).select(finite, lost.select::<Complex<T, B>>(recovered, z * w))
+    })
+}
+
+/// `z conj(w) / |w|^2`, with one division.
+#[kernel(helper)]
+pub fn cdiv<Q: Tier, T: Float, B: Backend>(z: Complex<T, B>, w: Complex<T, B>) -> Complex<T, B> {
+    let top = if Q::PRECISE { accurate_product(z, w.conj()) } else { z * w.conj() };
+    let norm = Wide::<Q, T, B>::product(w.re, w.re) + Wide::product(w.im, w.im);
+    let quotient = match Q::ROUGH {
+        true => top * (1.0 / norm.high),
+        false => {
+            Complex::new((Wide::from(top.re) / norm).round(), (Wide::from(top.im) / norm).round())
+        }
+    };
+
+    let least = min_normal::<T>() * two_to(2 * digits::<T>());
+    let (re, im) = (top.re.abs(), top.im.abs());
+    let underflowed = if Q::PRECISE { re.at_most(im) } else { re + im }.lt(least);
+    let in_range = norm.high.ge(least) & norm.high.lt(two_to(bias::<T>() - 2));
+    let overflowed = !(in_range & (quotient.re + quotient.im).is_finite());
+    (underflowed | overflowed).rare(quotient, move || {
+        // Most often nothing underflowed, and a part is simply zero.
+        let tiny = |x: Real<T, B>| x.ne(0.0) & (x * x).lt(least);
+        let doubtful = overflowed | tiny(z.re) | tiny(z.im) | tiny(w.re) | tiny(w.im);
+        doubtful.rare(quotient, || extreme_quotient(z, w))
+    })
+}
+
+/// Any quotient, with each part accurate, and the special values of C's Annex G.
+#[kernel(helper)]
+#[inline(never)]
+fn extreme_quotient<T: Float, B: Backend>(z: Complex<T, B>, w: Complex<T, B>) -> Complex<T, B> {
+    let (unit, exponent) = normalised(w);
+    let norm = Wide::<Precise, T, B>::product(unit.re, unit.re) + Wide::product(unit.im, unit.im);
+    let part = |(top, n): Split<T, B>| scale((Wide::from(top) / norm).round(), n - 2.0 * exponent);
+    let [re, im] = split_product(z, w.conj());
+    let finite = Complex::new(part(re), part(im));
+
+    let heading = direction(z) * direction(w).conj();
+    let nan = Complex::new(f64::NAN, f64::NAN);
+    let special: Complex<T, B> = is_finite(w).select(heading * f64::INFINITY, nan);
+    let special: Complex<T, B> = is_infinite(z).select(special, nan);
+    let special: Complex<T, B> = (is_finite(z) & is_infinite(w)).select(heading * 0.0, special);
+    let value: Complex<T, B> = (is_finite(z) & is_finite(w)).select(finite, special);
+    (w.re.eq(0.0) & w.im.eq(0.0)).select(z * Real::from(f64::INFINITY).copysign(w.re), value)
+}
+
+/// Squares and multiplies by the bits of `|n|`, and takes the reciprocal last.
+#[kernel(helper)]
+pub fn cpown<Q: Tier, T: Float, B: Backend>(z: Complex<T, B>, n: I32<B>) -> Complex<T, B> {
+    let (negative, one) = (n.lt(0), Complex::<T, B>::new(1.0, 0.0));
+    let count = negative.select::<I32<B>>(-n, n).cast::<u32>();
+    let finish = |power: Complex<T, B>| -> Complex<T, B> {
+        negative.select(cdiv::<Fast, T, B>(one, power), power)
+    };
+    let power = binary_power(z, one, count, |a, b| a * b);
+
+    let size = power.re.abs() + power.im.abs();
+    let in_range = size.ge(min_normal::<T>() * two_to(digits::<T>())) & size.is_finite();
+    (!in_range).rare(finish(power), || {
+        // Zero and infinity are directions with an exponent beyond all others.
+        let zero = z.re.eq(0.0) & z.im.eq(0.0);
+        let base = is_infinite(z).select((direction(z), Real::from(1e5)), normalised(z));
+        let base = zero.select((one, Real::from(-1e5)), base);
+        let (unit, exponent) = binary_power(base, (one, Real::from(0.0)), count, |a, b| {
+            let (unit, exponent) = normalised(a.0 * b.0);
+            (unit, a.1 + b.1 + exponent)
+        });
+        let (unit, exponent) = (finish(unit), negative.select(-exponent, exponent));
+        Complex::new(scale(unit.re, exponent), scale(unit.im, exponent))
+    })
+}
+
+#[kernel(helper)]
+fn binary_power<V: crate::Value<B>, B: Backend>(
+    base: V,
+    one: V,
+    count: U32<B>,
+    multiply: impl Fn(V, V) -> V,
+) -> V {
+    let odd = |count: U32<B>| (count & 1).eq(1);
+    let start: (V, V, U32<B>) = (odd(count).select(base, one), base, count >> 1);
+    let step = |(power, base, count): (V, V, U32<B>)| {
+        let base = multiply(base, base);
+        (odd(count).select(multiply(power, base), power), base, count >> 1)
+    };
+    Mask::repeat_while(start, |state| state.2.ne(0), step).0
+}
+
+/// `a b + c d` within 2 ULP, by Kahan's method.
+#[inline(always)]
+fn dot<T: Float, B: Backend>([a, b, c, d]: [Real<T, B>; 4]) -> Real<T, B> {
+    let second = c * d;
+    a.mul_add(b, second) - (-c).mul_add(d, second)
+}
+
+#[inline(always)]
+fn accurate_product<T: Float, B: Backend>(z: Complex<T, B>, w: Complex<T, B>) -> Complex<T, B> {
+    Complex::new(dot([z.re, w.re, -z.im, w.im]), dot([z.re, w.im, z.im, w.re]))
+}
+
+/// Each part of a product of finite numbers, with an exponent of its own.
+#[kernel(helper)]
+#[inline(never)]
+fn split_product<T: Float, B: Backend>(z: Complex<T, B>, w: Complex<T, B>) -> [Split<T, B>; 2] {
+    let split_dot = |[a, b, c, d]: [Split<T, B>; 4]| {
+        let (first, second) = (a.1 + b.1, c.1 + d.1);
+        let exponent = first.at_least(second);
+        let negligible = f64::from(-2 * digits::<T>() - 10);
+        let weight = |own: Real<T, B>| power_of_two((own - exponent).at_least(negligible));
+        (dot([a.0 * weight(first), b.0, c.0 * weight(second), d.0]), exponent)
+    };
+    let [a, b, c, d] = [split(z.re), split(z.im), split(w.re), split(w.im)];
+    [split_dot([a, c, (-b.0, b.1), d]), split_dot([a, d, b, c])]
+}
+
+/// A finite number whose larger part is near one, and an exponent.
+#[kernel(helper)]
+#[inline(never)]
+fn normalised<T: Float, B: Backend>(z: Complex<T, B>) -> (Complex<T, B>, Real<T, B>) {
+    let exponent = split(z.re.abs().max(z.im.abs())).1;
+    (Complex::new(scale(z.re, -exponent), scale(z.im, -exponent)), exponent)
+}
+
+/// A finite number of moderate size that points the same way. NaN counts as zero.
+#[kernel(helper)]
+#[inline(never)]
+fn direction<T: Float, B: Backend>(z: Complex<T, B>) -> Complex<T, B> {
+    let unit = normalised(z).0;
+    let part = |x: Real<T, B>, scaled: Real<T, B>| {
+        let magnitude: Real<T, B> = (is_infinite(z) | x.is_nan()).select(0.0, scaled);
+        x.is_infinite().select::<Real<T, B>>(1.0, magnitude).copysign(x)
+    };
+    Complex::new(part(z.re, unit.re), part(z.im, unit.im))
+}
+
+#[inline(always)]
+fn is_finite<T: Float, B: Backend>(z: Complex<T, B>) -> Mask<B> {
+    z.re.is_finite() & z.im.is_finite()
+}
+
+#[inline(always)]
+pub fn is_infinite<T: Float, B: Backend>(z: Complex<T, B>) -> Mask<B> {
+    z.re.is_infinite() | z.im.is_infinite()
+}

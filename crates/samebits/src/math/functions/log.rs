@@ -1,0 +1,135 @@
+//! Logarithms. Each splits off a power of two, and takes a polynomial in the fraction `1 + f`.
+
+use crate::math::coefficients::exponential::LN_2;
+use crate::math::coefficients::logarithm::{LOG, LOG_RATIO, LOG_TAIL, LOG2_E, LOG10_2, LOG10_E};
+use crate::math::consts;
+use crate::math::exponent::{is_unusual, linear_bits, split, split_normal, split_positive};
+use crate::math::polynomial::{Terms, evaluate};
+use crate::math::wide::Wide;
+use crate::{Backend, Float, Int, Real, Tier, kernel};
+
+#[kernel(helper)]
+pub fn log<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Real<T, B> {
+    by_parts(x, |f, exponent| of_parts::<Q, T, B>(f, exponent))
+}
+
+#[kernel(helper)]
+pub fn log2<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Real<T, B> {
+    by_parts(x, |f, exponent| {
+        if !Q::PRECISE {
+            return near_one::<Q, T, B>(f).mul_add(consts::LOG2_E, exponent);
+        }
+        let fraction = wide_near_one::<Q, T, B>(f) * LOG2_E.wide();
+        Wide::<Q, T, B>::ordered_sum(exponent, fraction.high).plus_small(fraction.low).round()
+    })
+}
+
+#[kernel(helper)]
+pub fn log10<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Real<T, B> {
+    by_parts(x, |f, exponent| {
+        if !Q::PRECISE {
+            return exponent.mul_add(consts::LOG10_2, near_one::<Q, T, B>(f) * consts::LOG10_E);
+        }
+        (wide_near_one::<Q, T, B>(f) * LOG10_E.wide()).plus_multiple(exponent, &LOG10_2).round()
+    })
+}
+
+/// Takes the exponent from `1 + x`, but `f` from `x` itself.
+#[kernel(helper)]
+pub fn log1p<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Real<T, B> {
+    let sum = 1.0 + x;
+    let (fraction, exponent) = split_normal(sum);
+    let shift = sum.raw_bits() - fraction.raw_bits();
+    let scaled = Real::<T, B>::from_bits(x.raw_bits() - shift);
+    // Four times the power of two is a normal number, even for the largest `x`.
+    let base = Real::<T, B>::from_bits(linear_bits::<T, B>(2.0) - shift).mul_add(0.25, -1.0);
+    let f = Wide::<Q, T, B>::ordered_sum(base, scaled);
+    let value = match Q::PRECISE {
+        true => {
+            let fraction = wide_near_one::<Q, T, B>(f.high);
+            let lost = (-f.high).mul_add(f.low, f.low);
+            fraction.plus_small(lost).plus_multiple(exponent, &LN_2).round()
+        }
+        false => of_parts::<Q, T, B>(f.high, exponent),
+    };
+    // Only the sign of a zero is in doubt.
+    let signed = Real::from_bits(value.raw_bits() | (x.raw_bits() & Int::wrap(T::SIGN_BIT)));
+    is_unusual(sum).rare(signed, move || of_special(sum))
+}
+
+/// Applies `logarithm` to the `f` and the exponent of any `x`.
+#[kernel(helper)]
+fn by_parts<T: Float, B: Backend>(
+    x: Real<T, B>,
+    logarithm: impl Fn(Real<T, B>, Real<T, B>) -> Real<T, B>,
+) -> Real<T, B> {
+    let unusual = is_unusual(x);
+    let (fraction, exponent) = unusual.rare(split_normal(x), move || split(x));
+    let value = logarithm(fraction - 1.0, exponent);
+    unusual.rare(value, move || (x.gt(0.0) & x.is_finite()).select(value, of_special(x)))
+}
+
+/// The logarithm of a number that is not both positive and finite.
+#[inline(always)]
+pub fn of_special<T: Float, B: Backend>(x: Real<T, B>) -> Real<T, B> {
+    x.eq(0.0).select(f64::NEG_INFINITY, x.lt(0.0).select::<Real<T, B>>(f64::NAN, x))
+}
+
+/// `log((1 + f) 2^exponent)`.
+#[inline(always)]
+pub fn of_parts<Q: Tier, T: Float, B: Backend>(f: Real<T, B>, exponent: Real<T, B>) -> Real<T, B> {
+    match Q::PRECISE {
+        true => wide_near_one::<Q, T, B>(f).plus_multiple(exponent, &LN_2).round(),
+        false => exponent.mul_add(consts::LN_2, near_one::<Q, T, B>(f)),
+    }
+}
+
+#[inline(always)]
+fn near_one<Q: Tier, T: Float, B: Backend>(f: Real<T, B>) -> Real<T, B> {
+    (f * f).mul_add(LOG.of::<Q>().at(f), f)
+}
+
+/// `log(1 + f)` as `f - f^2/2` and the rest, which is up to 6% of it.
+#[inline(always)]
+fn wide_near_one<Q: Tier, T: Float, B: Backend>(f: Real<T, B>) -> Wide<Q, T, B> {
+    let leading = Wide::<Q, T, B>::fused(-0.5 * f, f, f);
+    Wide::new(leading.high, (f * f * f).mul_add(LOG_TAIL.at(f), leading.low))
+}
+
+/// `log(fraction 2^exponent)` with the dozen extra bits that an exponential of it needs.
+///
+/// The series of `2 atanh(s/2)` falls so fast that only its first two terms need two words.
+#[kernel(helper)]
+pub fn extended<Q: Tier, T: Float, B: Backend>(
+    fraction: Real<T, B>,
+    exponent: Real<T, B>,
+) -> Wide<Q, T, B> {
+    let (f, mean) = (fraction - 1.0, fraction.mul_add(0.5, 0.5));
+    if Q::ROUGH {
+        let s = f / mean;
+        let series = (s * (s * s)).mul_add(LOG_RATIO.of::<Q>().at(s * s), s);
+        return exponent.mul_add(consts::LN_2, series).into();
+    }
+    let inverse = 1.0 / mean;
+    let s = f * inverse;
+    let s_low = (-0.5 * f).mul_add(s, f - s) * inverse;
+    let square = Wide::<Q, T, B>::product(s, s);
+    let cube = square * s;
+
+    let Terms(terms, low_words) = LOG_RATIO.of::<Q>().terms::<T>();
+    let series =
+        Wide::<Q, T, B>::fused(square.high, evaluate(&terms[1..], square.high), terms[0].into());
+    let sum = Wide::<Q, T, B>::fused(cube.high, series.high, s);
+    // The derivative is `1 / (1 - s^2/4)`.
+    let lost = (square.high.mul_add(0.0625, 0.25) * square.high).mul_add(s_low, s_low);
+    let lost = cube.high.mul_add(series.low + low_words[0], cube.low.mul_add(series.high, lost));
+    sum.plus_small(lost).plus_multiple(exponent, &LN_2)
+}
+
+/// [`extended`] for a positive finite number in two words.
+#[kernel(helper)]
+pub fn of_wide<Q: Tier, T: Float, B: Backend>(x: Wide<Q, T, B>) -> Wide<Q, T, B> {
+    let (fraction, exponent) = split_positive(x.high);
+    let logarithm = extended::<Q, T, B>(fraction, exponent);
+    if Q::ROUGH { logarithm } else { logarithm.plus_small(x.low / x.high) }
+}

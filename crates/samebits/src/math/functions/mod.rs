@@ -1,0 +1,20 @@
+//! The bodies that the table names: one file for each family.
+//!
+//! A body serves both precisions, and asks its tier `Q` which steps it may leave out.
+
+pub mod asin;
+pub mod atan;
+pub mod complex;
+pub mod complex_product;
+pub mod erf;
+pub mod exact;
+pub mod exp;
+pub mod gamma;
+pub mod hyperbolic;
+pub mod log;
+pub mod native;
+pub mod pow;
+pub mod roots;
+pub mod sincos;
+pub mod tan;
+pub mod turns;
