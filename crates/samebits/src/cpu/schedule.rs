@@ -45,12 +45,13 @@ impl Cpu {
     /// # Safety
     /// `slots` must be those of `K`'s parameters and outputs, in host memory, and fit `shape`.
     pub unsafe fn run<K: Kernel>(&self, shape: Shape, slots: &mut [Slot<'_>]) {
-        self.schedule(&Job::new(Compiled::new::<K>(self.level), shape, slots));
+        self.schedule(Compiled::new::<K>(self.level), shape, slots);
     }
 
     /// A kernel's cost is unknown, so the calling thread times its first vectors. What runs where
     /// cannot change a result.
-    fn schedule(&self, job: &Job) {
+    fn schedule(&self, kernel: Compiled, shape: Shape, slots: &mut [Slot<'_>]) {
+        let job = &Job::new(kernel, shape, slots);
         let total = job.shape.rows * job.vectors_per_row();
         if matches!(self.threads, Threads::One) {
             return job.run(0..total);

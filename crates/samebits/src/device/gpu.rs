@@ -111,9 +111,8 @@ impl Gpu {
     /// # Safety
     /// As for [`Device::run`](super::Device::run).
     pub unsafe fn run<K: Kernel>(&self, shape: Shape, slots: &mut [Slot<'_>]) -> Result<()> {
-        let compiled = self.compile(TypeId::of::<K>(), slots, ir::trace::<K>)?;
         // SAFETY: passed on to the caller.
-        unsafe { self.launch(&compiled, shape, slots) }
+        unsafe { self.launch(TypeId::of::<K>(), ir::trace::<K>, shape, slots) }
     }
 
     fn compile(
@@ -140,13 +139,15 @@ impl Gpu {
     }
 
     /// # Safety
-    /// As for [`run`](Self::run), with `compiled` traced for these slots.
+    /// As for [`run`](Self::run), with `kernel` and `trace` those of its `K`.
     unsafe fn launch(
         &self,
-        compiled: &Compiled,
+        kernel: TypeId,
+        trace: fn(&[Passing]) -> Result<Program>,
         shape: Shape,
         slots: &mut [Slot<'_>],
     ) -> Result<()> {
+        let compiled = self.compile(kernel, slots, trace)?;
         let copies = slots.iter().map(|slot| self.copy_in(slot)).collect::<Result<Vec<_>>>()?;
         let value = |parameter: &Parameter| match (parameter.part, &slots[parameter.slot]) {
             (Part::Count, slot) => Word::Short(slot.count()),

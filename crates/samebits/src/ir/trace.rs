@@ -15,24 +15,43 @@ use std::marker::PhantomData;
 
 /// Traces `K`, whose slots are passed as `passing` says.
 pub(crate) fn trace<K: Kernel>(passing: &[Passing]) -> Result<Program> {
+    record(K::NAME, &|at| {
+        let bindings = Bindings::<K, Tracer>::new(|slot| bind(slot, passing[slot]));
+        // SAFETY: the tracer touches no memory.
+        unsafe { run_element(&bindings, at) };
+    })
+}
+
+// This and the steps below are not generic and never inlined: tracing need not be fast, and a copy
+// of them for each kernel and operation would take longer to compile than all the CPU code.
+#[inline(never)]
+fn record(name: &'static str, kernel: &dyn Fn(Position<Tracer>)) -> Result<Program> {
     // Constants are rounded while tracing.
     let tape = with_standard_floats(|| {
         tape::record(|| {
-            let bindings = Bindings::<K, Tracer>::new(|slot| bind(slot, passing[slot]));
             let [row, first_column, columns] =
                 [Op::Row, Op::Column, Op::Columns].map(|op| Uniform(Traced::define(op)));
             let index = Index { row, first_column, columns };
-            let record = (row * columns + first_column).0;
-            // SAFETY: the tracer touches no memory.
-            unsafe { run_element(&bindings, Position { index, record }) };
+            kernel(Position { index, record: (row * columns + first_column).0 });
         })
     });
     match tape.escaped {
-        true => Err(Error::EscapedValue { kernel: K::NAME }),
-        false => Ok(Program { name: K::NAME, ..tape.program }),
+        true => Err(Error::EscapedValue { kernel: name }),
+        false => Ok(Program { name, ..tape.program }),
     }
 }
 
+#[inline(never)]
+fn define(ty: Type, op: Op) -> Var {
+    tape::with(|tape| tape.define(ty, op))
+}
+
+#[inline(never)]
+fn push(statement: Statement) {
+    tape::with(|tape| tape.push(statement));
+}
+
+#[inline(never)]
 fn bind(slot: usize, passing: Passing) -> Binding<Address, Word> {
     let parameter = |part, ty| tape::with(|tape| tape.parameter(Parameter { slot, part, ty }));
     let pointer = |memory| Address::Pointer(parameter(Part::Address, Type::Address(memory)));
@@ -103,20 +122,18 @@ impl<T: Typed> Traced<T> {
     }
 
     fn define(op: Op) -> Self {
-        Self::new(tape::with(|tape| tape.define(T::TYPE, op)))
+        Self::new(define(T::TYPE, op))
     }
 
+    #[inline(never)]
     fn unary<U: Typed>(self, op: Unary) -> Traced<U> {
         Traced::define(Op::Unary(op, self.0))
     }
 
+    #[inline(never)]
     fn binary<U, V: Typed>(self, op: Binary, other: Traced<U>) -> Traced<V> {
         Traced::define(Op::Binary(op, self.0, other.0))
     }
-}
-
-fn push(statement: Statement) {
-    tape::with(|tape| tape.push(statement));
 }
 
 macro_rules! conversions {
@@ -266,6 +283,7 @@ impl Pairwise<Tracer> for Assign {
 }
 
 impl<T: Typed> Carried<Tracer> for Traced<T> {
+    #[inline(never)]
     fn select(mask: Traced<bool>, yes: Self, no: Self) -> Self {
         Self::define(Op::Select { mask: mask.0, yes: yes.0, no: no.0 })
     }
@@ -304,6 +322,7 @@ impl MaskRegister<Tracer> for Traced<bool> {
     }
 }
 
+#[inline(never)]
 fn load<T: Typed, const W: usize>(address: Address, field: usize) -> [Traced<T>; W] {
     let (ty, offset) = (T::TYPE, field * T::TYPE.bytes());
     let values: [Var; W] = tape::with(|tape| match address {
@@ -326,6 +345,7 @@ impl<T: Typed + bytemuck::Pod> Register<Tracer> for Traced<T> {
     binary!(Self => Self: add Add, sub Sub, mul Mul, div Div);
     binary!(Self => Traced<bool>: eq Eq, lt Lt);
 
+    #[inline(never)]
     fn splat(value: T) -> Self {
         Self::define(Op::Literal(value.bits()))
     }
@@ -347,6 +367,7 @@ impl<T: Typed + bytemuck::Pod> Register<Tracer> for Traced<T> {
         load(Tracer::advance(address, index, width * size_of::<T>()), field)
     }
 
+    #[inline(never)]
     unsafe fn store<const W: usize>(address: Address, _: usize, field: usize, values: [Self; W]) {
         push(Statement::Store(Transfer {
             values: values.map(|value| value.0).to_vec(),
@@ -360,6 +381,7 @@ impl<T: Typed + bytemuck::Pod> FloatRegister<Tracer> for Traced<T> {
     unary!(neg Neg, abs Abs, sqrt Sqrt, floor Floor, ceil Ceil, trunc Trunc, round_ties_even Round);
     binary!(Self => Traced<bool>: le Le);
 
+    #[inline(never)]
     fn fma(self, factor: Self, term: Self) -> Self {
         Self::define(Op::Fma(self.0, factor.0, term.0))
     }

@@ -68,17 +68,29 @@ impl<'a, K: Kernel> Launch<'a, K> {
     }
 
     fn finish(self, target: impl IntoSlots<'a, K::Output>) -> Result<()> {
-        let mut slots = self.slots;
-        let shape = slots.check()?;
-        target.check(&slots, shape.len())?;
-        target.add_to(&mut slots, shape.len())?;
-        if shape.len() == 0 {
-            return Ok(());
-        }
-        // SAFETY: the types of `launch` and `target` match the slots to `K`, and the checks match
-        // them to the shape and the device.
-        unsafe { slots.device.run::<K>(shape, slots.as_mut_slice()) }
+        // SAFETY: the types of `launch` and `target` match the slots to `K`.
+        unsafe { finish(self.slots, target, Device::run::<K>) }
     }
+}
+
+/// Kernels that return the same type share one copy of this.
+///
+/// # Safety
+/// The slots and the target must be those that `run`'s kernel takes.
+#[inline(never)]
+unsafe fn finish<'a, O>(
+    mut slots: Slots<'a>,
+    target: impl IntoSlots<'a, O>,
+    run: unsafe fn(&Device, Shape, &mut [Slot<'_>]) -> Result<()>,
+) -> Result<()> {
+    let shape = slots.check()?;
+    target.check(&slots, shape.len())?;
+    target.add_to(&mut slots, shape.len())?;
+    if shape.len() == 0 {
+        return Ok(());
+    }
+    // SAFETY: the checks match the slots to the shape and the device.
+    unsafe { run(slots.device, shape, slots.as_mut_slice()) }
 }
 
 impl<K: Kernel<Output = ()>> Launch<'_, K> {
