@@ -64,6 +64,10 @@ pub use samebits_macros::kernel;
 struct Tutorial;
 
 #[cfg(doctest)]
+#[doc = include_str!("../../../docs/math.md")]
+struct MathPage;
+
+#[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]
 struct Readme;
 
