@@ -21,3 +21,5 @@ mod rows;
 pub use array::{Array, Dtype, Input, Kind, Output, Precision};
 pub use error::{Error, Result};
 pub use function::{Function, Parameter, Tier, Yardstick};
+#[doc(hidden)]
+pub use rows::wanted as __wanted;

@@ -7,7 +7,7 @@ use samebits::{Fast, Native, Precise, Rough, math};
 
 /// Whether to compile a function. Building with `SAMEBITS_ONLY=exp,log` leaves out all others, so
 /// that work on one takes seconds.
-const fn wanted(name: &str) -> bool {
+pub const fn wanted(name: &str) -> bool {
     let Some(list) = option_env!("SAMEBITS_ONLY") else { return true };
     let (list, name) = (list.as_bytes(), name.as_bytes());
     let (mut at, mut matched) = (0, 0);

@@ -1,6 +1,7 @@
 //! Benchmarks. They print medians, and judge nothing.
 
 mod kernels;
+mod math;
 mod radar;
 
 use std::time::Instant;
@@ -11,6 +12,8 @@ pub enum Bench {
     Radar(radar::Radar),
     /// What the kernel layer costs: helpers, scalar calls, sums and sines
     Kernels(kernels::Kernels),
+    /// The math functions beside SLEEF, libmvec, NumPy and CUDA's own
+    Math(math::Math),
 }
 
 impl Bench {
@@ -18,6 +21,7 @@ impl Bench {
         match self {
             Self::Radar(radar) => radar.run(),
             Self::Kernels(kernels) => kernels.run(),
+            Self::Math(math) => math.run(),
         }
     }
 }

@@ -1,0 +1,166 @@
+//! One CPU thread on arrays in its cache, beside SLEEF, libmvec and NumPy.
+
+use super::table::{cells, headings, ratio, summarise};
+use super::vector_library::{Maker, Routine, VectorLibrary};
+use super::workload::{Workload, is_real};
+use super::{Math, hot_loop};
+use crate::bench::median;
+use anyhow::Result;
+use samebits::Device;
+use samebits_catalog::{Array, Function, Precision, Tier};
+use std::time::Instant;
+
+/// Three of our tiers, then the two libraries.
+const CONTENDERS: [&str; 5] = ["precise", "fast", "rough", "SLEEF", "libmvec"];
+type Figures = [Option<f64>; CONTENDERS.len()];
+
+/// Our contender, its peer, and what is asked of their ratio.
+const TARGETS: [(usize, usize, &str); 3] =
+    [(0, 3, "1.25x, none under 0.9x"), (1, 4, "1.0x, none under 0.7x"), (2, 4, "1.5x")];
+
+/// Our function, NumPy's, and what is asked of their ratio in `f32`.
+const NUMPY_TARGETS: [(&str, &str, &str); 2] = [("cdiv", "divide", "3x"), ("csqrt", "sqrt", "10x")];
+
+enum Contender<'a> {
+    Ours(&'a Device, Tier),
+    Peer(Routine<'a>),
+}
+
+struct Row {
+    workload: Workload,
+    nanoseconds: Figures,
+    ulps: Figures,
+}
+
+pub fn run(options: &Math, device: &Device) -> Result<()> {
+    println!("{device}");
+    let libraries = [(Maker::Sleef, &options.sleef), (Maker::Libmvec, &options.libmvec)];
+    let libraries = libraries.map(|(maker, path)| {
+        let library = VectorLibrary::open(maker, path, device);
+        library.inspect_err(|cause| println!("skipped: {path}: {cause:#}")).ok()
+    });
+    let usual = hot_loop::NAMES.into_iter().chain(NUMPY_TARGETS.map(|(name, ..)| name));
+    let functions = options.functions(usual);
+
+    for precision in [Precision::Single, Precision::Double] {
+        let errors = "largest distance from precise f64, ULP";
+        println!(
+            "\n{precision:<11} {:<39} | {:<23} | {errors}",
+            "ns an element", "times the peer's speed"
+        );
+        let (all, ours) = (headings(&CONTENDERS, 7), headings(&CONTENDERS[..3], 7));
+        println!("{:<11}{all} |{ours} |{all}", "");
+        let mut rows = Vec::new();
+        for &function in &functions {
+            let row = Row::measure(function, precision, device, &libraries, options.rounds)?;
+            let ratios = TARGETS.map(|(ours, peer, _)| row.speedup(ours, peer));
+            let (times, ulps) = (cells(row.nanoseconds, 7, 3), cells(row.ulps, 7, 2));
+            println!("{:<11}{times} |{} |{ulps}", function.name, cells(ratios, 7, 2));
+            rows.push(row);
+        }
+        for (ours, peer, target) in TARGETS {
+            let what = format!("{} beside {}", CONTENDERS[ours], CONTENDERS[peer]);
+            let ratios =
+                rows.iter().map(|row| (row.workload.function.name, row.speedup(ours, peer)));
+            summarise(&what, target, ratios);
+        }
+        if precision == Precision::Single {
+            rows.iter().for_each(|row| row.beside_numpy(options));
+        }
+    }
+    println!();
+    Ok(())
+}
+
+impl Contender<'_> {
+    /// # Safety
+    /// A peer must have been found for `workload`.
+    unsafe fn evaluate(&self, workload: &mut Workload) -> Result<()> {
+        match self {
+            Self::Ours(device, tier) => workload.evaluate(device, *tier)?,
+            // SAFETY: passed on to the caller.
+            Self::Peer(routine) => unsafe { routine.evaluate(workload) },
+        }
+        Ok(())
+    }
+}
+
+impl Row {
+    fn measure(
+        function: &'static Function,
+        precision: Precision,
+        device: &Device,
+        libraries: &[Option<VectorLibrary>; 2],
+        rounds: u16,
+    ) -> Result<Self> {
+        let mut workload = Workload::new(function, precision);
+        let ours =
+            [Tier::Precise, Tier::Fast, Tier::Rough].map(|t| Some(Contender::Ours(device, t)));
+        let peers = libraries.each_ref().map(|l| l.as_ref()?.find(&workload).map(Contender::Peer));
+        let contenders: Vec<_> = ours.into_iter().chain(peers).collect();
+        let reference = is_real(function).then(|| reference(&workload, device)).transpose()?;
+
+        let (mut seconds, mut ulps) = (CONTENDERS.map(|_| Vec::new()), Figures::default());
+        // Short runs in turn, so that a busy machine slows every contender alike.
+        for round in 0..rounds {
+            for (at, contender) in contenders.iter().enumerate() {
+                let Some(contender) = contender else { continue };
+                // SAFETY: the peers were found for this workload.
+                let mut evaluate = || unsafe { contender.evaluate(&mut workload) };
+                evaluate()?;
+                let start = Instant::now();
+                evaluate()?;
+                seconds[at].push(start.elapsed().as_secs_f64());
+                if let (0, Some(reference)) = (round, &reference) {
+                    ulps[at] = Some(largest_distance(&workload, reference));
+                }
+            }
+        }
+        let each =
+            |runs: Vec<_>| (!runs.is_empty()).then(|| 1e9 * median(runs) / workload.len as f64);
+        Ok(Self { nanoseconds: seconds.map(each), ulps, workload })
+    }
+
+    fn speedup(&self, ours: usize, peer: usize) -> Option<f64> {
+        ratio(self.nanoseconds[peer], self.nanoseconds[ours])
+    }
+
+    fn beside_numpy(&self, options: &Math) {
+        let Workload { function, len, .. } = self.workload;
+        let Some((name, ufunc, target)) = NUMPY_TARGETS.iter().find(|t| t.0 == function.name)
+        else {
+            return;
+        };
+        let ranges: Vec<_> =
+            function.parameters.iter().map(|parameter| parameter.typical).collect();
+        let job = serde_json::json!({
+            "ufunc": ufunc, "ranges": ranges, "len": len, "rounds": options.rounds,
+        });
+        let theirs = options.ask("NumPy", include_str!("numpy_peer.py"), job).as_f64();
+        if let (Some(theirs), Some(speedup)) = (theirs, ratio(theirs, self.nanoseconds[0])) {
+            let what = format!("{name} beside NumPy");
+            println!("{what:<24} {speedup:.2}x, against {theirs:.3} ns     target: {target}");
+        }
+    }
+}
+
+/// Our precise results in `f64`, which are as good as exact for judging `f32`.
+fn reference(workload: &Workload, device: &Device) -> Result<Vec<f64>> {
+    let arguments: Vec<_> = workload.arguments.iter().map(|x| Array::F64(x.reals())).collect();
+    let inputs: Vec<_> = arguments.iter().map(Array::input).collect();
+    let results = workload.function.evaluate(device, Tier::Precise, &inputs)?;
+    Ok(bytemuck::pod_collect_to_vec(results[0].bytes()))
+}
+
+/// Between the latest results and `reference`, in units in the last place.
+fn largest_distance(workload: &Workload, reference: &[f64]) -> f64 {
+    let (epsilon, smallest) = match workload.precision {
+        Precision::Single => (f32::EPSILON.into(), f32::MIN_POSITIVE.into()),
+        Precision::Double => (f64::EPSILON, f64::MIN_POSITIVE),
+    };
+    let distance = |(found, expected): (f64, &f64)| {
+        let power_of_two = f64::from_bits(expected.to_bits() & f64::INFINITY.to_bits());
+        (found - expected).abs() / (epsilon * power_of_two.max(smallest))
+    };
+    workload.results[0].reals().into_iter().zip(reference).map(distance).fold(0.0, f64::max)
+}
