@@ -8,12 +8,8 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(name = "cargo xtask")]
 enum Task {
-    /// Check the math functions on all 2^32 single-precision inputs
-    Sweep {
-        /// The first is judged, and the others must give its bits
-        #[arg(long, value_delimiter = ',', default_value = "cpu")]
-        devices: Vec<String>,
-    },
+    /// Judge the math functions against MPFR, and compare devices on them
+    Sweep(sweep::Sweep),
     /// Measure speed
     #[command(subcommand)]
     Bench(bench::Bench),
@@ -21,7 +17,7 @@ enum Task {
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
-        Task::Sweep { devices } => sweep::run(&devices),
+        Task::Sweep(sweep) => sweep.run(),
         Task::Bench(bench) => bench.run(),
     }
 }

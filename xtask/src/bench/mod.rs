@@ -2,6 +2,7 @@
 
 mod kernels;
 mod math;
+#[cfg(feature = "radar")]
 mod radar;
 
 use std::time::Instant;
@@ -9,6 +10,7 @@ use std::time::Instant;
 #[derive(clap::Subcommand)]
 pub enum Bench {
     /// Backprojection on the Small and Large workloads, with its accuracy, beside FastSAR
+    #[cfg(feature = "radar")]
     Radar(radar::Radar),
     /// What the kernel layer costs: helpers, scalar calls, sums and sines
     Kernels(kernels::Kernels),
@@ -19,6 +21,7 @@ pub enum Bench {
 impl Bench {
     pub fn run(self) -> anyhow::Result<()> {
         match self {
+            #[cfg(feature = "radar")]
             Self::Radar(radar) => radar.run(),
             Self::Kernels(kernels) => kernels.run(),
             Self::Math(math) => math.run(),

@@ -1,0 +1,179 @@
+//! The functions with complex results: formulas that cannot cancel, and C's Annex G.
+
+use super::Rule::{self, EitherSign, Exactly, Near, NearAnyZero};
+use super::real::{cos_pi, half_turns, sin_pi};
+use super::{Part, Truth};
+use crate::Case;
+use crate::mpfr::Big;
+
+const INFINITY: f64 = f64::INFINITY;
+const NAN: f64 = f64::NAN;
+
+type Pair = [Big; 2];
+
+pub fn formula(name: &str) -> Option<fn(&Case, u32) -> Truth> {
+    Some(match name {
+        "cmul" => cmul,
+        "cdiv" => cdiv,
+        "cpown" => cpown,
+        "csqrt" => csqrt,
+        "cexp" => cexp,
+        "clog" => clog,
+        "cis" => |&[x, ..], bits| cexp(&[0.0, x, 0.0, 0.0], bits),
+        "phasor" => phasor,
+        _ => return None,
+    })
+}
+
+/// A true zero must be met exactly wherever the signs of zeros matter.
+fn value([re, im]: Pair, rule: Rule) -> Truth {
+    let part = |part: Big| match part.wide() {
+        zero if zero.is_zero() && rule == Near => Exactly.of(zero),
+        value => rule.of(value),
+    };
+    let yardstick = re.fmma(re, im, im).sqrt().wide().magnitude();
+    Truth::Parts { parts: [part(re), part(im)], yardstick }
+}
+
+fn pair(re: f64, im: f64, bits: u32) -> Pair {
+    [re, im].map(|part| Big::new(part, bits))
+}
+
+fn product([a, b]: Pair, [c, d]: Pair) -> Pair {
+    [a.fmms(c, b, d), a.fmma(d, b, c)]
+}
+
+fn quotient(z: Pair, [c, d]: Pair) -> Pair {
+    let norm = c.fmma(c, d, d);
+    product(z, [c, -d]).map(|part| part / norm)
+}
+
+/// The classes of G.3: one infinite part makes an infinity, even beside a NaN.
+#[derive(Clone, Copy)]
+enum Class {
+    Zero,
+    Finite,
+    Infinite,
+    Nan,
+}
+
+fn class(re: f64, im: f64) -> Class {
+    match () {
+        _ if re.is_infinite() || im.is_infinite() => Class::Infinite,
+        _ if re.is_nan() || im.is_nan() => Class::Nan,
+        _ if re == 0.0 && im == 0.0 => Class::Zero,
+        _ => Class::Finite,
+    }
+}
+
+fn cmul(&[a, b, c, d]: &Case, bits: u32) -> Truth {
+    use Class::*;
+    match (class(a, b), class(c, d)) {
+        (Zero | Finite, Zero | Finite) => {
+            value(product(pair(a, b, bits), pair(c, d, bits)), NearAnyZero)
+        }
+        (Infinite, Finite | Infinite) | (Finite, Infinite) => Truth::Infinite,
+        _ => Truth::NotFinite,
+    }
+}
+
+fn cdiv(&[a, b, c, d]: &Case, bits: u32) -> Truth {
+    use Class::*;
+    match (class(a, b), class(c, d)) {
+        (Zero | Finite, Finite) => value(quotient(pair(a, b, bits), pair(c, d, bits)), NearAnyZero),
+        (Infinite, Zero | Finite) | (Finite, Zero) => Truth::Infinite,
+        (Zero | Finite, Infinite) => Truth::Zero,
+        _ => Truth::NotFinite,
+    }
+}
+
+fn cpown(&[re, im, n, _]: &Case, bits: u32) -> Truth {
+    /// Far outside every format, but 32 such factors are still within MPFR's range.
+    const FARTHEST: i64 = 1 << 20;
+    let one = pair(1.0, 0.0, bits + 40);
+    match class(re, im) {
+        _ if n == 0.0 => return value(one, NearAnyZero),
+        Class::Zero => return if n > 0.0 { Truth::Zero } else { Truth::Infinite },
+        Class::Infinite | Class::Nan => return Truth::Unspecified,
+        Class::Finite => {}
+    }
+    let (mut power, mut square, mut rest) = (one, pair(re, im, bits + 40), n.abs() as u32);
+    while rest > 0 {
+        if rest & 1 == 1 {
+            power = product(power, square);
+        }
+        square = product(square, square);
+        let exponent = square[0].exponent().max(square[1].exponent());
+        square = square.map(|part| part.scaled(exponent.clamp(-FARTHEST, FARTHEST) - exponent));
+        rest >>= 1;
+    }
+    value(if n < 0.0 { quotient(one, power) } else { power }, NearAnyZero)
+}
+
+fn csqrt(&[re, im, ..]: &Case, bits: u32) -> Truth {
+    let exactly = |a: f64, b: f64| Truth::of([Exactly.of(a), Exactly.of(b.copysign(im))]);
+    match (class(re, im), re) {
+        _ if im.is_infinite() => exactly(INFINITY, INFINITY),
+        (_, INFINITY) => exactly(INFINITY, if im.is_nan() { NAN } else { 0.0 }),
+        (Class::Infinite, _) if im.is_nan() => {
+            Truth::of([Exactly.of(NAN), EitherSign.of(INFINITY)])
+        }
+        (Class::Infinite, _) => exactly(0.0, INFINITY),
+        (Class::Nan, _) => exactly(NAN, NAN),
+        (Class::Zero, _) => exactly(0.0, 0.0),
+        (Class::Finite, _) => {
+            let [x, y] = pair(re.abs(), im.abs(), bits);
+            let larger = ((x.fmma(x, y, y).sqrt() + x) / 2).sqrt();
+            let smaller = y / larger / 2;
+            let [a, b] = if re < 0.0 { [smaller, larger] } else { [larger, smaller] };
+            value([a, if im.is_sign_negative() { -b } else { b }], Near)
+        }
+    }
+}
+
+fn cexp(&[re, im, ..]: &Case, bits: u32) -> Truth {
+    if !im.is_finite() {
+        return Truth::of(match re {
+            INFINITY => [EitherSign.of(INFINITY), Exactly.of(NAN)],
+            f64::NEG_INFINITY => [EitherSign.of(0.0); 2],
+            _ => [Exactly.of(NAN); 2],
+        });
+    }
+    // Beyond this, both parts overflow or underflow whatever the angle.
+    let modulus = Big::new(if re.is_finite() { re.clamp(-5e3, 5e3) } else { re }, bits).exp();
+    let [sin, cos] = Big::new(im, bits).sin_cos();
+    let parts = [modulus * cos, if im == 0.0 { sin } else { modulus * sin }];
+    value(parts, if re == 0.0 && im == 0.0 { Exactly } else { Near })
+}
+
+fn clog(&[re, im, ..]: &Case, bits: u32) -> Truth {
+    let [x, y] = pair(re, im, bits);
+    let angle = y.atan2(x);
+    if !matches!(class(re, im), Class::Finite) {
+        return Truth::of([x.hypot(y).log(), angle].map(|part| Exactly.of(part.wide())));
+    }
+    let (larger, smaller) = if re.abs() > im.abs() { (re, y) } else { (im, x) };
+    let logarithm = match larger.abs() {
+        // The modulus may be near 1. The factors of `larger^2 - 1` are exact.
+        larger @ 0.5..2.0 => {
+            let larger = Big::new(larger, bits);
+            (larger - 1).fmma(larger + 1, smaller, smaller).log1p()
+        }
+        _ => x.fmma(x, y, y).log(),
+    };
+    value([logarithm / 2, angle], Near)
+}
+
+/// Quarter turns are exact, but the signs of their zeros are free.
+fn phasor(&[turns, ..]: &Case, bits: u32) -> Truth {
+    let x = 2.0 * (turns - turns.trunc());
+    let parts = [cos_pi(x, bits), sin_pi(half_turns(x)[0], bits)];
+    let part = |value: Big| -> Part {
+        match value.wide() {
+            zero if zero.is_zero() => EitherSign.of(zero),
+            one if (2.0 * x).fract() == 0.0 => Exactly.of(one),
+            value => Near.of(value),
+        }
+    };
+    Truth::Parts { parts: parts.map(part), yardstick: 1.0.into() }
+}

@@ -1,0 +1,90 @@
+//! Special functions that MPFR lacks, or is too slow at, in its arithmetic.
+
+use crate::mpfr::Big;
+
+/// The limit of a function that is 1 at zero and dies away, where its formula would give NaN.
+fn limit(x: f64, bits: u32) -> Option<Big> {
+    (x == 0.0 || x.is_infinite()).then(|| Big::new(if x == 0.0 { 1.0 } else { 0.0 }, bits))
+}
+
+pub fn sinc(x: f64, bits: u32) -> Big {
+    limit(x, bits).unwrap_or_else(|| Big::new(x, bits).sin() / Big::new(x, bits))
+}
+
+pub fn sinc_disc(x: f64, bits: u32) -> Big {
+    limit(x, bits).unwrap_or_else(|| bessel(1, x, bits) * 2 / Big::new(x, bits))
+}
+
+/// `3 (sin x - x cos x) / x^3`. The difference cancels twice as many bits as `x` is below 1.
+pub fn sinc_sphere(x: f64, bits: u32) -> Big {
+    limit(x, bits).unwrap_or_else(|| {
+        if x.abs() < 1e-7 {
+            let x = Big::new(x, bits);
+            return -(x * x / 10) + 1;
+        }
+        let x = Big::new(x, bits + if x.abs() < 1.0 { 80 } else { 8 });
+        let [sin, cos] = x.sin_cos();
+        (sin - x * cos) * 3 / x / x / x
+    })
+}
+
+pub fn erfc(x: f64, bits: u32) -> Big {
+    match x {
+        // Above this MPFR has an asymptotic series. Below, it finds the cancellation by retrying.
+        0.0..9.0 => -Big::new(x, bits + 8 + (1.45 * x * x) as u32).erf() + 1,
+        _ => Big::new(x, bits).erfc(),
+    }
+}
+
+/// MPFR sums a series as long as `x` if the order is negative, or if `x` is below the order's square.
+/// The upward recurrence is stable once `x` exceeds the order.
+pub fn bessel(order: i64, x: f64, bits: u32) -> Big {
+    let (order, x) = if order < 0 { (-order, -x) } else { (order, x) };
+    if order < 2 || !x.is_finite() || x.abs() <= order.max(50) as f64 {
+        return Big::new(x, bits).jn(order);
+    }
+    let x = Big::new(x, bits + 16);
+    let (step, mut pair) = (Big::new(2.0, bits + 16) / x, [x.jn(0), x.jn(1)]);
+    for n in 1..order {
+        pair = [pair[1], pair[1] * step * n - pair[0]];
+    }
+    pair[1]
+}
+
+/// The sine integral: Taylor's series with room for its cancellation, or the asymptotic series
+/// where its smallest term is below 2^-85.
+pub fn si(x: f64, bits: u32) -> Big {
+    let magnitude = match x.abs() {
+        0.0 => Big::new(0.0, bits),
+        x @ ..60.0 => {
+            let x = Big::new(x, bits + 8 + (1.45 * x) as u32);
+            let (square, mut term, mut sum) = (-x * x, x, x);
+            for n in (3..).step_by(2) {
+                term = term * square / (n * (n - 1));
+                sum = sum + term / n;
+                if term.exponent() < sum.exponent() - i64::from(bits) {
+                    break;
+                }
+            }
+            sum
+        }
+        f64::INFINITY => Big::pi(bits) / 2,
+        x if x.is_nan() => Big::new(x, bits),
+        x => {
+            let x = Big::new(x, bits + 8);
+            let inverse = Big::new(1.0, bits + 8) / x;
+            // The terms n! / x^(n + 1) go in turn to the factors of the cosine and the sine.
+            let (mut term, mut factors) = (inverse, [inverse, inverse * 0]);
+            for n in 1..60 {
+                term = term * inverse * if n % 2 == 0 { -n } else { n };
+                factors[n as usize % 2] = factors[n as usize % 2] + term;
+                if term.exponent() < -i64::from(bits) {
+                    break;
+                }
+            }
+            let [sin, cos] = x.sin_cos();
+            Big::pi(bits + 8) / 2 - factors[0].fmma(cos, factors[1], sin)
+        }
+    };
+    if x.is_sign_negative() { -magnitude } else { magnitude }
+}
