@@ -57,9 +57,14 @@ impl Error {
     pub(crate) fn read(path: &Path, cause: impl ToString) -> Self {
         Self::Read { path: path.into(), cause: cause.to_string() }
     }
+}
 
-    pub(crate) fn write(path: &Path, cause: impl ToString) -> Self {
-        Self::Write { path: path.into(), cause: cause.to_string() }
+impl From<samebits_files::Error> for Error {
+    fn from(error: samebits_files::Error) -> Self {
+        match error {
+            samebits_files::Error::Read(cause) => Self::Data(cause),
+            samebits_files::Error::Write { path, cause } => Self::Write { path, cause },
+        }
     }
 }
 

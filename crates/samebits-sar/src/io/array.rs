@@ -1,64 +1,9 @@
 //! Numeric arrays as files store them: any type, byte order and memory order.
 
-use super::unreadable;
 use crate::error::{collect, require, reserve};
 use crate::{Error, Result};
 use num_complex::Complex64;
-use std::io::Read;
-
-/// More numbers than this in one array are refused unread.
-const MAX_ELEMENTS: usize = 1 << 32;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    Signed,
-    Unsigned,
-    Float,
-}
-
-/// How one real number is stored. Integers have 1, 2, 4 or 8 bytes, and floats 2, 4 or 8.
-#[derive(Clone, Copy, Debug)]
-pub struct Encoding {
-    pub kind: Kind,
-    pub size: usize,
-    pub big_endian: bool,
-}
-
-/// Real numbers, not yet decoded.
-pub struct Numbers {
-    encoding: Encoding,
-    bytes: Vec<u8>,
-}
-
-impl Numbers {
-    /// Reads `count` numbers. Memory grows only as the data really arrive.
-    pub fn read(source: impl Read, encoding: Encoding, count: usize) -> Result<Self> {
-        let (mut bytes, len) = (Vec::new(), count * encoding.size);
-        source.take(len as u64).read_to_end(&mut bytes).map_err(unreadable)?;
-        require!(
-            bytes.len() == len,
-            Data,
-            "it is truncated: {} of {len} bytes remain",
-            bytes.len()
-        );
-        Ok(Self { encoding, bytes })
-    }
-
-    pub fn get(&self, index: usize) -> f64 {
-        let Encoding { kind, size, big_endian } = self.encoding;
-        let bytes = self.bytes[index * size..][..size].iter();
-        let push = |bits: u64, &byte: &u8| bits << 8 | u64::from(byte);
-        let bits = if big_endian { bytes.fold(0, push) } else { bytes.rfold(0, push) };
-        let unused = 64 - 8 * size;
-        match (kind, size) {
-            (Kind::Unsigned, _) => bits as f64,
-            (Kind::Signed, _) => ((bits << unused).cast_signed() >> unused) as f64,
-            (Kind::Float, 2) => half::f16::from_bits(bits as u16).into(),
-            (Kind::Float, 4) => f32::from_bits(bits as u32).into(),
-            (Kind::Float, _) => f64::from_bits(bits),
-        }
-    }
-}
+use samebits_files::Numbers;
 
 pub enum Values {
     Real(Numbers),
@@ -73,14 +18,6 @@ pub struct Array {
     pub shape: Vec<usize>,
     pub column_major: bool,
     pub values: Values,
-}
-
-/// The number of elements in an array of this shape.
-pub fn element_count(shape: &[usize]) -> Result<usize> {
-    let count = shape.iter().try_fold(1usize, |count, &len| count.checked_mul(len));
-    count.filter(|&count| count <= MAX_ELEMENTS).ok_or_else(|| {
-        Error::Data(format!("its shape {shape:?} has more than {MAX_ELEMENTS} elements"))
-    })
 }
 
 impl Array {

@@ -2,10 +2,11 @@
 //!
 //! The reader enters only the structs that lead to a wanted name, which also bounds the nesting.
 
-use super::array::{Array, Encoding, Kind, Numbers, Values, Variables, element_count};
+use super::array::{Array, Values, Variables};
 use super::unreadable;
 use crate::error::require;
 use crate::{Error, Result};
+use samebits_files::{Encoding, Kind, Numbers, element_count};
 use std::io::{self, BufRead, Read, Seek, SeekFrom};
 
 const HEADER_LEN: usize = 128;

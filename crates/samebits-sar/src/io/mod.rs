@@ -5,7 +5,6 @@ mod array_form;
 mod gotcha;
 mod mat;
 mod npz;
-mod output;
 mod picture;
 mod save;
 
@@ -101,8 +100,5 @@ fn variables(path: &Path) -> Result<Variables> {
 }
 
 fn unreadable(error: std::io::Error) -> Error {
-    match error.kind() {
-        std::io::ErrorKind::UnexpectedEof => Error::Data("it is truncated".into()),
-        _ => Error::Data(error.to_string()),
-    }
+    samebits_files::Error::unreadable(error).into()
 }

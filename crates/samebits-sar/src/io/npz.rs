@@ -1,10 +1,9 @@
-//! NumPy's `.npy` arrays, and `.npz` archives of them.
+//! NumPy's `.npz` archives of arrays.
 
-use super::array::{Array, Encoding, Kind, Numbers, Values, Variables, element_count};
-use super::unreadable;
-use crate::error::require;
+use super::array::{Array, Values, Variables};
 use crate::{Error, PhaseHistory, Pulse, Result};
-use npyz::{AutoSerialize, DType, Endianness, TypeChar, WriterBuilder};
+use npyz::AutoSerialize;
+use samebits_files::npy;
 use std::io::{self, Read, Seek, Write};
 use zip::write::SimpleFileOptions;
 
@@ -23,49 +22,10 @@ pub fn read(file: impl Read + Seek, wanted: &[&str]) -> Result<Variables> {
     Ok(variables)
 }
 
-fn array(mut source: impl Read, name: &str) -> Result<Array> {
-    let header = npyz::NpyHeader::from_reader(&mut source).map_err(unreadable)?;
-    let unsupported = || {
-        let dtype = header.dtype().descr();
-        Error::Data(format!(
-            "its type {dtype} is not an integer, float or complex type of up to 64 bits"
-        ))
-    };
-    let DType::Plain(dtype) = header.dtype() else { return Err(unsupported()) };
-    let (kind, size, parts) = match (dtype.type_char(), dtype.size_field() as usize) {
-        (TypeChar::Int, size @ (1 | 2 | 4 | 8)) => (Kind::Signed, size, 1),
-        (TypeChar::Uint, size @ (1 | 2 | 4 | 8)) => (Kind::Unsigned, size, 1),
-        (TypeChar::Float, size @ (2 | 4 | 8)) => (Kind::Float, size, 1),
-        (TypeChar::Complex, size @ (8 | 16)) => (Kind::Float, size / 2, 2),
-        _ => return Err(unsupported()),
-    };
-    let shape: Vec<_> = header.shape().iter().map(|&len| len as usize).collect();
-    let encoding = Encoding { kind, size, big_endian: dtype.endianness() == Endianness::Big };
-    let numbers = Numbers::read(&mut source, encoding, parts * element_count(&shape)?)?;
-    // Reading to the end also verifies the checksum.
-    require!(
-        source.read(&mut [0]).map_err(unreadable)? == 0,
-        Data,
-        "it has more data than its shape"
-    );
-    Ok(Array {
-        name: name.into(),
-        shape,
-        column_major: header.order() == npyz::Order::Fortran,
-        values: if parts == 1 { Values::Real(numbers) } else { Values::Interleaved(numbers) },
-    })
-}
-
-pub fn write_array<T: AutoSerialize>(
-    sink: impl Write,
-    shape: &[usize],
-    values: impl IntoIterator<Item = T>,
-) -> io::Result<()> {
-    let shape: Vec<_> = shape.iter().map(|&len| len as u64).collect();
-    let mut writer =
-        npyz::WriteOptions::new().default_dtype().shape(&shape).writer(sink).begin_nd()?;
-    writer.extend(values)?;
-    writer.finish()
+fn array(source: impl Read, name: &str) -> Result<Array> {
+    let npy::Array { shape, column_major, complex, numbers } = npy::read(source)?;
+    let values = if complex { Values::Interleaved(numbers) } else { Values::Real(numbers) };
+    Ok(Array { name: name.into(), shape, column_major, values })
 }
 
 pub fn write_history(sink: impl Write + Seek, history: &PhaseHistory) -> io::Result<()> {
@@ -78,7 +38,7 @@ pub fn write_history(sink: impl Write + Seek, history: &PhaseHistory) -> io::Res
         let stored =
             SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
         archive.start_file(format!("{name}.npy"), stored.large_file(true))?;
-        write_array(io::BufWriter::new(archive), shape, values)
+        npy::write(io::BufWriter::new(archive), shape, values)
     }
 
     let mut writer = zip::ZipWriter::new(sink);

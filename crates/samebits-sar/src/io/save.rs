@@ -1,8 +1,8 @@
 //! Chooses the format from a file's name, and writes all of a result's files or none.
 
-use super::output::{Staged, extension};
 use super::{npz, picture};
 use crate::{Error, Image, PhaseHistory, Result};
+use samebits_files::{Staged, check_output, extension, npy};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -47,22 +47,14 @@ impl Image {
         let stage = |(path, format): (PathBuf, Format)| {
             Staged::new(&path, |sink| self.write(sink, format, notes))
         };
-        let staged = files(paths)?.into_iter().map(stage).collect::<Result<Vec<_>>>()?;
-        staged.into_iter().try_for_each(Staged::commit)
+        let staged = files(paths)?.into_iter().map(stage).collect::<Result<Vec<_>, _>>()?;
+        Ok(staged.into_iter().try_for_each(Staged::commit)?)
     }
 
     /// Fails now, before any long work, if [`save`](Self::save) could not write to `paths`, or
     /// would replace one of `inputs`.
     pub fn check_outputs(paths: &[impl AsRef<Path>], inputs: &[impl AsRef<Path>]) -> Result<()> {
-        let inputs: Vec<_> =
-            inputs.iter().flat_map(|input| input.as_ref().canonicalize()).collect();
-        for (path, _) in files(paths)? {
-            if path.canonicalize().is_ok_and(|output| inputs.contains(&output)) {
-                return Err(Error::write(&path, "it is also an input"));
-            }
-            Staged::new(&path, |_| Ok(()))?;
-        }
-        Ok(())
+        Ok(files(paths)?.iter().try_for_each(|(path, _)| check_output(path, inputs))?)
     }
 
     fn write(
@@ -73,7 +65,7 @@ impl Image {
     ) -> io::Result<()> {
         let [nx, ny] = self.grid.size();
         match format {
-            Format::Npy => npz::write_array(sink, &[ny, nx], self.pixels.iter().copied()),
+            Format::Npy => npy::write(sink, &[ny, nx], self.pixels.iter().copied()),
             Format::Png => picture::write(sink, self),
             Format::Json => {
                 let mut description = serde_json::json!({
@@ -101,7 +93,7 @@ impl PhaseHistory {
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
         Self::check_output(path)?;
-        Staged::new(path, |sink| npz::write_history(sink, self))?.commit()
+        Ok(Staged::new(path, |sink| npz::write_history(sink, self))?.commit()?)
     }
 
     /// Fails now, before any long work, if [`save`](Self::save) could not write to `path`.
@@ -110,6 +102,6 @@ impl PhaseHistory {
         if extension(path) != "npz" {
             return Err(Error::Format { path: path.into(), expected: ".npz" });
         }
-        Staged::new(path, |_| Ok(())).map(drop)
+        Ok(Staged::new(path, |_| Ok(())).map(drop)?)
     }
 }

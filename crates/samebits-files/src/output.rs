@@ -19,6 +19,7 @@ fn destination(path: &Path) -> PathBuf {
 }
 
 impl Staged {
+    /// Writes what is to become the file at `path`. Dropping it leaves no trace.
     pub fn new(
         path: &Path,
         write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
@@ -52,10 +53,20 @@ impl Staged {
         Ok(Self { file, path: path.into() })
     }
 
+    /// Gives the file its name.
     pub fn commit(self) -> Result<()> {
         let moved = self.file.persist(destination(&self.path));
         moved.map(drop).map_err(|failure| Error::write(&self.path, failure.error))
     }
+}
+
+/// Fails now, before any long work, if `path` cannot be written or is one of `inputs`.
+pub fn check_output(path: &Path, inputs: &[impl AsRef<Path>]) -> Result<()> {
+    let mut inputs = inputs.iter().flat_map(|input| input.as_ref().canonicalize());
+    if path.canonicalize().is_ok_and(|output| inputs.any(|input| input == output)) {
+        return Err(Error::write(path, "it is also an input"));
+    }
+    Staged::new(path, |_| Ok(())).map(drop)
 }
 
 /// The extension in lower case.

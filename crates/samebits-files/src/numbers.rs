@@ -1,0 +1,97 @@
+//! Numbers as files store them: of any type and byte order.
+
+use crate::{Error, Result};
+use std::io::Read;
+
+/// More numbers than this in one array are refused unread.
+const MAX_ELEMENTS: usize = 1 << 32;
+
+/// How to understand a number's bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// An integer in two's complement.
+    Signed,
+    /// An integer without a sign.
+    Unsigned,
+    /// A binary format of IEEE 754.
+    Float,
+}
+
+/// How one real number is stored.
+#[derive(Clone, Copy, Debug)]
+pub struct Encoding {
+    /// How to understand its bits.
+    pub kind: Kind,
+    /// Integers have 1, 2, 4 or 8 bytes, and floats 2, 4 or 8.
+    pub size: usize,
+    /// Whether the most significant byte comes first.
+    pub big_endian: bool,
+}
+
+/// Real numbers, not yet decoded.
+pub struct Numbers {
+    encoding: Encoding,
+    bytes: Vec<u8>,
+}
+
+impl Numbers {
+    /// Reads `count` numbers. Memory grows only as the data really arrive.
+    pub fn read(source: impl Read, encoding: Encoding, count: usize) -> Result<Self> {
+        let (mut bytes, len) = (Vec::new(), count * encoding.size);
+        source.take(len as u64).read_to_end(&mut bytes).map_err(Error::unreadable)?;
+        match bytes.len() {
+            found if found == len => Ok(Self { encoding, bytes }),
+            found => Err(Error::Read(format!("it is truncated: {found} of {len} bytes remain"))),
+        }
+    }
+
+    /// How they are stored.
+    pub fn encoding(&self) -> Encoding {
+        self.encoding
+    }
+
+    /// A number. Only an integer beyond 2^53 is rounded.
+    #[inline]
+    pub fn get(&self, index: usize) -> f64 {
+        let bits = self.bits(index);
+        match (self.encoding.kind, self.encoding.size) {
+            (Kind::Unsigned, _) => bits as f64,
+            (Kind::Signed, _) => self.signed(bits) as f64,
+            (Kind::Float, 2) => half::f16::from_bits(bits as u16).into(),
+            (Kind::Float, 4) => f32::from_bits(bits as u32).into(),
+            (Kind::Float, _) => f64::from_bits(bits),
+        }
+    }
+
+    /// A number, if they are integers.
+    #[inline]
+    pub fn integer(&self, index: usize) -> Option<i128> {
+        match self.encoding.kind {
+            Kind::Unsigned => Some(self.bits(index).into()),
+            Kind::Signed => Some(self.signed(self.bits(index)).into()),
+            Kind::Float => None,
+        }
+    }
+
+    #[inline]
+    fn bits(&self, index: usize) -> u64 {
+        let Encoding { size, big_endian, .. } = self.encoding;
+        let bytes = self.bytes[index * size..][..size].iter();
+        let push = |bits: u64, &byte: &u8| bits << 8 | u64::from(byte);
+        if big_endian { bytes.fold(0, push) } else { bytes.rfold(0, push) }
+    }
+
+    #[inline]
+    fn signed(&self, bits: u64) -> i64 {
+        let unused = 64 - 8 * self.encoding.size;
+        (bits << unused).cast_signed() >> unused
+    }
+}
+
+/// The number of elements in an array of this shape.
+pub fn element_count(shape: &[usize]) -> Result<usize> {
+    let count = shape.iter().try_fold(1usize, |count, &len| count.checked_mul(len));
+    count.filter(|&count| count <= MAX_ELEMENTS).ok_or_else(|| {
+        Error::Read(format!("its shape {shape:?} has more than {MAX_ELEMENTS} elements"))
+    })
+}
