@@ -1,6 +1,7 @@
 //! Development tasks: `cargo xtask --help`.
 
 mod bench;
+mod hashes;
 mod sweep;
 
 use clap::Parser;
@@ -10,6 +11,12 @@ use clap::Parser;
 enum Task {
     /// Judge the math functions against MPFR, and compare devices on them
     Sweep(sweep::Sweep),
+    /// Regenerate the hashes that `samebits verify` expects
+    Hashes {
+        /// Fail if the committed file differs, instead of rewriting it
+        #[arg(long)]
+        check: bool,
+    },
     /// Measure speed
     #[command(subcommand)]
     Bench(bench::Bench),
@@ -18,6 +25,7 @@ enum Task {
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Sweep(sweep) => sweep.run(),
+        Task::Hashes { check } => hashes::run(check),
         Task::Bench(bench) => bench.run(),
     }
 }

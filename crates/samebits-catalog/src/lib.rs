@@ -17,6 +17,8 @@ mod array;
 mod error;
 mod function;
 mod rows;
+mod text;
+pub mod verify;
 
 pub use array::{Array, Dtype, Input, Kind, Output, Precision};
 pub use error::{Error, Result};

@@ -1,7 +1,7 @@
 //! `samebits devices`, and the options that choose one.
 
 use crate::values;
-use samebits::{Device, DeviceInfo};
+use samebits::{Device, DeviceInfo, DeviceRequest};
 
 #[derive(clap::Args)]
 pub struct Devices {
@@ -51,13 +51,17 @@ pub struct DeviceOptions {
 impl DeviceOptions {
     /// Opens the device for a job that needs `f64` and about this many operations.
     pub fn open(&self, operations: f64) -> samebits::Result<Device> {
-        let mut request = Device::request().needs_f64().operations(operations);
+        self.request().needs_f64().operations(operations).open()
+    }
+
+    pub fn request(&self) -> DeviceRequest {
+        let mut request = Device::request();
         if let Some(name) = &self.device {
             request = request.name(name);
         }
         if let Some(threads) = self.threads {
             request = request.threads(threads);
         }
-        request.open()
+        request
     }
 }

@@ -1,9 +1,11 @@
 //! The `samebits` command.
 
 mod devices;
+mod eval;
 mod sar;
 mod text;
 mod values;
+mod verify;
 
 use clap::Parser;
 use std::io::{self, Write};
@@ -15,14 +17,29 @@ use std::process::ExitCode;
 enum Command {
     /// List the devices, and say why any is unusable
     Devices(devices::Devices),
+    /// Check that a device gives the reference bits for every math function
+    Verify(verify::Verify),
+    /// Evaluate a math function on numbers, or on .npy arrays
+    Eval(eval::Eval),
     /// Synthetic aperture radar
     #[command(subcommand)]
     Sar(Box<sar::Command>),
 }
 
+/// A fault in the options that shows only after they are parsed.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct Usage(String);
+
 fn main() -> ExitCode {
-    let report = match Command::parse() {
+    let mut words: Vec<_> = std::env::args_os().collect();
+    if words.get(1).is_some_and(|command| command == "eval") {
+        words = words.into_iter().map(eval::shield_negative_number).collect();
+    }
+    let report = match Command::parse_from(words) {
         Command::Devices(devices) => Ok(devices.run()),
+        Command::Verify(verify) => verify.run(),
+        Command::Eval(eval) => eval.run(),
         Command::Sar(command) => command.run(),
     };
     let Err(error) = report.and_then(print) else { return ExitCode::SUCCESS };
@@ -46,7 +63,9 @@ fn note(line: std::fmt::Arguments<'_>) {
 /// Whether the options are at fault, rather than a file or a device.
 fn is_usage(error: &anyhow::Error) -> bool {
     use samebits::Error::{ThreadCount, UnknownDevice};
-    matches!(error.downcast_ref(), Some(UnknownDevice { .. } | ThreadCount { .. }))
+    error.is::<Usage>()
+        || matches!(error.downcast_ref(), Some(samebits_catalog::Error::UnknownFunction { .. }))
+        || matches!(error.downcast_ref(), Some(UnknownDevice { .. } | ThreadCount { .. }))
         || matches!(
             error.downcast_ref(),
             Some(

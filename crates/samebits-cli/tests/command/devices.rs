@@ -1,7 +1,7 @@
 //! Listing devices, choosing one, and refusing one that is missing or computes wrongly.
 
 use crate::machine::{devices, skipped};
-use crate::support::{Folder, succeeds};
+use crate::support::{Folder, pocl, succeeds};
 use serde_json::Value;
 
 const FORM: &str = "sar form scene.npz -o out.npy";
@@ -65,11 +65,7 @@ fn no_opencl_driver_is_needed() {
 
 #[test]
 fn a_driver_that_miscomputes_is_refused() {
-    // PoCL names its CPU devices after the driver that runs them.
-    let is_pocl = |description: String| {
-        ["pthread-", "cpu-"].iter().any(|driver| description.starts_with(driver))
-    };
-    let Some(pocl) = devices().iter().find(|device| is_pocl(device.description())) else {
+    let Some(pocl) = pocl() else {
         return skipped("the self-test's refusals: PoCL is not installed");
     };
     let folder = Folder::with_scene();

@@ -2,9 +2,13 @@
 
 mod devices;
 mod errors;
+mod eval;
+mod eval_errors;
 mod form;
 #[path = "../../../samebits/tests/kernels/machine.rs"]
 mod machine;
+mod npy;
 mod outputs;
 mod simulate;
 mod support;
+mod verify;

@@ -35,6 +35,13 @@ pub fn succeeds(command: &mut Command) -> String {
     outcome.stdout
 }
 
+/// PoCL names its CPU devices after the driver that runs them.
+pub fn pocl() -> Option<&'static samebits::Device> {
+    crate::machine::devices().iter().find(|device| {
+        ["pthread-", "cpu-"].iter().any(|driver| device.description().starts_with(driver))
+    })
+}
+
 impl Folder {
     pub fn new() -> Self {
         Self(tempfile::tempdir().unwrap())

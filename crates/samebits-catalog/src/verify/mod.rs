@@ -1,0 +1,92 @@
+//! Checks that a device gives the reference bits, for every function, precision and portable tier.
+//!
+//! ```
+//! use samebits_catalog::Function;
+//! use samebits_catalog::verify::{Hashes, verify};
+//!
+//! let (device, functions) = (samebits::Device::open("cpu")?, [Function::named("exp")?]);
+//! let summary = verify(&device, &functions, &Hashes::committed(), || {})?;
+//! assert_eq!((summary.passed, summary.skipped), (6, 0));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod case;
+mod error;
+mod hashes;
+mod inputs;
+
+pub use error::{Difference, Error, Example};
+pub use hashes::Hashes;
+
+use crate::{Function, Tier};
+use case::Case;
+use rayon::prelude::*;
+use samebits::Device;
+
+/// The tiers that give the same bits everywhere.
+const TIERS: [Tier; 3] = [Tier::Precise, Tier::Fast, Tier::Rough];
+
+/// What a device passed. One check is one function, in one tier and one precision.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Summary {
+    /// Checks that gave the reference bits.
+    pub passed: usize,
+    /// Checks that need `f64`, on a device without it.
+    pub skipped: usize,
+    /// The number of inputs in each check.
+    pub inputs: usize,
+}
+
+enum Outcome {
+    Passed,
+    Skipped,
+    Differs(Box<Difference>),
+}
+
+/// Compares the results of `functions` on `device` with `hashes`.
+///
+/// All cores share the work, which for a GPU is mostly compilation. One of them calls `progress`
+/// whenever a function is done.
+pub fn verify(
+    device: &Device,
+    functions: &[&'static Function],
+    hashes: &Hashes,
+    progress: impl Fn() + Sync,
+) -> Result<Summary, Error> {
+    let each = |&function: &&'static Function| {
+        let outcomes = Case::both(function).map(|case| check(device, &case, hashes));
+        progress();
+        outcomes
+    };
+    let outcomes: Vec<_> = functions.par_iter().with_max_len(1).flat_map_iter(each).collect();
+    let mut summary = Summary { passed: 0, skipped: 0, inputs: inputs::LEN };
+    let mut differences = Vec::new();
+    for of_case in outcomes {
+        for outcome in of_case? {
+            match outcome {
+                Outcome::Passed => summary.passed += 1,
+                Outcome::Skipped => summary.skipped += 1,
+                Outcome::Differs(difference) => differences.push(difference),
+            }
+        }
+    }
+    let count = differences.len();
+    differences.into_iter().next().map_or(Ok(summary), |first| Err(Error::Differs { first, count }))
+}
+
+fn check(device: &Device, case: &Case, hashes: &Hashes) -> Result<Vec<Outcome>, Error> {
+    let each = |(tier, expected)| match case.evaluate(device, tier) {
+        Ok(results) if results.hash() == expected => Ok(Outcome::Passed),
+        Ok(results) => Ok(Outcome::Differs(Box::new(Difference {
+            device: device.name().into(),
+            function: case.function.name,
+            tier,
+            precision: case.precision,
+            example: case.example(tier, &results, expected),
+        }))),
+        Err(crate::Error::Launch(samebits::Error::NeedsF64 { .. })) => Ok(Outcome::Skipped),
+        Err(error) => Err(error.into()),
+    };
+    TIERS.into_iter().zip(hashes.of(case)?).map(each).collect()
+}

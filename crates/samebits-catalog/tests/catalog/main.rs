@@ -1,0 +1,8 @@
+//! Tests of choosing functions at run time, and of verification.
+
+mod errors;
+#[path = "../../../samebits/tests/kernels/machine.rs"]
+#[expect(dead_code, reason = "nothing here needs outside data")]
+mod machine;
+mod tiers;
+mod verify;

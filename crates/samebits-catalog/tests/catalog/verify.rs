@@ -1,0 +1,58 @@
+//! Every CPU level gives the committed bits, and a fault in the hashes is named.
+
+use crate::machine::devices;
+use samebits::Device;
+use samebits_catalog::verify::{Error, Hashes, verify};
+use samebits_catalog::{Function, Precision, Tier};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+#[test]
+fn every_cpu_level_gives_the_committed_bits() {
+    let functions: Vec<_> = Function::all().collect();
+    for device in devices().iter().filter(|device| device.is_cpu()) {
+        let done = AtomicUsize::new(0);
+        let progress = || _ = done.fetch_add(1, Relaxed);
+        let summary = verify(device, &functions, &Hashes::committed(), progress);
+        let summary = summary.unwrap_or_else(|error| panic!("{error}"));
+        assert_eq!((summary.passed, summary.skipped), (6 * functions.len(), 0));
+        assert_eq!(done.into_inner(), functions.len());
+    }
+}
+
+/// Verifies `exp` and `log` against their own hashes, after an edit to the words of each line.
+fn with_edited(edit: impl Fn(&mut Vec<&str>)) -> Error {
+    let (device, mut hashes) = (Device::open("cpu").unwrap(), Hashes::default());
+    let functions = ["exp", "log"].map(|name| Function::named(name).unwrap());
+    functions.iter().for_each(|function| hashes.record(&device, function).unwrap());
+    let line = |line: &str| {
+        let mut words = line.split_whitespace().collect();
+        edit(&mut words);
+        words.join(" ") + "\n"
+    };
+    let edited: String = hashes.to_string().lines().map(line).collect();
+    edited.parse().and_then(|hashes| verify(&device, &functions, &hashes, || {})).unwrap_err()
+}
+
+#[test]
+fn the_first_wrong_hash_is_named() {
+    let error = with_edited(|words| match words[..2] {
+        ["exp", "f64"] => words[3] = "0",
+        ["log", "f32"] => words[2] = "0",
+        _ => {}
+    });
+    let Error::Differs { first, count: 2 } = &error else { panic!("{error}") };
+    assert_eq!(
+        (first.function, first.tier, first.precision),
+        ("exp", Tier::Fast, Precision::Double)
+    );
+    assert!(first.example.is_none() && error.to_string().contains("first in exp, fast, f64"));
+}
+
+#[test]
+fn a_missing_or_malformed_hash_is_a_failure() {
+    let missing =
+        with_edited(|words| words.truncate(if words[..2] == ["log", "f64"] { 0 } else { 5 }));
+    assert_eq!(missing.to_string(), "there is no reference hash for log in f64");
+    let malformed = with_edited(|words| words.truncate(2));
+    assert_eq!(malformed.to_string(), "`exp f32` is not a function, a precision and three hashes");
+}

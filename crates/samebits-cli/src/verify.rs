@@ -1,0 +1,49 @@
+//! `samebits verify`.
+
+use crate::devices::DeviceOptions;
+use crate::text::{counted, rounded};
+use anyhow::Result;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use samebits_catalog::Function;
+use samebits_catalog::verify::{Hashes, verify};
+use std::time::Instant;
+
+#[derive(clap::Args)]
+pub struct Verify {
+    /// Check only these, as `eval --list` names them [default: all]
+    #[arg(value_name = "FUNCTION")]
+    functions: Vec<String>,
+    #[command(flatten)]
+    device: DeviceOptions,
+}
+
+impl Verify {
+    pub fn run(self) -> Result<String> {
+        let functions: Vec<_> = match self.functions.is_empty() {
+            true => Function::all().collect(),
+            false => {
+                self.functions.iter().map(|name| Function::named(name)).collect::<Result<_, _>>()?
+            }
+        };
+        let (start, device) = (Instant::now(), self.device.request().open()?);
+
+        // The bar shows on stderr, and only if that is a terminal.
+        let style = ProgressStyle::with_template("verifying {wide_bar} {pos}/{len} functions")?;
+        let bar = ProgressBar::new(functions.len() as u64).with_style(style);
+        let bar = bar.with_finish(ProgressFinish::AndClear);
+        let summary = verify(&device, &functions, &Hashes::committed(), || bar.inc(1))?;
+
+        let mut report = format!(
+            "{device} gives the reference bits: {}, {} of {} inputs, in {} s",
+            counted(functions.len(), "function"),
+            counted(summary.passed, "check"),
+            summary.inputs,
+            rounded(start.elapsed().as_secs_f64(), 2),
+        );
+        if summary.skipped > 0 {
+            report +=
+                &format!("\nskipped {}: the device lacks f64", counted(summary.skipped, "check"));
+        }
+        Ok(report)
+    }
+}
