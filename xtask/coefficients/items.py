@@ -31,7 +31,7 @@ def constant(doc: str, name: str, kind: str, value: str) -> str:
 
 @dataclass(frozen=True)
 class Goal:
-    """The bits of accuracy that a tier needs in each precision.
+    """The bits of accuracy that a tier needs in each precision, or 0 if it takes another way.
 
     With `share`, leading terms get a second word until the rest are that share of the result.
     """
@@ -70,6 +70,9 @@ class Fit:
 def polynomial(problems: dict[str, Problem], goal: Goal, indent: str) -> str:
     text, inner = "Polynomial {\n", indent + "    "
     for (field, digits), bits in zip(DIGITS.items(), (goal.single, goal.double), strict=True):
+        if not bits:
+            text += f"{inner}{field}: Terms(&[], &[]),\n"
+            continue
         problem = problems[field]
         best = problem.shortest(bits)
         wide = problem.wide_terms(best, goal.share) if goal.share else 0
@@ -112,6 +115,20 @@ class Number:
         if rounded(double, DIGITS["single"]) != rounded(self.value, DIGITS["single"]):
             raise ValueError(f"{self.name} would be rounded twice")
         return f"/// {self.doc}\npub const {self.name}: f64 = {float(double)!r};\n"
+
+
+@dataclass(frozen=True)
+class Records:
+    """A table of `f64` records."""
+
+    name: str
+    doc: str
+    records: list[list[mpfr]]
+
+    def rust(self) -> str:
+        lines = "".join(f"    {[float(value) for value in record]},\n" for record in self.records)
+        kind = f"[[f64; {len(self.records[0])}]; {len(self.records)}]"
+        return f"/// {self.doc}\n#[rustfmt::skip]\npub static {self.name}: {kind} = [\n{lines}];\n"
 
 
 @dataclass(frozen=True)

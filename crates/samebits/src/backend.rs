@@ -42,14 +42,16 @@ pub trait Machine: Copy {
     /// Rounds towards zero. Lanes that do not fit an `i32` get any value.
     fn f32_to_i32(x: Self::F32) -> Self::W32;
 
+    /// The low word of `value` in every lane, in a form that no optimiser can see through.
+    fn hidden_w32(value: &'static u64) -> Self::W32;
+    /// The same for all of `value`.
+    fn hidden_w64(value: &'static u64) -> Self::W64;
     /// The GPU's own approximation, which differs between devices. Only a tracer has one.
     fn approximate(_: Approximation, _: Self::F32) -> Self::F32 {
         unreachable!("only a GPU approximates")
     }
 
     fn count(value: u32) -> Self::Count;
-    /// Zero, in a form that no optimiser can see through.
-    fn hidden_zero() -> Self::Count;
     fn combine(op: CountOp, a: Self::Count, b: Self::Count) -> Self::Count;
     /// `count` in every lane.
     fn spread(count: Self::Count) -> Self::W32;

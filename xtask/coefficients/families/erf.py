@@ -1,7 +1,7 @@
 """The error functions."""
 
-from gmpy2 import erf, erfc, exp, log2, mpfr, sqrt
-from items import Fit, Goal, Item
+from gmpy2 import const_pi, erf, erfc, exp, log2, mpfr, sqrt
+from items import Fit, Goal, Item, Records
 
 
 def scaled_erfc(t: mpfr) -> mpfr:
@@ -16,7 +16,7 @@ ITEMS: list[Item] = [
         lambda z: erf(sqrt(z)) / sqrt(z) - 1,
         lambda z: sqrt(z) / erf(sqrt(z)),
         (0, 1),
-        {"precise": Goal(27, 56.5, share=0.2), "fast": Goal(24, 52.5)},
+        {"precise": Goal(27, 56.5, share=0.2), "fast": Goal(24, 0)},
     ),
     Fit(
         "ERF_LARGE",
@@ -24,17 +24,21 @@ ITEMS: list[Item] = [
         lambda t: log2(erfc(1 + t)),
         lambda t: erfc(1 + t),
         (0, 5),
-        {"precise": Goal(27, 56.5, share=0.15), "fast": Goal(23.5, 52.5)},
+        {"precise": Goal(27, 56.5, share=0.15), "fast": Goal(23.5, 0)},
         single_domain=(0, 3),
     ),
     Fit(
         "ERF_ROUGH",
-        "`erf(x) = x P(x^2)` for `|x| <= 2.9` in `f32`, and 4.05 in `f64`.",
+        "`erf(x) = x P(x^2)` for `|x| <= 2.9`.",
         lambda z: erf(sqrt(z)) / sqrt(z),
         lambda z: sqrt(z) / erf(sqrt(z)),
-        (0, 4.05**2),
-        Goal(14.3, 26.2),
-        single_domain=(0, 2.9**2),
+        (0, 2.9**2),
+        Goal(14.3, 0),
+    ),
+    Records(
+        "ERF_TABLE",
+        "`erf` and its derivative from 0 to 6, in steps of 1/128.",
+        [[erf(x), 2 * exp(-x * x) / sqrt(const_pi())] for x in (mpfr(k) / 128 for k in range(769))],
     ),
     Fit(
         "ERFC",

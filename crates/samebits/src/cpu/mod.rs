@@ -35,15 +35,11 @@ fn combine(op: CountOp, a: u32, b: u32) -> u32 {
     }
 }
 
-/// Unlike `black_box`, this can be lifted out of a loop.
+/// A load that folds into a broadcast, and so costs no arithmetic.
 #[inline(always)]
-fn hidden_zero() -> u32 {
-    let mut zero = 0usize;
-    // SAFETY: there is no instruction.
-    unsafe {
-        std::arch::asm!("/* {} */", inout(reg) zero, options(pure, nomem, nostack, preserves_flags));
-    }
-    zero as u32
+fn hidden<T: bytemuck::Pod>(value: &'static u64) -> T {
+    // SAFETY: reads through a reference. Both architectures put the low word first.
+    unsafe { std::ptr::read_volatile(&bytemuck::cast_slice(std::slice::from_ref(value))[0]) }
 }
 
 /// The part of [`Machine`] that all CPU back ends share.
@@ -55,7 +51,10 @@ macro_rules! counts_and_addresses {
 
         inlined! {
             fn count(value: u32) -> u32 = value;
-            fn hidden_zero() -> u32 = super::hidden_zero();
+            fn hidden_w32(value: &'static u64) -> Self::W32 =
+                Register::<Self>::splat(super::hidden::<u32>(value));
+            fn hidden_w64(value: &'static u64) -> Self::W64 =
+                Register::<Self>::splat(super::hidden::<u64>(value));
             fn combine(op: $crate::backend::CountOp, a: u32, b: u32) -> u32 =
                 super::combine(op, a, b);
             fn spread(count: u32) -> Self::W32 = Register::<Self>::splat(count);

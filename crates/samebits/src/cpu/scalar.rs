@@ -65,7 +65,7 @@ impl<S: InstructionSet> Machine for Scalar<S> {
 /// On Arm, LLVM turns `if x > 0 { x } else { 0 }` into `fmaxnm`, which lets a signalling NaN through.
 #[inline(always)]
 fn hidden(mask: bool) -> bool {
-    mask != (cfg!(target_arch = "aarch64") && super::hidden_zero() != 0)
+    mask != (cfg!(target_arch = "aarch64") && super::hidden::<u32>(&0) != 0)
 }
 
 macro_rules! carried {

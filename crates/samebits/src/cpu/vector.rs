@@ -117,7 +117,11 @@ impl<S: InstructionSet> Machine for Vector<S> {
     #[inline(always)]
     fn rare<V: Value<Self>>(mask: Masks<S>, usual: V, unusual: impl Fn() -> V) -> V {
         if mask.narrow[0].any_true() {
-            outline::<Self, V>(unusual).zip(usual, &crate::backend::Select(mask))
+            // With nothing left to do after the call, the usual path keeps its values in registers.
+            outline::<Self, V>(
+                #[inline(always)]
+                move || unusual().zip(usual, &crate::backend::Select(mask)),
+            )
         } else {
             usual
         }

@@ -182,9 +182,14 @@ impl Machine for Tracer {
         Register::splat(value)
     }
 
-    fn hidden_zero() -> Word {
+    fn hidden_w32(value: &'static u64) -> Word {
         // A launch has from 1 to `MAX_LEN` columns.
-        ((Uniform::<Self>(Traced::define(Op::Columns)) - 1) >> crate::MAX_LEN.ilog2()).0
+        let zero = (Uniform::<Self>(Traced::define(Op::Columns)) - 1) >> crate::MAX_LEN.ilog2();
+        IntRegister::xor(zero.0, Self::count(*value as u32))
+    }
+
+    fn hidden_w64(value: &'static u64) -> Traced<u64> {
+        IntRegister::xor(Self::zero_extend(Self::hidden_w32(&0)), Register::splat(*value))
     }
 
     fn combine(op: CountOp, a: Word, b: Word) -> Word {

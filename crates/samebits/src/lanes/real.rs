@@ -175,8 +175,11 @@ impl<T: Float, B: Backend> Real<T, B> {
     /// a select between a NaN and the square root of a negative number.
     #[inline(always)]
     pub(crate) fn canonical(self) -> Self {
-        let zero = Int::<u32, B>(B::spread(B::hidden_zero())).cast::<T::Bits>();
-        self.eq(self).select(self, Self::from_bits(zero ^ Int::wrap(T::CANONICAL_NAN)))
+        let nan = match T::SINGLE {
+            true => T::Bits::of_w32::<B>(B::hidden_w32(&T::CANONICAL_NAN)),
+            false => T::Bits::of_w64::<B>(B::hidden_w64(&T::CANONICAL_NAN)),
+        };
+        self.eq(self).select(self, Self::from_bits(Int(nan)))
     }
 
     /// The smaller number. A NaN loses to any number, and -0 is smaller than +0.

@@ -68,7 +68,8 @@ pub fn scale<T: Float, B: Backend>(x: Real<T, B>, n: Real<T, B>) -> Real<T, B> {
 /// Whether `x` is anything but a positive normal number.
 #[inline(always)]
 pub fn is_unusual<T: Float, B: Backend>(x: Real<T, B>) -> Mask<B> {
-    !(x.ge(min_normal::<T>()) & x.lt(f64::INFINITY))
+    let least = 1 << T::FRACTION_BITS;
+    (x.raw_bits() - Int::wrap(least)).gt(Int::wrap(2 * T::EXPONENT_BIAS * least - 1))
 }
 
 /// A positive normal number as a fraction from `1 / sqrt(2)` to `sqrt(2)`, and an exponent.

@@ -124,7 +124,7 @@ macro_rules! __each_function {
         /// The complex quotient, without needless overflow or underflow.
         cdiv(z: Complex [-10, 10], w: Complex [-10, 10]) -> Complex = complex_product::cdiv, [Precise Fast Rough Rough], Complex, _;
         /// `z^n` for an integer `n`.
-        cpown(z: Complex [-2, 2], n: Integer [-8, 8]) -> Complex = complex_product::cpown, [Precise Precise Precise Precise], Power, pown;
+        cpown(z: Complex [-2, 2], n: Integer [-8, 8]) -> Complex = complex_power::cpown, [Precise Precise Precise Precise], Power, pown;
         /// The square root whose real part is not negative.
         csqrt(z: Complex [-10, 10]) -> Complex = complex::csqrt, [Precise Precise Precise Precise], Complex, sqrt;
         /// `e^z`.

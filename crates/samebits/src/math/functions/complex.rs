@@ -92,7 +92,8 @@ fn norm_less_one<T: Float, B: Backend>(
     let lesser = Wide::<Precise, T, B>::product(small, small * factor);
     let greater = Wide::<Precise, T, B>::product(large, large * factor);
     // Shared so that both subtractions are exact.
-    let share: Real<T, B> = lesser.high.ge(0.25).select(0.5, 0.0);
+    let share: Real<T, B> = lesser.high.ge(0.125).select(0.25, 0.0);
+    let share: Real<T, B> = lesser.high.ge(0.25).select(0.5, share);
     let high = Wide::<Precise, T, B>::sum(greater.high - (1.0 - share), lesser.high - share);
     let low = Wide::<Precise, T, B>::sum(greater.low, lesser.low);
     (high.high + low.high) + (high.low + low.low)

@@ -1,10 +1,10 @@
-//! Complex products, quotients and integer powers.
+//! Complex products and quotients.
 //!
 //! Each takes the textbook formula, and repeats it apart from the exponents if it left the range.
 
 use crate::math::exponent::{bias, digits, min_normal, power_of_two, scale, split, two_to};
 use crate::math::wide::Wide;
-use crate::{Backend, Complex, Fast, Float, I32, Mask, Precise, Real, Tier, U32, kernel};
+use crate::{Backend, Complex, Float, Mask, Precise, Real, Tier, kernel};
 
 /// A fraction and an exponent.
 type Split<T, B> = (Real<T, B>, Real<T, B>);
@@ -30,7 +30,7 @@ pub fn cmul<Q: Tier, T: Float, B: Backend>(z: Complex<T, B>, w: Complex<T, B>) -
 #[kernel(helper)]
 pub fn cdiv<Q: Tier, T: Float, B: Backend>(z: Complex<T, B>, w: Complex<T, B>) -> Complex<T, B> {
     let top = if Q::PRECISE { accurate_product(z, w.conj()) } else { z * w.conj() };
-    let norm = Wide::<Q, T, B>::product(w.re, w.re) + Wide::product(w.im, w.im);
+    let norm = norm::<Q, T, B>(w);
     let quotient = match Q::ROUGH {
         true => top * (1.0 / norm.high),
         false => {
@@ -56,7 +56,7 @@ pub fn cdiv<Q: Tier, T: Float, B: Backend>(z: Complex<T, B>, w: Complex<T, B>) -
 #[inline(never)]
 fn extreme_quotient<T: Float, B: Backend>(z: Complex<T, B>, w: Complex<T, B>) -> Complex<T, B> {
     let (unit, exponent) = normalised(w);
-    let norm = Wide::<Precise, T, B>::product(unit.re, unit.re) + Wide::product(unit.im, unit.im);
+    let norm = norm::<Precise, T, B>(unit);
     let part = |(top, n): Split<T, B>| scale((Wide::from(top) / norm).round(), n - 2.0 * exponent);
     let [re, im] = split_product(z, w.conj());
     let finite = Complex::new(part(re), part(im));
@@ -70,53 +70,18 @@ fn extreme_quotient<T: Float, B: Backend>(z: Complex<T, B>, w: Complex<T, B>) ->
     (w.re.eq(0.0) & w.im.eq(0.0)).select(z * Real::from(f64::INFINITY).copysign(w.re), value)
 }
 
-/// Squares and multiplies by the bits of `|n|`, and takes the reciprocal last.
-#[kernel(helper)]
-pub fn cpown<Q: Tier, T: Float, B: Backend>(z: Complex<T, B>, n: I32<B>) -> Complex<T, B> {
-    let (negative, one) = (n.lt(0), Complex::<T, B>::new(1.0, 0.0));
-    let count = negative.select::<I32<B>>(-n, n).cast::<u32>();
-    let finish = |power: Complex<T, B>| -> Complex<T, B> {
-        negative.select(cdiv::<Fast, T, B>(one, power), power)
-    };
-    let power = binary_power(z, one, count, |a, b| a * b);
-
-    let size = power.re.abs() + power.im.abs();
-    let in_range = size.ge(min_normal::<T>() * two_to(digits::<T>())) & size.is_finite();
-    (!in_range).rare(finish(power), || {
-        // Zero and infinity are directions with an exponent beyond all others.
-        let zero = z.re.eq(0.0) & z.im.eq(0.0);
-        let base = is_infinite(z).select((direction(z), Real::from(1e5)), normalised(z));
-        let base = zero.select((one, Real::from(-1e5)), base);
-        let (unit, exponent) = binary_power(base, (one, Real::from(0.0)), count, |a, b| {
-            let (unit, exponent) = normalised(a.0 * b.0);
-            (unit, a.1 + b.1 + exponent)
-        });
-        let (unit, exponent) = (finish(unit), negative.select(-exponent, exponent));
-        Complex::new(scale(unit.re, exponent), scale(unit.im, exponent))
-    })
-}
-
-#[kernel(helper)]
-fn binary_power<V: crate::Value<B>, B: Backend>(
-    base: V,
-    one: V,
-    count: U32<B>,
-    multiply: impl Fn(V, V) -> V,
-) -> V {
-    let odd = |count: U32<B>| (count & 1).eq(1);
-    let start: (V, V, U32<B>) = (odd(count).select(base, one), base, count >> 1);
-    let step = |(power, base, count): (V, V, U32<B>)| {
-        let base = multiply(base, base);
-        (odd(count).select(multiply(power, base), power), base, count >> 1)
-    };
-    Mask::repeat_while(start, |state| state.2.ne(0), step).0
-}
-
 /// `a b + c d` within 2 ULP, by Kahan's method.
 #[inline(always)]
 fn dot<T: Float, B: Backend>([a, b, c, d]: [Real<T, B>; 4]) -> Real<T, B> {
     let second = c * d;
     a.mul_add(b, second) - (-c).mul_add(d, second)
+}
+
+/// `|z|^2` with the error of one rounding, not two.
+#[inline(always)]
+fn norm<Q: Tier, T: Float, B: Backend>(z: Complex<T, B>) -> Wide<Q, T, B> {
+    let square = Wide::<Q, T, B>::product(z.im, z.im);
+    Wide::new(z.re.mul_add(z.re, square.high), square.low)
 }
 
 #[inline(always)]
@@ -142,7 +107,7 @@ fn split_product<T: Float, B: Backend>(z: Complex<T, B>, w: Complex<T, B>) -> [S
 /// A finite number whose larger part is near one, and an exponent.
 #[kernel(helper)]
 #[inline(never)]
-fn normalised<T: Float, B: Backend>(z: Complex<T, B>) -> (Complex<T, B>, Real<T, B>) {
+pub fn normalised<T: Float, B: Backend>(z: Complex<T, B>) -> (Complex<T, B>, Real<T, B>) {
     let exponent = split(z.re.abs().max(z.im.abs())).1;
     (Complex::new(scale(z.re, -exponent), scale(z.im, -exponent)), exponent)
 }
@@ -150,7 +115,7 @@ fn normalised<T: Float, B: Backend>(z: Complex<T, B>) -> (Complex<T, B>, Real<T,
 /// A finite number of moderate size that points the same way. NaN counts as zero.
 #[kernel(helper)]
 #[inline(never)]
-fn direction<T: Float, B: Backend>(z: Complex<T, B>) -> Complex<T, B> {
+pub fn direction<T: Float, B: Backend>(z: Complex<T, B>) -> Complex<T, B> {
     let unit = normalised(z).0;
     let part = |x: Real<T, B>, scaled: Real<T, B>| {
         let magnitude: Real<T, B> = (is_infinite(z) | x.is_nan()).select(0.0, scaled);

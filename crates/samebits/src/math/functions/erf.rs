@@ -1,20 +1,25 @@
 //! The error function and its complement.
 
 use super::exp;
-use crate::math::coefficients::erf::{ERF_LARGE, ERF_ROUGH, ERF_SMALL, ERFC};
+use crate::math::coefficients::erf::{ERF_LARGE, ERF_ROUGH, ERF_SMALL, ERF_TABLE, ERFC};
 use crate::math::exponent::{nearest_power, scale};
+use crate::math::quadrant;
 use crate::math::wide::Wide;
-use crate::{Backend, Float, Real, Tier, kernel};
+use crate::{Backend, F64, Float, Real, Table, Tier, kernel};
 
-/// An odd polynomial below 1, and one less the exponential of a polynomial above. One odd
-/// polynomial serves the whole rough tier.
+/// An odd polynomial below 1, and one less the exponential of a polynomial above. One polynomial
+/// serves all of rough `f32`. For `f64` they are long, and only the precise tier takes them.
 #[kernel(helper)]
 pub fn erf<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Real<T, B> {
     let a = x.abs();
+    if !Q::PRECISE && !T::SINGLE {
+        return from_table::<Q, B>(a.to_f64()).cast::<T>().flip_sign(x.raw_bits());
+    }
     if Q::ROUGH {
-        let saturated = a.gt(if T::SINGLE { 2.9 } else { 4.05 });
-        let magnitude: Real<T, B> = saturated.select(1.0, a * ERF_ROUGH.at(a * a));
-        return magnitude.flip_sign(x.raw_bits());
+        return a
+            .gt(2.9)
+            .select::<Real<T, B>>(1.0, a * ERF_ROUGH.at(a * a))
+            .flip_sign(x.raw_bits());
     }
     let t = a.at_most(if T::SINGLE { 4.0 } else { 6.0 }) - 1.0;
     let (small, r, power) = if Q::PRECISE {
@@ -30,6 +35,25 @@ pub fn erf<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Real<T, B> {
     };
     let large = exp::exp2_fraction::<Q, T, B>(r).mul_add(-power, 1.0);
     a.ge(1.0).select::<Real<T, B>>(large, small).flip_sign(x.raw_bits())
+}
+
+/// Taylor's series about the nearest entry of a table. The derivatives follow from the first.
+#[inline(always)]
+fn from_table<Q: Tier, B: Backend>(x: F64<B>) -> F64<B> {
+    let x = x.at_most(6.0);
+    let (steps, index) = quadrant::nearest(x, 128.0);
+    // A NaN reads any entry, and stays NaN.
+    let [value, slope] = Table::<[F64<B>; 2]>::constant(&ERF_TABLE).get(index.cast());
+    let node = steps * (1.0 / 128.0);
+    let (d, z) = (x - node, node * node);
+    let mut series = z.mul_add(2.0 / 3.0, -1.0 / 3.0);
+    if !Q::ROUGH {
+        let fifth = node * z.mul_add(z.mul_add(-2.0 / 45.0, 2.0 / 9.0), -1.0 / 6.0);
+        let fourth = z.mul_add(z.mul_add(2.0 / 15.0, -0.4), 0.1);
+        let third = node * z.mul_add(-1.0 / 3.0, 0.5);
+        series = d.mul_add(d.mul_add(d.mul_add(fifth, fourth), third), series);
+    }
+    slope.mul_add((d * d).mul_add(d.mul_add(series, -node), d), value)
 }
 
 /// `exp(-x^2)` times a polynomial in `(x - 4) / (x + 4)`, which maps all positive `x` to within one.

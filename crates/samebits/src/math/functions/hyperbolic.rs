@@ -30,13 +30,14 @@ fn mean<Q: Tier, T: Float, B: Backend>(x: Real<T, B>, sign: f64) -> Real<T, B> {
     let r = if Q::PRECISE { reduced.r } else { reduced.remainder::<Q>() };
     let square = r * r;
     let (even, odd) = (square * COSH.of::<Q>().at(square), SINH.of::<Q>().at(square));
+    let sinh = (r * square).mul_add(odd, r);
     let usual = if Q::PRECISE {
         let leading = Wide::<Q, T, B>::fused(slope.high, r, value.high);
-        let derivative = slope.high.mul_add(even, value.high.mul_add(r, slope.high));
+        let derivative = slope.high.mul_add(even, value.high.mul_add(sinh, slope.high));
         let lost = reduced.low().mul_add(derivative, slope.low.mul_add(r, value.low) + leading.low);
         leading.high + value.high.mul_add(even, (slope.high * (r * square)).mul_add(odd, lost))
     } else {
-        value.high + slope.high.mul_add((r * square).mul_add(odd, r), value.high * even)
+        value.high + slope.high.mul_add(sinh, value.high * even)
     };
     exp::is_extreme(x).rare(usual, move || exp::extreme(x, -1.0))
 }

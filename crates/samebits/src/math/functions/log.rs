@@ -6,32 +6,37 @@ use crate::math::consts;
 use crate::math::exponent::{is_unusual, linear_bits, split, split_normal, split_positive};
 use crate::math::polynomial::{Terms, evaluate};
 use crate::math::wide::Wide;
-use crate::{Backend, Float, Int, Real, Tier, kernel};
+use crate::{Backend, Float, Int, Precise, Real, Tier, kernel};
 
 #[kernel(helper)]
 pub fn log<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Real<T, B> {
-    by_parts(x, |f, exponent| of_parts::<Q, T, B>(f, exponent))
+    let (fraction, exponent) = split_normal(x);
+    is_unusual(x)
+        .rare(of_parts::<Q, T, B>(fraction - 1.0, exponent), move || unusual(x, 1.0.into()))
 }
 
 #[kernel(helper)]
 pub fn log2<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Real<T, B> {
-    by_parts(x, |f, exponent| {
-        if !Q::PRECISE {
-            return near_one::<Q, T, B>(f).mul_add(consts::LOG2_E, exponent);
-        }
-        let fraction = wide_near_one::<Q, T, B>(f) * LOG2_E.wide();
-        Wide::<Q, T, B>::ordered_sum(exponent, fraction.high).plus_small(fraction.low).round()
-    })
+    let (fraction, exponent) = split_normal(x);
+    let usual = if Q::PRECISE {
+        let rest = wide_near_one::<Q, T, B>(fraction - 1.0) * LOG2_E.wide();
+        Wide::<Q, T, B>::ordered_sum(exponent, rest.high).plus_small(rest.low).round()
+    } else {
+        near_one::<Q, T, B>(fraction - 1.0).mul_add(consts::LOG2_E, exponent)
+    };
+    is_unusual(x).rare(usual, move || unusual(x, LOG2_E.wide()))
 }
 
 #[kernel(helper)]
 pub fn log10<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Real<T, B> {
-    by_parts(x, |f, exponent| {
-        if !Q::PRECISE {
-            return exponent.mul_add(consts::LOG10_2, near_one::<Q, T, B>(f) * consts::LOG10_E);
-        }
-        (wide_near_one::<Q, T, B>(f) * LOG10_E.wide()).plus_multiple(exponent, &LOG10_2).round()
-    })
+    let (fraction, exponent) = split_normal(x);
+    let usual = if Q::PRECISE {
+        let rest = wide_near_one::<Q, T, B>(fraction - 1.0) * LOG10_E.wide();
+        rest.plus_multiple(exponent, &LOG10_2).round()
+    } else {
+        exponent.mul_add(consts::LOG10_2, near_one::<Q, T, B>(fraction - 1.0) * consts::LOG10_E)
+    };
+    is_unusual(x).rare(usual, move || unusual(x, LOG10_E.wide()))
 }
 
 /// Takes the exponent from `1 + x`, but `f` from `x` itself.
@@ -57,16 +62,13 @@ pub fn log1p<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Real<T, B> {
     is_unusual(sum).rare(signed, move || of_special(sum))
 }
 
-/// Applies `logarithm` to the `f` and the exponent of any `x`.
+/// `factor log(x)` for any `x`, for the rare branch of every tier.
 #[kernel(helper)]
-fn by_parts<T: Float, B: Backend>(
-    x: Real<T, B>,
-    logarithm: impl Fn(Real<T, B>, Real<T, B>) -> Real<T, B>,
-) -> Real<T, B> {
-    let unusual = is_unusual(x);
-    let (fraction, exponent) = unusual.rare(split_normal(x), move || split(x));
-    let value = logarithm(fraction - 1.0, exponent);
-    unusual.rare(value, move || (x.gt(0.0) & x.is_finite()).select(value, of_special(x)))
+#[inline(never)]
+fn unusual<T: Float, B: Backend>(x: Real<T, B>, factor: Wide<Precise, T, B>) -> Real<T, B> {
+    let (fraction, exponent) = split(x);
+    let natural = wide_near_one(fraction - 1.0).plus_multiple(exponent, &LN_2);
+    (x.gt(0.0) & x.is_finite()).select((natural * factor).round(), of_special(x))
 }
 
 /// The logarithm of a number that is not both positive and finite.

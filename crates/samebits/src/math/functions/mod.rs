@@ -5,6 +5,7 @@
 pub mod asin;
 pub mod atan;
 pub mod complex;
+pub mod complex_power;
 pub mod complex_product;
 pub mod erf;
 pub mod exact;

@@ -3,6 +3,7 @@
 use crate::math::coefficients::trigonometry::{
     COS_TURNS, SIN_PI, SIN_TURNS, WHOLE_COS_TURNS, WHOLE_SIN_TURNS,
 };
+use crate::math::exponent::{digits, two_to};
 use crate::math::polynomial::Polynomial;
 use crate::math::quadrant;
 use crate::math::wide::Wide;
@@ -24,7 +25,8 @@ pub fn cospi<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Real<T, B> {
 /// `sin(pi x)` in two words.
 #[kernel(helper)]
 pub fn wide_sinpi<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Wide<Q, T, B> {
-    sine(fold(x).into())
+    let r = fold(x);
+    SIN_PI.of::<Q>().wide(Wide::<Q, T, B>::product(r, r)) * r
 }
 
 #[inline(always)]
@@ -40,14 +42,11 @@ fn fold<T: Float, B: Backend>(x: Real<T, B>) -> Real<T, B> {
 }
 
 #[inline(always)]
-fn sine<Q: Tier, T: Float, B: Backend>(r: Wide<Q, T, B>) -> Wide<Q, T, B> {
-    SIN_PI.of::<Q>().wide(r * r) * r
-}
-
-#[inline(always)]
 fn rounded_sine<Q: Tier, T: Float, B: Backend>(r: Wide<Q, T, B>) -> Real<T, B> {
     if Q::PRECISE {
-        return sine(r).round();
+        // Scaled up, so that the low words of a tiny result do not underflow.
+        let lift = two_to(digits::<T>());
+        return (SIN_PI.of::<Q>().wide(r * r) * r.scaled(lift.into())).round() * (1.0 / lift);
     }
     // Every tier gives exactly 1 at the peak.
     let r = r.high;
