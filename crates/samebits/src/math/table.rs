@@ -80,6 +80,21 @@ macro_rules! __each_function {
         /// The logarithm of the gamma function's magnitude.
         lgamma(x: Real [0, 30]) -> Real = gamma::lgamma, [Precise Fast Rough Rough], LogGamma, lgamma;
 
+        /// `sin(x) / x`, and 1 at zero.
+        sinc(x: Real [-30, 30]) -> Real = sinc::sinc, [Precise Fast Rough Rough], Value, sinc;
+        /// `3 (sin(x) - x cos(x)) / x^3`, and 1 at zero: the amplitude that a sphere scatters.
+        sinc_sphere(x: Real [-30, 30]) -> Real = sinc::sinc_sphere, [Precise Precise Rough Rough], Envelope, sinc_sphere;
+        /// `2 j1(x) / x`, and 1 at zero: the amplitude that a disc scatters.
+        sinc_disc(x: Real [-30, 30]) -> Real = bessel::sinc_disc, [Precise Precise Rough Rough], Envelope, sinc_disc;
+        /// The Bessel function of the first kind and order 0.
+        j0(x: Real [-30, 30]) -> Real = bessel::j0, [Precise Precise Rough Rough], Envelope, j0;
+        /// The Bessel function of the first kind and order 1.
+        j1(x: Real [-30, 30]) -> Real = bessel::j1, [Precise Precise Rough Rough], Envelope, j1;
+        /// The Bessel function of the first kind and order `n`. Above order 16,384 it is NaN, unless certainly zero.
+        jn(n: Integer [-10, 10], x: Real [-30, 30]) -> Real = bessel_order::jn, [Precise Precise Rough Rough], OrderEnvelope, jn;
+        /// The sine integral: that of `sinc` from 0 to `x`.
+        si(x: Real [-30, 30]) -> Real = sine_integral::si, [Precise Precise Rough Rough], Integral, si;
+
         /// The whole part.
         trunc(x: Real [-10, 10]) -> Real = exact::trunc, [Precise Precise Precise Precise], Exact, _;
         /// The whole number at or below.

@@ -6,3 +6,4 @@ pub mod exponential;
 pub mod gamma;
 pub mod logarithm;
 pub mod trigonometry;
+pub mod waves;

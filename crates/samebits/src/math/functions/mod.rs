@@ -4,6 +4,8 @@
 
 pub mod asin;
 pub mod atan;
+pub mod bessel;
+pub mod bessel_order;
 pub mod complex;
 pub mod complex_power;
 pub mod complex_product;
@@ -16,6 +18,9 @@ pub mod log;
 pub mod native;
 pub mod pow;
 pub mod roots;
+pub mod sinc;
 pub mod sincos;
+pub mod sine_integral;
 pub mod tan;
 pub mod turns;
+mod wave;

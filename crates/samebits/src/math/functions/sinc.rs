@@ -1,0 +1,52 @@
+//! `sin(x) / x`, and its counterpart for a sphere.
+
+use super::sincos;
+use super::wave::{self, SHRINK};
+use crate::math::coefficients::trigonometry::{COS_TAIL, SIN};
+use crate::math::coefficients::waves::{FAR, SINC_SPHERE};
+use crate::math::exponent::{digits, two_to};
+use crate::math::quadrant;
+use crate::math::wide::Wide;
+use crate::{Backend, Float, Real, Tier, kernel};
+
+/// The sine over `x`. The precise tier keeps the sine in two words, and rounds only the quotient.
+#[kernel(helper)]
+pub fn sinc<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Real<T, B> {
+    // Below this the result rounds to 1.
+    let a = x.abs().at_least(two_to(-digits::<T>()));
+    let value = if Q::PRECISE {
+        // A quotient of `Wide`s would round its low word too, which counts next to underflow.
+        let (sin, inverse) = (wide_sin::<Q, T, B>(a), 1.0 / a);
+        let quotient = sin.high * inverse;
+        ((-quotient).mul_add(a, sin.high) + sin.low).mul_add(inverse, quotient)
+    } else {
+        sincos::sin::<Q, T, B>(a) / a
+    };
+    a.eq(f64::INFINITY).select(0.0, value)
+}
+
+/// The sine of a positive angle, as [`sincos::sincos`] has it before its last rounding.
+#[inline(always)]
+fn wide_sin<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Wide<Q, T, B> {
+    let (angle, quadrant) = quadrant::reduce::<Q, T, B>(x);
+    let r = angle.high;
+    let square = r * r;
+    let leading = Wide::<Q, T, B>::fused(-0.5 * r, r, Real::from(1.0));
+    let lost = (-r).mul_add(angle.low, leading.low);
+    let cos = (leading.high, (square * square).mul_add(COS_TAIL.at(square), lost));
+    let sin = (r, (r * square).mul_add(SIN.of::<Q>().at(square), angle.low * leading.high));
+    let (large, small): (Real<T, B>, Real<T, B>) =
+        quadrant::is_odd::<T, B>(quadrant).select(cos, sin);
+    let sign = Real::<T, B>::from(1.0).flip_sign(quadrant << (T::SIGN_BIT.ilog2() - 1));
+    Wide::ordered_sum(large, small).scaled(sign)
+}
+
+/// An even polynomial near zero. Further out, `3 (sin(x) / x - cos(x)) / x^2`.
+#[kernel(helper)]
+pub fn sinc_sphere<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Real<T, B> {
+    let a = x.abs();
+    // Half a turn negates both, so that infinity gives +0.
+    let (sin, cos) = wave::sincos::<Q, T, B>(a, 1.0);
+    let top = cos.mul_add(3.0 * SHRINK, sin * (-3.0 * SHRINK / a));
+    a.lt(FAR).select(wave::near::<Q, T, B>(a, &SINC_SPHERE), top / (a * SHRINK * a))
+}
