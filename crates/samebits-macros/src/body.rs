@@ -7,11 +7,14 @@
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, ExprClosure, ExprGroup, Ident, Item, ItemFn, ReturnType, parse_quote};
 
-pub(crate) fn enter_backend(function: &mut ItemFn, backend: &Ident) {
+/// An `inline` function becomes part of its caller, which has entered; only its closures enter.
+pub(crate) fn enter_backend(function: &mut ItemFn, backend: &Ident, inline: bool) {
     Closures { backend }.visit_block_mut(&mut function.block);
-    let block = &function.block;
-    let entered = enter(backend, &function.sig.output, &parse_quote!(#block));
-    *function.block = parse_quote!({ #entered });
+    if !inline {
+        let block = &function.block;
+        let entered = enter(backend, &function.sig.output, &parse_quote!(#block));
+        *function.block = parse_quote!({ #entered });
+    }
     if !function.attrs.iter().any(|a| a.path().is_ident("inline")) {
         function.attrs.push(parse_quote!(#[inline(always)]));
     }

@@ -26,20 +26,20 @@ pub fn kernel(
 fn expand(options: TokenStream, mut function: ItemFn) -> Result<TokenStream> {
     let (name, option) = (&function.sig.ident, options.to_string());
     // An attribute cannot see the `impl` block that declares a method's back end.
-    let of_impl = (option == "helper").then(|| Ident::new("B", name.span()));
+    let of_impl = (!option.is_empty()).then(|| Ident::new("B", name.span()));
     let backend = backend_parameter(&function.sig.generics).or(of_impl).ok_or_else(|| {
         let message = format!("a kernel is generic over a back end: `fn {name}<B: Backend>(..)`");
         Error::new_spanned(name, message)
     })?;
     let launcher = match option.as_str() {
         "" => launcher::generate(&function, &backend)?,
-        "helper" => TokenStream::new(),
+        "helper" | "inline" => TokenStream::new(),
         _ => {
-            let message = "expected `#[kernel]` or `#[kernel(helper)]`";
+            let message = "expected `#[kernel]`, `#[kernel(helper)]` or `#[kernel(inline)]`";
             return Err(Error::new_spanned(options, message));
         }
     };
-    body::enter_backend(&mut function, &backend);
+    body::enter_backend(&mut function, &backend, option == "inline");
     Ok(quote!(#function #launcher))
 }
 

@@ -54,6 +54,7 @@ pub use num_complex;
 /// Parameters are the types that [`Argument`] lists. The result is a [`Record`], a tuple of up to
 /// four, or nothing. `#[kernel(helper)]` marks a function or method that only kernels call; it may
 /// have any signature. A method may take its back end from the `impl` block, if it is named `B`.
+/// `#[kernel(inline)]` marks a helper that is copied into every caller, however many there are.
 ///
 /// On a GPU the function runs once, to record its operations. It should depend on nothing but its
 /// arguments and constants.

@@ -20,7 +20,8 @@ impl<B: Backend> Mask<B> {
     /// `unusual()` where the mask is set, and `usual` elsewhere.
     ///
     /// The result is that of [`select`](Self::select), but `unusual` runs only if some lane needs
-    /// it. Use it for costly cases that most inputs avoid.
+    /// it. Use it for costly cases that most inputs avoid. A `move` closure lets a CPU keep what
+    /// it captures in registers.
     #[inline(always)]
     pub fn rare<V: Value<B>>(self, usual: V, unusual: impl Fn() -> V) -> V {
         B::rare(self.0, usual, unusual)

@@ -56,7 +56,7 @@ pub fn nearest_power<T: Float, B: Backend>(x: Real<T, B>, scale: f64) -> (Real<T
 }
 
 /// `x 2^n`, with `n` held to twice the range of exponents. That is no limit for an `x` near one.
-#[kernel(helper)]
+#[inline(always)]
 pub fn scale<T: Float, B: Backend>(x: Real<T, B>, n: Real<T, B>) -> Real<T, B> {
     let limit = f64::from(2 * bias::<T>() - 2);
     // A NaN must not become bits.
@@ -100,7 +100,7 @@ pub fn split<T: Float, B: Backend>(x: Real<T, B>) -> (Real<T, B>, Real<T, B>) {
 }
 
 /// A positive number as [`split`] gives it, at the speed of [`split_normal`] if it is normal.
-#[kernel(helper)]
+#[kernel(inline)]
 pub fn split_positive<T: Float, B: Backend>(x: Real<T, B>) -> (Real<T, B>, Real<T, B>) {
-    is_unusual(x).rare(split_normal(x), || split(x))
+    is_unusual(x).rare(split_normal(x), move || split(x))
 }

@@ -52,14 +52,15 @@ pub fn subtract<T: Float, B: Backend>(x: Real<T, B>, n: Real<T, B>, period: &Par
 
 /// Reduces an angle that is not negative. The remainder is in radians, and has a low word only in
 /// the precise tier. Next to a multiple of pi/2 that word need not be small.
-#[kernel(helper)]
+#[kernel(inline)]
 pub fn reduce<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> (Wide<Q, T, B>, Quadrant<T, B>) {
     let (n, quadrant) = nearest(x, FRAC_2_PI);
     if !Q::PRECISE {
-        let (remainder, quadrant) = is_huge(x).rare((subtract(x, n, &HALF_PI), quadrant), || {
-            let (remainder, quadrant) = reduce_huge(x);
-            (remainder.sum + remainder.error, quadrant)
-        });
+        let (remainder, quadrant) =
+            is_huge(x).rare((subtract(x, n, &HALF_PI), quadrant), move || {
+                let (remainder, quadrant) = reduce_huge(x);
+                (remainder.sum + remainder.error, quadrant)
+            });
         return (remainder.into(), quadrant);
     }
     let half_pi = HALF_PI.of::<T>();
@@ -68,7 +69,7 @@ pub fn reduce<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> (Wide<Q, T, B>, Q
     let sum = first - product.sum;
     let error = n.mul_add(-half_pi[2], ((first - sum) - product.sum) - product.error);
     let (remainder, quadrant) =
-        is_huge(x).rare((Compensated { sum, error }, quadrant), || reduce_huge(x));
+        is_huge(x).rare((Compensated { sum, error }, quadrant), move || reduce_huge(x));
     (Wide::new(remainder.sum, remainder.error), quadrant)
 }
 

@@ -9,7 +9,7 @@ pub trait Grade: Copy + 'static {
     const ROUGH: bool;
     const NATIVE: bool;
     /// The one of these that stands in this tier's place.
-    type Pick<P: Tier, F: Tier, R: Tier>: Tier;
+    type Pick<P: Tier, F: Tier, R: Tier, N: Tier>: Tier;
 }
 
 macro_rules! tiers {
@@ -24,7 +24,7 @@ macro_rules! tiers {
             const PRECISE: bool = $precise;
             const ROUGH: bool = $rough;
             const NATIVE: bool = $native;
-            type Pick<P: Tier, F: Tier, R: Tier> = $Pick;
+            type Pick<P: Tier, F: Tier, R: Tier, N: Tier> = $Pick;
         }
     )*};
 }
@@ -38,7 +38,7 @@ tiers! {
     /// A GPU's own approximate `f32` instructions where it has them, and [`Rough`] elsewhere.
     ///
     /// It has no error bound, and its bits differ between devices.
-    Native: false, true, true, R;
+    Native: false, true, true, N;
 }
 
 /// The type that holds a kind of value in a kernel.
@@ -103,7 +103,7 @@ macro_rules! tier {
             #[inline(always)]
             fn $name<T: Float, B: Backend>($($parameter: lanes!($kind)),*) -> lanes!($($result)+) {
                 try_native!($native, $name($($parameter),*));
-                functions::$file::$body::<Self::Pick<$precise, $fast, $rough>, T, B>($($parameter),*)
+                functions::$file::$body::<Self::Pick<$precise, $fast, $rough, $native>, T, B>($($parameter),*)
             }
         )*}
 

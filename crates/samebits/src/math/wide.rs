@@ -109,8 +109,8 @@ arithmetic! {
         false => {
             let inverse = 1.0 / b.high;
             let high = a.high * inverse;
-            let excess = high.mul_add(b.low, high.mul_add(b.high, -a.high)) - a.low;
-            Wide::new(high, excess * -inverse)
+            let excess = high.mul_add(b.low, high.mul_add(b.high, -a.high));
+            Wide::new(high, (a.low - excess) * inverse)
         }
     };
 }

@@ -18,8 +18,8 @@ pub fn atan2<Q: Tier, T: Float, B: Backend>(y: Real<T, B>, x: Real<T, B>) -> Rea
     angle::<Q, T, B>(y, x)
 }
 
-#[inline(always)]
-fn angle<Q: Tier, T: Float, B: Backend>(y: Real<T, B>, x: Real<T, B>) -> Real<T, B> {
+#[kernel(inline)]
+pub fn angle<Q: Tier, T: Float, B: Backend>(y: Real<T, B>, x: Real<T, B>) -> Real<T, B> {
     let steep = y.abs().gt(x.abs());
     let (small, large) = (y.abs().at_most(x.abs()), x.abs().at_least(y.abs()));
     // Whether the angle grows or shrinks as the point leaves the nearest axis.
@@ -34,20 +34,16 @@ fn angle<Q: Tier, T: Float, B: Backend>(y: Real<T, B>, x: Real<T, B>) -> Real<T,
         (t * square).mul_add(ATAN.of::<Q>().at(square), t).mul_add(sense, axis * FRAC_PI_2)
     };
     // Zeros and infinities leave no quotient. They lie on an axis, or on a diagonal.
-    let angle = angle.is_nan().rare(
-        angle,
-        #[inline(always)]
-        || {
-            let diagonal = small.eq(f64::INFINITY).select(sense.mul_add(0.5, axis), axis);
-            (x.is_nan() | y.is_nan()).select(f64::NAN, FRAC_PI_2 * diagonal)
-        },
-    );
+    let angle = angle.is_nan().rare(angle, move || {
+        let diagonal = small.eq(f64::INFINITY).select(sense.mul_add(0.5, axis), axis);
+        (x.is_nan() | y.is_nan()).select(f64::NAN, FRAC_PI_2 * diagonal)
+    });
     angle.flip_sign(y.raw_bits())
 }
 
 /// `atan(small / large)` as an arc from the nearer of the axis and the diagonal, and the quarter
 /// turns to that line.
-#[kernel(helper)]
+#[kernel(inline)]
 fn from_axis_or_diagonal<Q: Tier, T: Float, B: Backend>(
     small: Real<T, B>,
     large: Real<T, B>,
@@ -55,7 +51,7 @@ fn from_axis_or_diagonal<Q: Tier, T: Float, B: Backend>(
     // The quotient's remainder must not underflow, nor the divisor's reciprocal.
     let huge = large.gt(two_to(bias::<T>() - 3));
     let tiny = small.lt(min_normal::<T>() * two_to(digits::<T>() + 2));
-    let (small, large) = (tiny | huge).rare((small, large), || {
+    let (small, large) = (tiny | huge).rare((small, large), move || {
         let lift = two_to(2 * digits::<T>() + 12);
         let factor: Real<T, B> = large.lt(lift).select(lift, 1.0);
         let factor: Real<T, B> = huge.select(0.125, factor);

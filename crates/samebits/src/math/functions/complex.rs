@@ -1,21 +1,28 @@
 //! Complex roots, exponentials and logarithms, with the special values of C's Annex G.
 
+use super::atan::angle;
 use super::complex_product::is_infinite;
 use super::exp::{self, Reduced};
 use super::log;
-use super::roots::{needs_scaling, scaling};
-use crate::backend::inlined;
+use super::roots::{length, needs_scaling, scaling};
+use super::sincos::on_circle;
 use crate::math::exponent::{bias, power_of_two, scale, split, split_normal};
 use crate::math::wide::Wide;
 use crate::{Backend, Complex, Float, Precise, Real, Rough, Tier, kernel};
 
-inlined! {
-    pub fn cabs<Q: Tier, T: Float, B: Backend>(z: Complex<T, B>) -> Real<T, B> = Q::hypot(z.re, z.im);
-    pub fn carg<Q: Tier, T: Float, B: Backend>(z: Complex<T, B>) -> Real<T, B> = Q::atan2(z.im, z.re);
-    pub fn cis<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Complex<T, B> = {
-        let (sin, cos) = Q::sincos(x);
-        Complex::new(cos, sin)
-    };
+#[kernel(helper)]
+pub fn cabs<Q: Tier, T: Float, B: Backend>(z: Complex<T, B>) -> Real<T, B> {
+    length::<Q, T, B>(z.re, z.im)
+}
+
+#[kernel(helper)]
+pub fn carg<Q: Tier, T: Float, B: Backend>(z: Complex<T, B>) -> Real<T, B> {
+    angle::<Q, T, B>(z.im, z.re)
+}
+
+#[kernel(helper)]
+pub fn cis<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Complex<T, B> {
+    on_circle::<Q, T, B>(x)
 }
 
 /// The larger part is `sqrt((|re| + |z|) / 2)`, in which nothing cancels. The other follows by
@@ -23,12 +30,11 @@ inlined! {
 #[kernel(helper)]
 #[expect(clippy::extra_unused_type_parameters, reason = "the table passes every body a tier")]
 pub fn csqrt<Q: Tier, T: Float, B: Backend>(z: Complex<T, B>) -> Complex<T, B> {
-    let larger = |z: Complex<T, B>| (0.5 * (z.re.abs() + z.norm_sqr().sqrt())).sqrt();
-    let (usual, height) = (larger(z), z.im.abs());
+    let (usual, height) = (larger_part(z), z.im.abs());
     let (large, small) =
-        needs_scaling(z.norm_sqr()).rare((usual, height / (usual + usual)), || {
+        needs_scaling(z.norm_sqr()).rare((usual, height / (usual + usual)), move || {
             let exponent = scaling(z.norm_sqr());
-            let finite = larger(z * power_of_two(exponent)) * power_of_two(-0.5 * exponent);
+            let finite = larger_part(z * power_of_two(exponent)) * power_of_two(-0.5 * exponent);
             let large: Real<T, B> = is_infinite(z).select(f64::INFINITY, finite);
             (large, (large.eq(0.0) | height.is_infinite()).select(height, height / (large + large)))
         });
@@ -36,12 +42,17 @@ pub fn csqrt<Q: Tier, T: Float, B: Backend>(z: Complex<T, B>) -> Complex<T, B> {
     Complex::new(re, im.copysign(z.im))
 }
 
+#[inline(always)]
+fn larger_part<T: Float, B: Backend>(z: Complex<T, B>) -> Real<T, B> {
+    (0.5 * (z.re.abs() + z.norm_sqr().sqrt())).sqrt()
+}
+
 /// `exp(re) cis(im)`. Near the ends of the range, each part is scaled after the product.
 #[kernel(helper)]
 pub fn cexp<Q: Tier, T: Float, B: Backend>(z: Complex<T, B>) -> Complex<T, B> {
     // The errors of a fast exponential and a fast sine would add up to more than the bound.
-    let (reduced, point) = (Reduced::new(z.re), cis::<Q, T, B>(z.im));
-    let modulus = reduced.fraction::<Q::Pick<Precise, Precise, Rough>>() * reduced.power;
+    let (reduced, point) = (Reduced::new(z.re), on_circle::<Q, T, B>(z.im));
+    let modulus = reduced.fraction::<Q::Pick<Precise, Precise, Rough, Rough>>() * reduced.power;
     exp::is_extreme(z.re).rare(point * modulus, move || {
         let limit = f64::from(2 * bias::<T>());
         let reduced = Reduced::new(z.re.clamp(-limit, limit));
@@ -79,7 +90,7 @@ pub fn clog<Q: Tier, T: Float, B: Backend>(z: Complex<T, B>) -> Complex<T, B> {
         let norm: Real<T, B> = is_infinite(z).select(f64::INFINITY, scaled.norm_sqr());
         (norm.gt(0.0) & norm.is_finite()).select(usual, log::of_special(norm))
     });
-    Complex::new(re, carg::<Q, T, B>(z))
+    Complex::new(re, angle::<Q, T, B>(z.im, z.re))
 }
 
 /// `(small^2 + large^2) factor - 1`, accurate however much cancels on the unit circle.

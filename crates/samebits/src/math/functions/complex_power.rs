@@ -18,9 +18,9 @@ pub fn cpown<Q: Tier, T: Float, B: Backend>(z: Complex<T, B>, n: I32<B>) -> Comp
     let size = power.re.abs() + power.im.abs();
     let in_range = size.ge(min_normal::<T>() * two_to(digits::<T>())) & size.is_finite();
     let (power, exponent) = (!in_range | count.ge(LARGE_COUNT))
-        .rare((power, Real::from(0.0)), || extreme_power::<Q, T, B>(z, count));
-    let power: Complex<T, B> = negative.rare(power, || one / power);
-    exponent.ne(0.0).rare(power, || {
+        .rare((power, Real::from(0.0)), move || extreme_power::<Q, T, B>(z, count));
+    let power: Complex<T, B> = negative.rare(power, move || one / power);
+    exponent.ne(0.0).rare(power, move || {
         let exponent = negative.select(-exponent, exponent);
         Complex::new(scale(power.re, exponent), scale(power.im, exponent))
     })

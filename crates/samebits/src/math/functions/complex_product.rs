@@ -47,7 +47,7 @@ pub fn cdiv<Q: Tier, T: Float, B: Backend>(z: Complex<T, B>, w: Complex<T, B>) -
         // Most often nothing underflowed, and a part is simply zero.
         let tiny = |x: Real<T, B>| x.ne(0.0) & (x * x).lt(least);
         let doubtful = overflowed | tiny(z.re) | tiny(z.im) | tiny(w.re) | tiny(w.im);
-        doubtful.rare(quotient, || extreme_quotient(z, w))
+        doubtful.rare(quotient, move || extreme_quotient(z, w))
     })
 }
 

@@ -60,6 +60,7 @@ pub fn is_extreme<T: Float, B: Backend>(x: Real<T, B>) -> Mask<B> {
 
 /// `fraction 2^n`, or infinity or zero where the argument `x` was too large to reduce.
 #[kernel(helper)]
+#[inline(never)]
 fn assemble_extreme<T: Float, B: Backend>(
     x: Real<T, B>,
     fraction: Real<T, B>,
@@ -85,7 +86,7 @@ pub fn exp<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Real<T, B> {
 }
 
 /// The exponential of a number in two words.
-#[kernel(helper)]
+#[kernel(inline)]
 pub fn of_wide<Q: Tier, T: Float, B: Backend>(x: Wide<Q, T, B>) -> Real<T, B> {
     let Reduced { n, power, r } = Reduced::new(x.high);
     let low = n.mul_add(-LN_2.of::<T>()[1], x.low);
@@ -99,7 +100,7 @@ pub fn of_wide<Q: Tier, T: Float, B: Backend>(x: Wide<Q, T, B>) -> Real<T, B> {
 }
 
 /// `exp(x)` as a fraction in two words and an exponent, for a result that may be out of range.
-#[kernel(helper)]
+#[inline(always)]
 pub fn unscaled<Q: Tier, T: Float, B: Backend>(x: Wide<Q, T, B>) -> (Wide<Q, T, B>, Real<T, B>) {
     let reduced = Reduced::new(x.high);
     let fraction = match Q::ROUGH {

@@ -101,7 +101,7 @@ fn wide_near_one<Q: Tier, T: Float, B: Backend>(f: Real<T, B>) -> Wide<Q, T, B> 
 /// `log(fraction 2^exponent)` with the dozen extra bits that an exponential of it needs.
 ///
 /// The series of `2 atanh(s/2)` falls so fast that only its first two terms need two words.
-#[kernel(helper)]
+#[inline(always)]
 pub fn extended<Q: Tier, T: Float, B: Backend>(
     fraction: Real<T, B>,
     exponent: Real<T, B>,

@@ -1,6 +1,8 @@
 //! The bodies that the table names: one file for each family.
 //!
-//! A body serves both precisions, and asks its tier `Q` which steps it may leave out.
+//! A body serves both precisions, and asks its tier `Q` which steps it may leave out. The
+//! optimiser inlines a large function only into a single caller, so bodies do not call each other
+//! on their usual path; they share steps that are always inlined.
 
 pub mod asin;
 pub mod atan;

@@ -14,7 +14,7 @@ pub fn powr<Q: Tier, T: Float, B: Backend>(x: Real<T, B>, y: Real<T, B>) -> Real
 /// [`powr`] of the magnitude. The rare branch gives the sign, and C's many special cases.
 #[kernel(helper)]
 pub fn pow<Q: Tier, T: Float, B: Backend>(x: Real<T, B>, y: Real<T, B>) -> Real<T, B> {
-    let magnitude = powr::<Q, T, B>(x.abs(), y);
+    let magnitude = exp::of_wide(logarithm::<Q, T, B>(x.abs()) * y);
     (x.le(0.0) | magnitude.is_nan()).rare(magnitude, move || {
         let whole = y.trunc().eq(y);
         let odd = whole & (0.5 * y).trunc().ne(0.5 * y);
@@ -38,7 +38,7 @@ pub fn pown<Q: Tier, T: Float, B: Backend>(x: Real<T, B>, n: I32<B>) -> Real<T, 
 }
 
 /// The high word is infinite or NaN wherever the logarithm is.
-#[kernel(helper)]
+#[kernel(inline)]
 fn logarithm<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Wide<Q, T, B> {
     let (fraction, exponent) = is_unusual(x).rare(split_normal(x), move || {
         (x.gt(0.0) & x.is_finite()).select(split(x), (Real::from(1.0), log::of_special(x)))

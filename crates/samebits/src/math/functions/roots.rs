@@ -71,6 +71,11 @@ pub fn scaling<T: Float, B: Backend>(squares: Real<T, B>) -> Real<T, B> {
 /// The square root of the sum of squares, which are scaled first only if they must be.
 #[kernel(helper)]
 pub fn hypot<Q: Tier, T: Float, B: Backend>(x: Real<T, B>, y: Real<T, B>) -> Real<T, B> {
+    length::<Q, T, B>(x, y)
+}
+
+#[kernel(inline)]
+pub fn length<Q: Tier, T: Float, B: Backend>(x: Real<T, B>, y: Real<T, B>) -> Real<T, B> {
     let squares = x.mul_add(x, y * y);
     needs_scaling(squares).rare(moderate_hypot::<Q, T, B>(x, y), move || {
         let exponent = scaling(squares);

@@ -10,9 +10,16 @@ use crate::{Backend, Complex, Float, Int, Real, Tier, kernel};
 /// Reduces to within an eighth of a turn, then takes one polynomial for each function.
 #[kernel(helper)]
 pub fn sincos<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> (Real<T, B>, Real<T, B>) {
+    let point = on_circle::<Q, T, B>(x);
+    (point.im, point.re)
+}
+
+/// `cos(x) + i sin(x)`.
+#[inline(always)]
+pub fn on_circle<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Complex<T, B> {
     let (remainder, quadrant) = quadrant::reduce::<Q, T, B>(x.abs());
     let point = quadrant::rotate(near_zero(remainder), quadrant);
-    (point.im.flip_sign(x.raw_bits()), point.re)
+    Complex::new(point.re, point.im.flip_sign(x.raw_bits()))
 }
 
 /// `cos + i sin` within an eighth of a turn. In the precise tier, only the last addition of each
@@ -37,7 +44,7 @@ pub fn near_zero<Q: Tier, T: Float, B: Backend>(angle: Wide<Q, T, B>) -> Complex
 #[kernel(helper)]
 pub fn sin<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Real<T, B> {
     if Q::PRECISE {
-        return sincos::<Q, T, B>(x).0;
+        return on_circle::<Q, T, B>(x).im;
     }
     let (n, half_turns) = quadrant::nearest(x.abs(), FRAC_1_PI);
     to_peak::<Q, T, B>(x.abs(), n, half_turns, 0).flip_sign(x.raw_bits())
@@ -47,7 +54,7 @@ pub fn sin<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Real<T, B> {
 #[kernel(helper)]
 pub fn cos<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Real<T, B> {
     if Q::PRECISE {
-        return sincos::<Q, T, B>(x).1;
+        return on_circle::<Q, T, B>(x).re;
     }
     let rounded = x.abs().mul_add(FRAC_1_PI, 0.5) + rounder::<T>();
     let n = (rounded - rounder::<T>()) - 0.5;
@@ -55,7 +62,7 @@ pub fn cos<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Real<T, B> {
 }
 
 /// The sine of `x` plus `quarters` quarter turns, which is `x - n pi` plus `half_turns`.
-#[kernel(helper)]
+#[kernel(inline)]
 fn to_peak<Q: Tier, T: Float, B: Backend>(
     x: Real<T, B>,
     n: Real<T, B>,
@@ -65,7 +72,7 @@ fn to_peak<Q: Tier, T: Float, B: Backend>(
     let sign_bit = T::SIGN_BIT.ilog2();
     let usual = quadrant::subtract(x, n, &PI);
     let usual = Real::from_bits(usual.raw_bits() ^ (half_turns << sign_bit));
-    let r = quadrant::is_huge(x).rare(usual, || {
+    let r = quadrant::is_huge(x).rare(usual, move || {
         let (remainder, quadrant) = quadrant::reduce_huge(x);
         let (r, quadrant) = (remainder.sum + remainder.error, quadrant + Int::wrap(quarters));
         let from_peak = (HALF_PI.of::<T>()[0] - r.abs()) + HALF_PI.of::<T>()[1];

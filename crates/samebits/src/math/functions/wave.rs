@@ -37,7 +37,7 @@ pub fn cos<Q: Tier, T: Float, B: Backend>(
 pub fn sincos<Q: Tier, T: Float, B: Backend>(x: Real<T, B>, lag: f64) -> (Real<T, B>, Real<T, B>) {
     let (angle, sign) = from_peak(x, lag);
     let r = angle.sum + angle.error;
-    let (square, series) = (r * r, SIN_TO_PEAK.of::<Q::Pick<Fast, Fast, Rough>>());
+    let (square, series) = (r * r, SIN_TO_PEAK.of::<Q::Pick<Fast, Fast, Rough, Rough>>());
     let sin = (r * square).mul_add(series.at(square), r);
     (sin.flip_sign(sign), near_peak::<Q, T, B>(angle.sum, angle.error).flip_sign(sign))
 }
