@@ -11,11 +11,14 @@ use samebits_catalog::{Array, Function, Kind, Parameter, Tier};
 use std::io::Write;
 use std::path::PathBuf;
 
+/// Enough for whole blocks of threads, since PoCL compiles again for each size of block.
+const LEN: usize = 1024;
+
 fn run_quick_single_tiers(device: &Device, function: &Function) {
     let one = |parameter: &Parameter| match parameter.kind {
-        Kind::Real => Array::F32(vec![1.0]),
-        Kind::Complex => Array::C32(vec![Complex32::ONE]),
-        _ => Array::I32(vec![1]),
+        Kind::Real => Array::F32(vec![1.0; LEN]),
+        Kind::Complex => Array::C32(vec![Complex32::ONE; LEN]),
+        _ => Array::I32(vec![1; LEN]),
     };
     let arguments: Vec<_> = function.parameters.iter().map(one).collect();
     let inputs: Vec<_> = arguments.iter().map(Array::input).collect();
