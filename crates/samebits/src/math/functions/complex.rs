@@ -28,7 +28,6 @@ pub fn cis<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Complex<T, B> {
 /// The larger part is `sqrt((|re| + |z|) / 2)`, in which nothing cancels. The other follows by
 /// division.
 #[kernel(helper)]
-#[expect(clippy::extra_unused_type_parameters, reason = "the table passes every body a tier")]
 pub fn csqrt<Q: Tier, T: Float, B: Backend>(z: Complex<T, B>) -> Complex<T, B> {
     let (usual, height) = (larger_part(z), z.im.abs());
     let (large, small) =

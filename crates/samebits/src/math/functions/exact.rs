@@ -1,7 +1,5 @@
 //! Functions whose result is exact or correctly rounded, and so the same in every tier.
 
-#![expect(clippy::extra_unused_type_parameters, reason = "the table passes every body a tier")]
-
 use crate::backend::inlined;
 use crate::math::exponent::{digits, is_unusual, two_to};
 use crate::{Backend, Complex, Float, Int, Mask, Real, Tier};
