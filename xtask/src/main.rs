@@ -1,5 +1,6 @@
 //! Development tasks: `cargo xtask --help`.
 
+mod accuracy;
 mod bench;
 mod hashes;
 mod sweep;
@@ -17,6 +18,8 @@ enum Task {
         #[arg(long)]
         check: bool,
     },
+    /// Merge sweeps' records, and generate docs/accuracy.md from them
+    Accuracy(accuracy::Accuracy),
     /// Measure speed
     #[command(subcommand)]
     Bench(bench::Bench),
@@ -26,6 +29,7 @@ fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Sweep(sweep) => sweep.run(),
         Task::Hashes { check } => hashes::run(check),
+        Task::Accuracy(accuracy) => accuracy.run(),
         Task::Bench(bench) => bench.run(),
     }
 }

@@ -33,6 +33,11 @@ impl Format {
         if self == Self::SINGLE && !x.is_nan() { f64::from(x as f32) } else { x }
     }
 
+    /// The exponent of a ULP of the numbers that have this exponent.
+    pub fn last_place(self, exponent: i64) -> i64 {
+        exponent.max(self.lowest) + 1 - self.digits
+    }
+
     /// The smallest subnormal number.
     pub fn tiniest(self) -> f64 {
         scaled(1.0, self.lowest + 1 - self.digits)

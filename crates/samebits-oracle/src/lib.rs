@@ -23,6 +23,7 @@ mod truth;
 mod wide;
 
 pub use format::Format;
+pub use inputs::closest_to_right_angles;
 pub use judge::{Judge, Worst};
 pub use measure::{Measure, Unit};
 pub use mpfr::require_mpfr;

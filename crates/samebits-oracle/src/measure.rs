@@ -122,9 +122,8 @@ impl Measure {
 
     /// An infinity stands for every number from `2^(highest + 1)` up.
     fn distance(&self, truth: Wide, found: f64, yardstick: Wide) -> f64 {
-        let Format { digits, lowest, highest } = self.subject.format();
-        let binade = yardstick.exponent().max(lowest);
-        let place = binade + 1 - digits;
+        let format @ Format { lowest, highest, .. } = self.subject.format();
+        let place = format.last_place(yardstick.exponent());
         let ulps = match found.is_infinite() {
             true if truth.exponent() > highest && truth.is_negative() == (found < 0.0) => 0.0,
             true => truth.distance(scaled(found.signum(), highest + 1 - place), place),

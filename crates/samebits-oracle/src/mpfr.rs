@@ -63,8 +63,8 @@ pub struct Big {
 macro_rules! call {
     ($name:expr, $bits:expr $(, $argument:expr => $type:ty)*) => {{
         type Function = unsafe extern "C" fn(*mut Header, $($type,)* c_int) -> c_int;
-        // SAFETY: each use of this macro spells out the prototype in `mpfr.h`.
         static FUNCTION: LazyLock<Function> =
+            // SAFETY: each use of this macro spells out the prototype in `mpfr.h`.
             LazyLock::new(|| unsafe { find($name) }.expect("MPFR 4 is loaded"));
         // SAFETY: the headers describe live numbers, and only the result's is written through.
         Big::result($bits, |result| unsafe { FUNCTION(result, $($argument,)* TOWARD_ZERO) })
@@ -128,32 +128,17 @@ impl Big {
     }
 
     // `a.fmma(b, c, d)` is `ab + cd`, and `fmms` is `ab - cd`, each rounded once.
-    methods!(
-        sqrt(),
-        rec_sqrt(),
-        exp(),
-        log(),
-        log1p(),
-        sin(),
-        cos(),
-        tan(),
-        atan(),
-        erf(),
-        erfc(),
-        rint_floor(),
-        atan2(x),
-        hypot(y),
-        pow(y),
-        fmma(b, c, d),
-        fmms(b, c, d)
-    );
+    methods! {
+        sqrt(), rec_sqrt(), exp(), log(), log1p(), sin(), cos(), tan(), atan(), erf(), erfc(),
+        rint_floor(), atan2(x), hypot(y), pow(y), fmma(b, c, d), fmms(b, c, d)
+    }
 
     pub fn sin_cos(self) -> [Big; 2] {
         let mut sine = self;
         let header = &mut sine.header_mut();
         type Function = unsafe extern "C" fn(&mut Header, *mut Header, &Header, c_int) -> c_int;
-        // SAFETY: this is the prototype in `mpfr.h`.
         static FUNCTION: LazyLock<Function> =
+            // SAFETY: this is the prototype in `mpfr.h`.
             LazyLock::new(|| unsafe { find("sin_cos") }.expect("MPFR 4 is loaded"));
         // SAFETY: the headers describe three separate live numbers.
         let cosine = Big::result(self.bits, |cosine| unsafe {
@@ -221,6 +206,8 @@ impl Big {
             big.limbs[(bits as usize - 1) / 64] = 1 << 63;
             big.exponent = UNDERFLOWED;
         }
+        // An odd last bit keeps an inexact result from looking like a tie.
+        big.limbs[0] |= u64::from(inexact) << (bits.wrapping_neg() % 64);
         big
     }
 }

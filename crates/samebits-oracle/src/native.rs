@@ -34,7 +34,7 @@ pub fn survey(judge: &Judge, device: &Device, count: usize) -> Result<Survey> {
     let errors = |(&case, found): (&Case, Found)| {
         let (mut error, mut absolute) = (0.0, 0.0);
         for (value, found) in judge.truth(&case).values().zip(found) {
-            let place = value.exponent().max(format.lowest) + 1 - format.digits;
+            let place = format.last_place(value.exponent());
             let distance = if found.is_nan() { f64::INFINITY } else { value.distance(found, 0) };
             (error, absolute) = (scaled(distance, -place).max(error), distance.max(absolute));
         }

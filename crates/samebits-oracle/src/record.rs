@@ -1,5 +1,6 @@
 //! The results of sweeps, as a file of tab-separated values.
 
+use crate::Subject;
 use anyhow::{Context, Result, bail};
 use samebits_catalog::{Precision, Tier};
 use std::path::Path;
@@ -20,7 +21,7 @@ pub struct Record {
     pub tier: Tier,
     /// The largest error, in the unit of the tier's bound, or in ULP for the native tier.
     pub error: f64,
-    /// Its input, as [`Subject::show`](crate::Subject::show) writes it.
+    /// Its input, as [`Subject::show`] writes it.
     pub input: String,
     /// How many inputs were tried.
     pub inputs: u64,
@@ -33,6 +34,11 @@ pub struct Record {
 }
 
 impl Record {
+    /// Whether it is about this function and precision.
+    pub fn is_of(&self, subject: Subject) -> bool {
+        self.function == subject.function.name && self.precision == subject.precision
+    }
+
     fn parse(line: &str) -> Result<Self> {
         let fields: Vec<_> = line.split('\t').collect();
         let [function, precision, tier, error, input, inputs, devices, ref native @ ..] =

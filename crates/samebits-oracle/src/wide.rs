@@ -24,7 +24,7 @@ pub fn scaled(x: f64, power: i64) -> f64 {
 impl From<f64> for Wide {
     fn from(x: f64) -> Self {
         if x == 0.0 || !x.is_finite() {
-            return Self { high: x, low: 0f64.copysign(x), exponent: 0 };
+            return Self { high: x, low: 0.0, exponent: 0 };
         }
         let lift = if x.is_normal() { 0 } else { 64 };
         let exponent = (scaled(x, lift).abs().to_bits() >> 52) as i64 - 1023 - lift;
@@ -76,8 +76,12 @@ impl Wide {
         Self { exponent: rounded.exponent + self.exponent, ..rounded }
     }
 
-    /// The nearest number of the format, unless this is within 2^-53 ULP of a tie.
+    /// The nearest number of the format.
     pub fn rounded(self, format: Format) -> f64 {
-        format.round(scaled(self.high + self.low, self.exponent))
+        let place = format.last_place(self.exponent);
+        let units = self.in_units(place).abs();
+        let beyond_half = units.fract() - 0.5 + scaled(self.low.abs(), self.exponent - place);
+        let up = beyond_half > 0.0 || beyond_half == 0.0 && units.trunc() % 2.0 == 1.0;
+        format.round(scaled(units.trunc() + f64::from(up), place)).copysign(self.high)
     }
 }

@@ -68,16 +68,3 @@ fn search(Format { digits, highest, .. }: Format) -> Vec<f64> {
     }
     closest
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_search_finds_the_known_worst_case_of_reduction() {
-        if crate::require_mpfr().is_ok() {
-            let worst = scaled(6_381_956_970_095_103.0, 797);
-            assert!(closest_to_right_angles(Format::DOUBLE).contains(&worst));
-        }
-    }
-}

@@ -13,6 +13,7 @@ use numbers::Numbers;
 use samebits_catalog::{Kind, Yardstick};
 use std::f64::consts::{LN_2, TAU};
 
+pub use landmarks::closest_to_right_angles;
 pub use specials::specials;
 
 /// The highest order for which a Bessel function has a bound.

@@ -36,6 +36,12 @@ impl Stride {
         2 * u64::from(self.magnitudes())
     }
 
+    /// The inputs.
+    pub fn values(self) -> impl Iterator<Item = f32> {
+        let bits = (0..self.magnitudes()).map(move |index| self.bits(index));
+        bits.flat_map(|bits| [bits, bits | SIGN]).map(f32::from_bits)
+    }
+
     fn magnitudes(self) -> u32 {
         SIGN >> self.skipped
     }

@@ -2,6 +2,7 @@
 //!
 //! It estimates each error from the `f64` reference, on the high side where it cannot tell. MPFR
 //! then judges whatever might be the largest error so far, so every figure reported is MPFR's.
+//! Chunks in which every result is the rounded reference need neither.
 
 use super::{SIGN, Stride, hash};
 use crate::envelope::Envelope;
@@ -15,6 +16,8 @@ pub const CHUNK: usize = 2048;
 
 /// How far an estimate may be from MPFR's error, in the unit of either.
 const TOLERANCE: f64 = 1e-4;
+
+const STORED_NAN: u32 = 0x7fc0_0000;
 
 /// What an infinity counts as.
 const OVERFLOW: f64 = 2.0 * (1u128 << 127) as f64;
@@ -35,7 +38,10 @@ pub struct Screen<'a> {
     tallies: Vec<Tally>,
     x: Vec<f32>,
     wide: Vec<f64>,
+    keys: Vec<u32>,
     truth: [Vec<f64>; 2],
+    /// The truth, as a correctly rounding kernel would store it.
+    nearest: [Vec<f32>; 2],
     /// The envelope, or zero.
     heights: Vec<f64>,
     results: Vec<Array>,
@@ -66,7 +72,9 @@ impl<'a> Screen<'a> {
             tallies: subject.tiers().into_iter().map(tally).collect(),
             x: vec![0.0; CHUNK],
             wide: vec![0.0; CHUNK],
+            keys: vec![0; CHUNK],
             truth: [vec![0.0; CHUNK], vec![0.0; CHUNK]],
+            nearest: [vec![0.0; CHUNK], vec![0.0; CHUNK]],
             heights: vec![0.0; CHUNK],
             results: results.map(|kind| Array::empty(kind.dtype(subject.precision))).collect(),
             found: [vec![0.0; CHUNK], vec![0.0; CHUNK]],
@@ -96,14 +104,15 @@ impl<'a> Screen<'a> {
     #[inline(always)]
     fn both_signs(&mut self, stride: Stride, start: u32) -> Result<()> {
         for sign in [0, SIGN] {
-            for (index, (x, wide)) in self.x.iter_mut().zip(&mut self.wide).enumerate() {
-                *x = f32::from_bits(sign | stride.bits(start + index as u32));
-                *wide = f64::from(*x);
+            for (index, (x, key)) in self.x.iter_mut().zip(&mut self.keys).enumerate() {
+                let bits = sign | stride.bits(start + index as u32);
+                (*x, *key) = (f32::from_bits(bits), hash::key(bits));
             }
             self.find_truth(sign == SIGN);
+            self.round_truth();
             for tally in 0..self.tallies.len() {
                 self.evaluate(tally)?;
-                if self.estimate(tally) {
+                if !self.is_correctly_rounded() && self.estimate(tally) {
                     self.confirm(tally);
                 }
             }
@@ -119,12 +128,29 @@ impl<'a> Screen<'a> {
             }
             return;
         }
+        self.wide.iter_mut().zip(&self.x).for_each(|(wide, &x)| *wide = x.into());
         self.reference.fill(&self.wide, self.truth.each_mut().map(|truth| &mut truth[..]));
         if let Some(envelope) = self.envelope {
             for (height, &x) in self.heights.iter_mut().zip(&self.wide) {
                 *height = envelope(&[x, 0.0, 0.0, 0.0]);
             }
         }
+    }
+
+    #[inline(always)]
+    fn round_truth(&mut self) {
+        for part in 0..self.judge.subject.parts() {
+            for (nearest, &truth) in self.nearest[part].iter_mut().zip(&self.truth[part]) {
+                let rounded = (truth as f32).to_bits();
+                *nearest =
+                    f32::from_bits(if rounded << 1 > 0xff00_0000 { STORED_NAN } else { rounded });
+            }
+        }
+    }
+
+    fn is_correctly_rounded(&self) -> bool {
+        let bits = bytemuck::cast_slice::<f32, u32>;
+        (0..self.judge.subject.parts()).all(|k| bits(&self.found[k]) == bits(&self.nearest[k]))
     }
 
     /// Fills `found`, and adds it to the hash.
@@ -151,8 +177,8 @@ impl<'a> Screen<'a> {
         }
         for (part, found) in (0..).zip(&self.found[..subject.parts()]) {
             let mut sum = tally.hash;
-            for (x, y) in self.x.iter().zip(found) {
-                sum = sum.wrapping_add(hash::term(x.to_bits(), part, y.to_bits()));
+            for (&key, y) in self.keys.iter().zip(found) {
+                sum = sum.wrapping_add(hash::term(key, part, y.to_bits()));
             }
             tally.hash = sum;
         }
@@ -205,7 +231,7 @@ impl<'a> Screen<'a> {
             let Some(index) = largest.filter(|&index| estimates[index] > tally.threshold()) else {
                 return;
             };
-            let (case, found) = ([self.wide[index], 0.0, 0.0, 0.0], self.found.each_ref());
+            let (case, found) = ([self.x[index].into(), 0.0, 0.0, 0.0], self.found.each_ref());
             let judged = self.judge.judge(tally.tier, case, found.map(|y| y[index].into()));
             tally.worst = tally.worst.or(judged);
             estimates[index] = 0.0;

@@ -74,7 +74,7 @@ pub fn si(x: f64, bits: u32) -> Big {
             let x = Big::new(x, bits + 8);
             let inverse = Big::new(1.0, bits + 8) / x;
             // The terms n! / x^(n + 1) go in turn to the factors of the cosine and the sine.
-            let (mut term, mut factors) = (inverse, [inverse, inverse * 0]);
+            let (mut term, mut factors) = (inverse, [inverse, Big::new(0.0, bits + 8)]);
             for n in 1..60 {
                 term = term * inverse * if n % 2 == 0 { -n } else { n };
                 factors[n as usize % 2] = factors[n as usize % 2] + term;

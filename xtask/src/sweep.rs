@@ -87,11 +87,9 @@ impl Sweep {
             Some(path) if self.resume && path.exists() => record::read(path)?,
             _ => Vec::new(),
         };
-        let wanted = |&Subject { function, precision }: &Subject| {
-            self.precision.is_none_or(|only| only == precision)
-                && !done
-                    .iter()
-                    .any(|old| old.function == function.name && old.precision == precision)
+        let wanted = |&subject: &Subject| {
+            self.precision.is_none_or(|only| only == subject.precision)
+                && !done.iter().any(|old| old.is_of(subject))
         };
         Ok(functions.into_iter().flat_map(Subject::both).filter(wanted).collect())
     }
