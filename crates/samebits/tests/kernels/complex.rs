@@ -2,7 +2,6 @@
 
 use crate::exact::{Exact, exact, fused};
 use crate::support::{Number, agreed, assert_same, random_records, two_to};
-use crate::trigonometry::assert_within;
 use fastrand::Rng;
 use samebits::num_complex::Complex as Plain;
 use samebits::prelude::*;
@@ -105,7 +104,8 @@ fn check_quotients<T: Number>(known: &[[T; 4]]) {
         };
         errors.push((ulps(re, found.re).max(ulps(im, found.im)), case));
     }
-    assert_within(4.0, &format!("ULP of {} quotients", std::any::type_name::<T>()), errors);
+    let (error, case) = errors.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)).unwrap();
+    assert!(error <= 4.0, "{error} ULP at {case:?}");
 }
 
 #[test]

@@ -3,7 +3,6 @@
 use crate::support::{Number, two_to};
 use num_bigint::{BigInt, Sign};
 use std::ops::{Add, Mul, Neg, Sub};
-use std::sync::LazyLock;
 
 /// `digits * 2^exponent`.
 #[derive(Clone, Debug)]
@@ -12,22 +11,8 @@ pub struct Exact {
     exponent: i64,
 }
 
-/// The bits that series keep.
+/// The bits that a quotient keeps.
 const PRECISION: i64 = 192;
-
-/// Machin's formula, to enough bits to reduce any `f64`.
-pub static HALF_PI: LazyLock<Exact> = LazyLock::new(|| {
-    const BITS: i64 = 1400;
-    let arccot = |x: i32| {
-        let (mut power, mut sum) = ((BigInt::from(1) << BITS) / x, BigInt::ZERO);
-        for k in 0..BITS / 4 {
-            sum += &power / (2 * k + 1);
-            power /= -x * x;
-        }
-        sum
-    };
-    Exact { digits: arccot(5) * 8 - arccot(239) * 2, exponent: -BITS }
-});
 
 pub fn exact(value: impl Into<f64>) -> Exact {
     let value: f64 = value.into();
@@ -83,58 +68,6 @@ impl Exact {
         let exponent = self.exponent - extra - divisor.exponent;
         Exact { digits: (&self.digits << extra) / &divisor.digits, exponent }
     }
-
-    /// How often a positive `divisor` fits into this positive number, and what is left.
-    pub fn remainder(&self, divisor: &Exact) -> (f64, Exact) {
-        let exponent = self.exponent.min(divisor.exponent);
-        let times = Exact { digits: self.units(exponent) / divisor.units(exponent), exponent: 0 };
-        (times.round(), self.clone() - times * divisor.clone())
-    }
-
-    fn shortened(self) -> Exact {
-        let exponent = self.exponent + self.digits.bits() as i64 - PRECISION;
-        Exact { digits: self.units(exponent), exponent }
-    }
-
-    /// The sine and cosine of this many radians.
-    pub fn sin_cos(&self) -> [Exact; 2] {
-        self.sin_cos_in(&HALF_PI, &exact(1.0))
-    }
-
-    /// The sine and cosine of this many turns.
-    pub fn sin_cos_turns(&self) -> [Exact; 2] {
-        self.sin_cos_in(&exact(0.25), &(HALF_PI.clone() * exact(4.0)))
-    }
-
-    /// Taylor's series, in units of `radians`, of which `quarter` make a quarter turn.
-    fn sin_cos_in(&self, quarter: &Exact, radians: &Exact) -> [Exact; 2] {
-        if self.digits.sign() == Sign::Minus {
-            let [sin, cos] = (-self.clone()).sin_cos_in(quarter, radians);
-            return [-sin, cos];
-        }
-        let unit = quarter.exponent - 1;
-        let nearest = (self.clone() + quarter.clone() * exact(0.5)).units(unit);
-        let quarters = nearest / quarter.units(unit);
-        let quadrant = u8::try_from(&quarters & BigInt::from(3)).unwrap();
-        let rest = self.clone() - Exact { digits: quarters, exponent: 0 } * quarter.clone();
-        let rest = (rest * radians.clone()).shortened();
-        let square = (rest.clone() * rest.clone()).units(-PRECISION);
-        let series = |first: u32| {
-            let (mut term, mut digits) = (BigInt::from(1) << PRECISION, BigInt::ZERO);
-            for n in (first..50).step_by(2) {
-                digits += &term;
-                term = -((term * &square) >> PRECISION) / (n * (n + 1));
-            }
-            Exact { digits, exponent: -PRECISION }
-        };
-        let (sin, cos) = (series(2) * rest, series(1));
-        match quadrant {
-            0 => [sin, cos],
-            1 => [cos, -sin],
-            2 => [-sin, -cos],
-            _ => [-cos, sin],
-        }
-    }
 }
 
 impl Add for Exact {
@@ -181,7 +114,7 @@ pub fn fused<T: Number>(a: T, b: T, c: T) -> T {
 }
 
 #[test]
-fn the_reference_agrees_with_the_hardware_and_known_values() {
+fn the_reference_agrees_with_the_hardware() {
     for [a, b, _] in crate::support::triples::<f64>() {
         if a.is_finite() && b.is_finite() {
             assert_eq!((exact(a) * exact(b)).round::<f64>(), a * b, "{a} * {b}");
@@ -189,8 +122,5 @@ fn the_reference_agrees_with_the_hardware_and_known_values() {
             assert_eq!(exact(a).round::<f32>(), a as f32, "{a}");
         }
     }
-    assert_eq!(HALF_PI.round::<f64>(), std::f64::consts::FRAC_PI_2);
-    let known = [-0.8522008497671888, 0.523214785395139];
-    assert_eq!(exact(1e22).sin_cos().map(|x| x.round::<f64>()), known);
     assert_eq!(exact(1.0).ulps(1.0f32.step(3)), 3.0);
 }

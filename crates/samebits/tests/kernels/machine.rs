@@ -30,6 +30,7 @@ pub fn devices() -> &'static [Device] {
 }
 
 /// A folder of the outside data that `SAMEBITS_TEST_DATA` points to.
+#[allow(dead_code, reason = "not every crate's tests have outside data")]
 pub fn test_data(folder: &str) -> Option<PathBuf> {
     let data = std::env::var_os("SAMEBITS_TEST_DATA").map(|data| PathBuf::from(data).join(folder));
     if data.is_none() {

@@ -1,7 +1,6 @@
 //! Runs kernels on every usable device, through the public interface alone.
 //!
-//! - `SAMEBITS_TEST_REQUIRE` lists devices, separated by commas, whose absence is a failure.
-//! - `SAMEBITS_TEST_DATA` names a directory whose `vectors` holds published test vectors.
+//! `SAMEBITS_TEST_REQUIRE` lists devices, separated by commas, whose absence is a failure.
 
 #![deny(unsafe_code)]
 #![allow(clippy::disallowed_methods, reason = "the standard library is an independent reference")]
@@ -20,4 +19,3 @@ mod records;
 mod reductions;
 mod support;
 mod tables;
-mod trigonometry;

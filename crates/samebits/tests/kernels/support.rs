@@ -1,6 +1,6 @@
 //! The devices under test, inputs for them, and comparison of bits.
 
-pub use crate::machine::{devices, skipped, test_data};
+pub use crate::machine::{devices, skipped};
 use bytemuck::Pod;
 use fastrand::Rng;
 use samebits::{Device, Float, Result};
