@@ -2,7 +2,6 @@
 
 use super::sincos;
 use super::wave::{self, SHRINK};
-use crate::math::coefficients::trigonometry::{COS_TAIL, SIN};
 use crate::math::coefficients::waves::{FAR, SINC_SPHERE};
 use crate::math::exponent::{digits, two_to};
 use crate::math::quadrant;
@@ -29,16 +28,10 @@ pub fn sinc<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Real<T, B> {
 #[inline(always)]
 fn wide_sin<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Wide<Q, T, B> {
     let (angle, quadrant) = quadrant::reduce::<Q, T, B>(x);
-    let r = angle.high;
-    let square = r * r;
-    let leading = Wide::<Q, T, B>::fused(-0.5 * r, r, Real::from(1.0));
-    let lost = (-r).mul_add(angle.low, leading.low);
-    let cos = (leading.high, (square * square).mul_add(COS_TAIL.at(square), lost));
-    let sin = (r, (r * square).mul_add(SIN.of::<Q>().at(square), angle.low * leading.high));
-    let (large, small): (Real<T, B>, Real<T, B>) =
-        quadrant::is_odd::<T, B>(quadrant).select(cos, sin);
+    let (cos, sin) = sincos::wide_near_zero(angle);
+    let value: Wide<Q, T, B> = quadrant::is_odd::<T, B>(quadrant).select(cos, sin);
     let sign = Real::<T, B>::from(1.0).flip_sign(quadrant << (T::SIGN_BIT.ilog2() - 1));
-    Wide::ordered_sum(large, small).scaled(sign)
+    value.normal().scaled(sign)
 }
 
 /// An even polynomial near zero. Further out, `3 (sin(x) / x - cos(x)) / x^2`.

@@ -22,21 +22,31 @@ pub fn on_circle<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Complex<T, B> 
     Complex::new(point.re, point.im.flip_sign(x.raw_bits()))
 }
 
-/// `cos + i sin` within an eighth of a turn. In the precise tier, only the last addition of each
-/// rounds at the size of the result.
+/// `cos + i sin` within an eighth of a turn.
 #[inline(always)]
-pub fn near_zero<Q: Tier, T: Float, B: Backend>(angle: Wide<Q, T, B>) -> Complex<T, B> {
+fn near_zero<Q: Tier, T: Float, B: Backend>(angle: Wide<Q, T, B>) -> Complex<T, B> {
+    if Q::PRECISE {
+        let (cos, sin) = wide_near_zero(angle);
+        return Complex::new(cos.round(), sin.round());
+    }
     let r = angle.high;
     let square = r * r;
-    let (cube, sin) = (r * square, SIN.of::<Q>().at(square));
-    if !Q::PRECISE {
-        return Complex::new(COS.of::<Q>().at(square).mul_add(square, 1.0), cube.mul_add(sin, r));
-    }
+    let sin = (r * square).mul_add(SIN.of::<Q>().at(square), r);
+    Complex::new(COS.of::<Q>().at(square).mul_add(square, 1.0), sin)
+}
+
+/// The cosine and the sine, each as its leading terms and the rest, which is up to 12% of it.
+#[inline(always)]
+pub fn wide_near_zero<Q: Tier, T: Float, B: Backend>(
+    angle: Wide<Q, T, B>,
+) -> (Wide<Q, T, B>, Wide<Q, T, B>) {
+    let r = angle.high;
+    let square = r * r;
     let leading = Wide::<Q, T, B>::fused(-0.5 * r, r, Real::from(1.0));
     let lost = (-r).mul_add(angle.low, leading.low);
-    Complex::new(
-        leading.high + (square * square).mul_add(COS_TAIL.at(square), lost),
-        r + cube.mul_add(sin, angle.low * leading.high),
+    (
+        Wide::new(leading.high, (square * square).mul_add(COS_TAIL.at(square), lost)),
+        Wide::new(r, (r * square).mul_add(SIN.of::<Q>().at(square), angle.low * leading.high)),
     )
 }
 
