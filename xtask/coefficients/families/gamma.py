@@ -19,7 +19,7 @@ ITEMS: list[Item] = [
         stirling,
         sqrt,
         (0, 1 / 16),
-        {"precise": Goal(28, 58), "fast": Goal(24, 53), "rough": Goal(17, 29)},
+        {"precise": Goal(28, 58), "rough": Goal(17, 29)},
     ),
     Fit(
         "LOG_GAMMA",
@@ -29,7 +29,6 @@ ITEMS: list[Item] = [
         (-0.5, 0.5),
         {
             "precise": Goal(27, 56.5, share=0.1),
-            "fast": Goal(24, 53, share=1),
             "rough": Goal(14.3, 26.3),
         },
     ),

@@ -78,7 +78,7 @@ macro_rules! __each_function {
         /// The gamma function.
         tgamma(x: Real [0, 30]) -> Real = gamma::tgamma, [Precise Precise Rough Rough], Value, tgamma;
         /// The logarithm of the gamma function's magnitude.
-        lgamma(x: Real [0, 30]) -> Real = gamma::lgamma, [Precise Fast Rough Rough], LogGamma, lgamma;
+        lgamma(x: Real [0, 30]) -> Real = gamma::lgamma, [Precise Precise Rough Rough], LogGamma, lgamma;
 
         /// `sin(x) / x`, and 1 at zero.
         sinc(x: Real [-30, 30]) -> Real = sinc::sinc, [Precise Fast Rough Rough], Value, sinc;

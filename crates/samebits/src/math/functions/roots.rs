@@ -8,14 +8,14 @@ use crate::math::exponent::{
 use crate::math::wide::Wide;
 use crate::{Backend, Float, Mask, Real, Tier, kernel};
 
-/// The precise tier corrects `1 / sqrt(x)` by one step of Newton's method. The rough one takes a
-/// few such steps from a guess that halves the exponent, and needs no divider.
+/// The precise tier corrects `1 / sqrt(x)` by one step of Newton's method. Rough `f64`, for which
+/// the divider is slow, takes three such steps from a guess that halves the exponent.
 #[kernel(helper)]
 pub fn rsqrt<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Real<T, B> {
-    if Q::ROUGH {
+    if Q::ROUGH && !T::SINGLE {
         let guess = linear_bits::<T, B>(0.5 * f64::from(bias::<T>()) - 0.0675);
         let mut y = Real::<T, B>::from_bits(guess - (x.raw_bits() >> 1));
-        for _ in 0..if T::SINGLE { 2 } else { 3 } {
+        for _ in 0..3 {
             y *= (x * y).mul_add(-0.5 * y, 1.5);
         }
         return is_unusual(x).rare(y, move || 1.0 / x.sqrt());
