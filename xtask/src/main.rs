@@ -1,6 +1,7 @@
 //! Development tasks: `cargo xtask --help`.
 
 mod accuracy;
+#[cfg(feature = "bench")]
 mod bench;
 mod hashes;
 mod sweep;
@@ -21,6 +22,7 @@ enum Task {
     /// Merge sweeps' records, and generate docs/accuracy.md from them
     Accuracy(accuracy::Accuracy),
     /// Measure speed
+    #[cfg(feature = "bench")]
     #[command(subcommand)]
     Bench(bench::Bench),
 }
@@ -30,6 +32,7 @@ fn main() -> anyhow::Result<()> {
         Task::Sweep(sweep) => sweep.run(),
         Task::Hashes { check } => hashes::run(check),
         Task::Accuracy(accuracy) => accuracy.run(),
+        #[cfg(feature = "bench")]
         Task::Bench(bench) => bench.run(),
     }
 }

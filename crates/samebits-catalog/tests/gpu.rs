@@ -1,4 +1,4 @@
-//! Every CUDA and OpenCL device gives the committed bits, and needs no `f64` for quick `f32` tiers.
+//! Every CUDA and OpenCL device gives the committed bits, and needs no `f64` for `f32` functions.
 //!
 //! One test has both jobs, so that each kernel is compiled once. It has a program to itself because
 //! it sets an environment variable.
@@ -14,7 +14,7 @@ use std::path::PathBuf;
 /// Enough for whole blocks of threads, since PoCL compiles again for each size of block.
 const LEN: usize = 1024;
 
-fn run_quick_single_tiers(device: &Device, function: &Function) {
+fn run_in_single_precision(device: &Device, function: &Function) {
     let one = |parameter: &Parameter| match parameter.kind {
         Kind::Real => Array::F32(vec![1.0; LEN]),
         Kind::Complex => Array::C32(vec![Complex32::ONE; LEN]),
@@ -22,19 +22,20 @@ fn run_quick_single_tiers(device: &Device, function: &Function) {
     };
     let arguments: Vec<_> = function.parameters.iter().map(one).collect();
     let inputs: Vec<_> = arguments.iter().map(Array::input).collect();
-    for tier in [Tier::Fast, Tier::Rough, Tier::Native] {
+    for tier in [Tier::Precise, Tier::Fast, Tier::Rough, Tier::Native] {
         function.evaluate(device, tier, &inputs).unwrap();
     }
 }
 
 #[test]
-fn every_gpu_gives_the_committed_bits_and_quick_single_tiers_use_no_f64() {
+fn every_gpu_gives_the_committed_bits_and_single_precision_uses_no_f64() {
     let dump = tempfile::tempdir().unwrap();
     // SAFETY: this is the program's only test, and it has started no thread yet.
     unsafe { std::env::set_var("SAMEBITS_DUMP", dump.path()) };
     let programs = || std::fs::read_dir(&dump).unwrap().map(|entry| entry.unwrap().path());
     let functions: Vec<_> = Function::all().collect();
 
+    // A missing driver is listed too. Other tests fail if a required device is among those.
     for info in samebits::devices().iter().filter(|info| !info.name.starts_with("cpu")) {
         if !info.usable {
             // The test harness would capture `eprintln!`.
@@ -43,7 +44,7 @@ fn every_gpu_gives_the_committed_bits_and_quick_single_tiers_use_no_f64() {
         }
         let device = Device::open(&info.name).unwrap();
         programs().for_each(|path| std::fs::remove_file(path).unwrap());
-        functions.par_iter().for_each(|function| run_quick_single_tiers(&device, function));
+        functions.par_iter().for_each(|function| run_in_single_precision(&device, function));
         assert!(programs().count() >= functions.len());
         let wide = |path: &PathBuf| std::fs::read_to_string(path).unwrap().contains("cl_khr_fp64");
         let with_f64: Vec<_> = programs().filter(wide).collect();

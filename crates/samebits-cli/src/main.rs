@@ -34,7 +34,7 @@ struct Usage(String);
 fn main() -> ExitCode {
     let mut words: Vec<_> = std::env::args_os().collect();
     if words.get(1).is_some_and(|command| command == "eval") {
-        words = words.into_iter().map(eval::shield_negative_number).collect();
+        eval::shield_negative_numbers(&mut words);
     }
     let report = match Command::parse_from(words) {
         Command::Devices(devices) => Ok(devices.run()),

@@ -1,6 +1,7 @@
 //! `samebits verify`.
 
 use crate::devices::DeviceOptions;
+use crate::eval::names::meanings;
 use crate::text::{counted, rounded};
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -19,12 +20,10 @@ pub struct Verify {
 
 impl Verify {
     pub fn run(self) -> Result<String> {
-        let functions: Vec<_> = match self.functions.is_empty() {
-            true => Function::all().collect(),
-            false => {
-                self.functions.iter().map(|name| Function::named(name)).collect::<Result<_, _>>()?
-            }
-        };
+        let named = self.functions.iter().map(|name| Ok(meanings(name)?.real.name));
+        let named = named.collect::<Result<Vec<_>>>()?;
+        let wanted = |function: &&Function| named.is_empty() || named.contains(&function.name);
+        let functions: Vec<_> = Function::all().filter(wanted).collect();
         let (start, device) = (Instant::now(), self.device.request().open()?);
 
         // The bar shows on stderr, and only if that is a terminal.

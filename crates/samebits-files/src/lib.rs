@@ -8,4 +8,4 @@ mod output;
 
 pub use error::{Error, Result};
 pub use numbers::{Encoding, Kind, Numbers, element_count};
-pub use output::{Staged, check_output, extension};
+pub use output::{Staged, check_output, destination, extension};

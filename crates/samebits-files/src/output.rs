@@ -13,9 +13,13 @@ pub struct Staged {
     path: PathBuf,
 }
 
-/// Where a path leads, so that a link keeps pointing at the new file.
-fn destination(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.into())
+/// Where a path leads, whether or not the file exists. A link keeps pointing at the new file.
+pub fn destination(path: &Path) -> PathBuf {
+    let in_folder = || {
+        let path = std::path::absolute(path).ok()?;
+        Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))
+    };
+    path.canonicalize().ok().or_else(in_folder).unwrap_or_else(|| path.into())
 }
 
 impl Staged {

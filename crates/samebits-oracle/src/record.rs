@@ -64,7 +64,7 @@ impl Record {
         let native = self.absolute.map(|absolute| format!("\t{absolute:.3e}\t{}", self.oddities));
         let native = native.as_deref().unwrap_or_default().trim_end();
         format!(
-            "{function}\t{precision}\t{tier}\t{error:.6}\t{input}\t{inputs}\t{devices}{native}\n"
+            "{function}\t{precision}\t{tier}\t{error:.6e}\t{input}\t{inputs}\t{devices}{native}\n"
         )
     }
 

@@ -80,6 +80,7 @@ fn bounded_row(subject: Subject, tier: Tier, record: Option<&Record>) -> String 
         let error = match measure.show(format_args!("{:.3}", record.error)) {
             error if record.error > measure.bound => format!("**{error}, beyond the bound**"),
             _ if record.error == 0.0 => "0".into(),
+            _ if record.error < 1e-3 => measure.show(format_args!("{:.0e}", record.error)),
             error => error,
         };
         let input = if record.error == 0.0 { "" } else { &record.input };

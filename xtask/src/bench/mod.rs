@@ -2,7 +2,6 @@
 
 mod kernels;
 mod math;
-#[cfg(feature = "radar")]
 mod radar;
 
 use std::time::Instant;
@@ -10,7 +9,6 @@ use std::time::Instant;
 #[derive(clap::Subcommand)]
 pub enum Bench {
     /// Backprojection on the Small and Large workloads, with its accuracy, beside FastSAR
-    #[cfg(feature = "radar")]
     Radar(radar::Radar),
     /// What the kernel layer costs: helpers, scalar calls, sums and sines
     Kernels(kernels::Kernels),
@@ -21,7 +19,6 @@ pub enum Bench {
 impl Bench {
     pub fn run(self) -> anyhow::Result<()> {
         match self {
-            #[cfg(feature = "radar")]
             Self::Radar(radar) => radar.run(),
             Self::Kernels(kernels) => kernels.run(),
             Self::Math(math) => math.run(),

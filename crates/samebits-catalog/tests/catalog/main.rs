@@ -2,7 +2,7 @@
 
 mod errors;
 #[path = "../../../samebits/tests/kernels/machine.rs"]
-#[expect(dead_code, reason = "nothing here needs outside data")]
+#[allow(dead_code, reason = "nothing here needs outside data")]
 mod machine;
 mod tiers;
 mod verify;

@@ -1,7 +1,7 @@
 //! `samebits eval`.
 
 mod argument;
-mod names;
+pub mod names;
 mod number;
 mod results;
 
@@ -44,11 +44,17 @@ pub struct Eval {
     device: DeviceOptions,
 }
 
-/// Puts a space before a word such as `-inf` or `-1+2j`, which would be taken for an option.
-pub fn shield_negative_number(word: OsString) -> OsString {
-    match word.to_str() {
-        Some(text) if number::looks_negative(text) => format!(" {text}").into(),
-        _ => word,
+/// Puts a space before each argument such as `-inf` or `-1+2j`, which would be taken for an option.
+/// Files' names and options' values stay as they are.
+pub fn shield_negative_numbers(words: &mut [OsString]) {
+    let mut is_value = false;
+    for word in words {
+        let text = word.to_string_lossy().into_owned();
+        let negative = number::looks_negative(&text);
+        if negative && !is_value && !argument::is_file(word) {
+            *word = format!(" {text}").into();
+        }
+        is_value = text == "-o" || text.starts_with("--") && !text.contains('=');
     }
 }
 
@@ -68,8 +74,11 @@ impl Eval {
             .map(|(argument, parameter)| argument.convert(function, parameter, precision))
             .collect::<Result<Vec<_>>>()?;
         let inputs: Vec<_> = converted.iter().map(Converted::input).collect();
-        let device =
-            self.device.open(OPERATIONS_AN_ELEMENT * shape.iter().product::<usize>() as f64)?;
+        let operations = OPERATIONS_AN_ELEMENT * shape.iter().product::<usize>() as f64;
+        let device = match precision {
+            Precision::Single => self.device.request().operations(operations).open()?,
+            Precision::Double => self.device.open(operations)?,
+        };
         let arrays = function.evaluate(&device, self.tier, &inputs)?;
 
         if self.outputs.is_empty() {

@@ -4,7 +4,7 @@ use crate::Usage;
 use crate::text::shape_text;
 use anyhow::{Result, ensure};
 use samebits_catalog::{Array, Function, Kind};
-use samebits_files::{Staged, check_output, extension, npy};
+use samebits_files::{Staged, check_output, destination, extension, npy};
 use std::collections::HashSet;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -23,9 +23,8 @@ pub fn check_outputs(outputs: &[PathBuf], inputs: &[impl AsRef<Path>]) -> Result
     for path in outputs {
         let misuse = |cause| Usage(format!("cannot write {}: {cause}", path.display()));
         ensure!(extension(path) == "npy", misuse("its name must end in .npy"));
-        let place = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-        ensure!(seen.insert(place), misuse("it is named for two results"));
         check_output(path, inputs)?;
+        ensure!(seen.insert(destination(path)), misuse("it is named for two results"));
     }
     Ok(())
 }

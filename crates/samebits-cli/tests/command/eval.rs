@@ -34,6 +34,14 @@ fn numbers_give_their_value_and_bits() {
 }
 
 #[test]
+fn a_file_may_be_named_like_a_negative_number() {
+    let folder = Folder::new();
+    folder.run("eval abs -2 --output=-2.npy");
+    folder.run("eval abs -o copy.npy -- -2.npy");
+    assert_eq!(folder.read("copy.npy"), folder.read("-2.npy"));
+}
+
+#[test]
 fn a_number_is_rounded_once() {
     let folder = Folder::new();
     for (number, bits) in [

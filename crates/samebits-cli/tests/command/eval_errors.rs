@@ -84,6 +84,14 @@ fn bad_destinations() {
 }
 
 #[test]
+fn two_names_of_one_new_file() {
+    let folder = folder();
+    std::fs::create_dir(folder.path("sub")).unwrap();
+    let mut command = folder.command("eval sincos x.npy -o y.npy -o sub/../y.npy");
+    folder.refuses(&mut command, 2, "it is named for two results");
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 fn a_destination_that_fills_up() {
     let folder = folder();

@@ -114,6 +114,7 @@ fn rough_atan2_has_no_step_across_the_diagonals() {
 fn quotients_whose_squares_leave_the_range() {
     check("cdiv", Single, "2e19 0 2e19 0", "1 0");
     check("cdiv", Single, "1e-20 0 1e-20 0", "1 0");
+    check("cdiv", Single, "0 0.3 0 0.3", "1 0");
     check("cdiv", Double, "1 0 1e300 1e300", "5e-301 -5e-301");
 }
 

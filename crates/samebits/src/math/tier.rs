@@ -3,12 +3,16 @@
 use super::functions;
 use crate::{Backend, Complex, Float, I32, Mask, Operand, Real};
 
-/// The sealed half of [`Tier`]: what a body asks about the tier that it serves.
+/// The sealed half of [`Tier`]: what a body asks about the tier that it serves. Not public API.
 pub trait Grade: Copy + 'static {
+    #[doc(hidden)]
     const PRECISE: bool;
+    #[doc(hidden)]
     const ROUGH: bool;
+    #[doc(hidden)]
     const NATIVE: bool;
     /// The one of these that stands in this tier's place.
+    #[doc(hidden)]
     type Pick<P: Tier, F: Tier, R: Tier, N: Tier>: Tier;
 }
 
@@ -68,7 +72,7 @@ macro_rules! method {
             #[doc = concat!($doc, " This is `", stringify!($x), "`, and the tier is [`Precise`].")]
             #[inline(always)]
             pub fn $method(self, $n: impl Operand<I32<B>, B>) -> lanes!($($result)+) {
-                Precise::$name($n.lanes(), self)
+                Precise::$name($n, self)
             }
         }
     };
@@ -80,7 +84,7 @@ macro_rules! method {
             #[doc = concat!($doc, " This is `", stringify!($first), "`, and the tier is [`Precise`].")]
             #[inline(always)]
             pub fn $method(self $(, $parameter: impl Operand<lanes!($kind), B>)*) -> lanes!($($result)+) {
-                Precise::$name(self $(, $parameter.lanes())*)
+                Precise::$name(self $(, $parameter)*)
             }
         }
     };
@@ -95,13 +99,14 @@ macro_rules! tier {
     )*) => {
         /// A trade between accuracy and speed, and the math functions that make it.
         ///
-        /// `Fast::sin(x)` names a tier; methods such as [`Real::sin`] are [`Precise`]. The bounds
+        /// `Fast::pow(x, 2.5)` names a tier; methods such as [`Real::sin`] are [`Precise`]. The bounds
         /// hold for every argument. All tiers but [`Native`] give the same bits on every device,
         /// and C's results for zeros, infinities and NaN from every real function.
         pub trait Tier: Grade {$(
             #[doc = $summary]
             #[inline(always)]
-            fn $name<T: Float, B: Backend>($($parameter: lanes!($kind)),*) -> lanes!($($result)+) {
+            fn $name<T: Float, B: Backend>($($parameter: impl Operand<lanes!($kind), B>),*) -> lanes!($($result)+) {
+                $(let $parameter = $parameter.lanes();)*
                 try_native!($native, $name($($parameter),*));
                 functions::$file::$body::<Self::Pick<$precise, $fast, $rough, $native>, T, B>($($parameter),*)
             }

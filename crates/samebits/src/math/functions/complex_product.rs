@@ -8,6 +8,7 @@ use crate::{Backend, Complex, Float, Mask, Precise, Real, Tier, kernel};
 
 /// A fraction and an exponent.
 type Split<T, B> = (Real<T, B>, Real<T, B>);
+type WideSplit<T, B> = (Wide<Precise, T, B>, Real<T, B>);
 
 /// The precise tier keeps each part accurate when its two products cancel.
 #[kernel(helper)]
@@ -15,10 +16,11 @@ pub fn cmul<Q: Tier, T: Float, B: Backend>(z: Complex<T, B>, w: Complex<T, B>) -
     if !Q::PRECISE {
         return z * w;
     }
-    let product = accurate_product(z, w);
+    let [re, im] = accurate_product::<Q, T, B>(z, w);
+    let product = Complex::new(re.high, im.high);
     (!is_finite(product)).rare(product, move || {
         let [re, im] = split_product(z, w);
-        let finite = Complex::new(scale(re.0, re.1), scale(im.0, im.1));
+        let finite = Complex::new(scale(re.0.high, re.1), scale(im.0.high, im.1));
         // C's Annex G: an infinity stays one, even where the textbook formula meets NaN.
         let recovered = direction(z) * direction(w) * f64::INFINITY;
         let lost = (is_infinite(z) | is_infinite(w)) & !is_infinite(z * w);
@@ -29,17 +31,20 @@ pub fn cmul<Q: Tier, T: Float, B: Backend>(z: Complex<T, B>, w: Complex<T, B>) -
 /// `z conj(w) / |w|^2`, with one division.
 #[kernel(helper)]
 pub fn cdiv<Q: Tier, T: Float, B: Backend>(z: Complex<T, B>, w: Complex<T, B>) -> Complex<T, B> {
-    let top = if Q::PRECISE { accurate_product(z, w.conj()) } else { z * w.conj() };
+    let [re, im] = if Q::PRECISE {
+        accurate_product::<Q, T, B>(z, w.conj())
+    } else {
+        let top = z * w.conj();
+        [top.re.into(), top.im.into()]
+    };
     let norm = norm::<Q, T, B>(w);
     let quotient = match Q::ROUGH {
-        true => top * (1.0 / norm.high),
-        false => {
-            Complex::new((Wide::from(top.re) / norm).round(), (Wide::from(top.im) / norm).round())
-        }
+        true => Complex::new(re.high, im.high) * (1.0 / norm.high),
+        false => Complex::new((re / norm).round(), (im / norm).round()),
     };
 
     let least = min_normal::<T>() * two_to(2 * digits::<T>());
-    let (re, im) = (top.re.abs(), top.im.abs());
+    let (re, im) = (re.high.abs(), im.high.abs());
     let underflowed = if Q::PRECISE { re.at_most(im) } else { re + im }.lt(least);
     let in_range = norm.high.ge(least) & norm.high.lt(two_to(bias::<T>() - 2));
     let overflowed = !(in_range & (quotient.re + quotient.im).is_finite());
@@ -57,7 +62,7 @@ pub fn cdiv<Q: Tier, T: Float, B: Backend>(z: Complex<T, B>, w: Complex<T, B>) -
 fn extreme_quotient<T: Float, B: Backend>(z: Complex<T, B>, w: Complex<T, B>) -> Complex<T, B> {
     let (unit, exponent) = normalised(w);
     let norm = norm::<Precise, T, B>(unit);
-    let part = |(top, n): Split<T, B>| scale((Wide::from(top) / norm).round(), n - 2.0 * exponent);
+    let part = |(top, n): WideSplit<T, B>| scale((top / norm).round(), n - 2.0 * exponent);
     let [re, im] = split_product(z, w.conj());
     let finite = Complex::new(part(re), part(im));
 
@@ -70,11 +75,15 @@ fn extreme_quotient<T: Float, B: Backend>(z: Complex<T, B>, w: Complex<T, B>) ->
     (w.re.eq(0.0) & w.im.eq(0.0)).select(z * Real::from(f64::INFINITY).copysign(w.re), value)
 }
 
-/// `a b + c d` within 2 ULP, by Kahan's method.
+/// `a b + c d` by Kahan's method. The high word is within 2 ULP, and both are as close as [`norm`]'s,
+/// so that `z / z` is exactly 1.
 #[inline(always)]
-fn dot<T: Float, B: Backend>([a, b, c, d]: [Real<T, B>; 4]) -> Real<T, B> {
+fn dot<Q: Tier, T: Float, B: Backend>([a, b, c, d]: [Real<T, B>; 4]) -> Wide<Q, T, B> {
     let second = c * d;
-    a.mul_add(b, second) - (-c).mul_add(d, second)
+    let (sum, excess) = (a.mul_add(b, second), (-c).mul_add(d, second));
+    let high = sum - excess;
+    // The signs keep a result of -0.
+    Wide::new(high, -(excess - (sum - high)))
 }
 
 /// `|z|^2` with the error of one rounding, not two.
@@ -85,14 +94,17 @@ fn norm<Q: Tier, T: Float, B: Backend>(z: Complex<T, B>) -> Wide<Q, T, B> {
 }
 
 #[inline(always)]
-fn accurate_product<T: Float, B: Backend>(z: Complex<T, B>, w: Complex<T, B>) -> Complex<T, B> {
-    Complex::new(dot([z.re, w.re, -z.im, w.im]), dot([z.re, w.im, z.im, w.re]))
+fn accurate_product<Q: Tier, T: Float, B: Backend>(
+    z: Complex<T, B>,
+    w: Complex<T, B>,
+) -> [Wide<Q, T, B>; 2] {
+    [dot([z.re, w.re, -z.im, w.im]), dot([z.re, w.im, z.im, w.re])]
 }
 
 /// Each part of a product of finite numbers, with an exponent of its own.
 #[kernel(helper)]
 #[inline(never)]
-fn split_product<T: Float, B: Backend>(z: Complex<T, B>, w: Complex<T, B>) -> [Split<T, B>; 2] {
+fn split_product<T: Float, B: Backend>(z: Complex<T, B>, w: Complex<T, B>) -> [WideSplit<T, B>; 2] {
     let split_dot = |[a, b, c, d]: [Split<T, B>; 4]| {
         let (first, second) = (a.1 + b.1, c.1 + d.1);
         let exponent = first.at_least(second);
