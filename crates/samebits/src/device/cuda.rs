@@ -116,7 +116,8 @@ impl Driver for Cuda {
         });
         match loaded {
             Ok(function) => {
-                Ok(Box::new(Module { context: self.context.clone(), module, function }))
+                let rounds = emit::Rounds::of(program);
+                Ok(Box::new(Module { context: self.context.clone(), module, function, rounds }))
             }
             Err(failure) => {
                 let log = CStr::from_bytes_until_nul(&log).unwrap_or_default().to_string_lossy();
@@ -161,6 +162,7 @@ struct Module {
     context: Arc<Context>,
     module: sys::CUmodule,
     function: sys::CUfunction,
+    rounds: emit::Rounds,
 }
 
 // SAFETY: a loaded module may be launched from any thread.
@@ -171,6 +173,10 @@ unsafe impl Sync for Module {}
 impl Function for Module {
     fn max_block(&self) -> usize {
         BLOCK
+    }
+
+    fn rounds(&self, columns: usize) -> usize {
+        self.rounds.count(columns)
     }
 
     unsafe fn launch(&self, grid: Grid, values: &mut [Word]) -> Result<(), Failure> {

@@ -44,6 +44,10 @@ pub(super) trait Driver: Send + Sync {
 /// A compiled kernel.
 pub(super) trait Function: Send + Sync {
     fn max_block(&self) -> usize;
+    /// The elements that each thread takes from a row of this length.
+    fn rounds(&self, _columns: usize) -> usize {
+        1
+    }
 
     /// # Safety
     /// `values` must be the program's parameters, and its addresses must cover what it touches.
@@ -163,7 +167,8 @@ impl Gpu {
         let size = [shape.rows, shape.columns].map(|n| Word::Short(n as u32));
         let mut values: Vec<_> =
             size.into_iter().chain(compiled.parameters.iter().map(value)).collect();
-        let grid = Grid::new(shape, compiled.function.max_block());
+        let columns = shape.columns.div_ceil(compiled.function.rounds(shape.columns));
+        let grid = Grid::new(Shape { columns, ..shape }, compiled.function.max_block());
         // SAFETY: the values follow the program's parameters, and the caller vouches for the sizes.
         unsafe { compiled.function.launch(grid, &mut values) }.map_err(|f| f.on(&self.name))?;
 

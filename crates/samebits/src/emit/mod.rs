@@ -5,6 +5,9 @@
 
 pub(crate) mod opencl;
 pub(crate) mod ptx;
+mod rounds;
+
+pub(crate) use rounds::Rounds;
 
 use crate::ir::{Program, Statement};
 

@@ -3,7 +3,7 @@
 //! Every float operation names its rounding (`.rn`), which forbids the assembler to fuse it, and
 //! none has `.ftz`, so subnormals are kept.
 
-use super::{BLOCK, list, register_budget, words};
+use super::{BLOCK, Rounds, list, register_budget, words};
 use crate::backend::Approximation;
 use crate::ir::{Binary, Memory, Op, Program, Statement, Transfer, Type, Unary, Var};
 
@@ -31,7 +31,8 @@ pub(crate) fn emit(program: &Program) -> String {
     for (number, &ty) in program.types.iter().enumerate() {
         lines.push(format!(".reg .{} %{};", storage(ty), Var(number as u32)));
     }
-    lines.push(PROLOGUE.into());
+    let rounds = Rounds::of(program);
+    lines.extend([prologue(&rounds), rounds.open()]);
 
     let mut blocks = Vec::new();
     for (label, statement) in program.statements.iter().enumerate() {
@@ -72,12 +73,15 @@ pub(crate) fn emit(program: &Program) -> String {
             }
         });
     }
-    lines.push("ret;\n}\n".into());
+    lines.extend([rounds.close(), "ret;\n}\n".into()]);
     lines.join("\n")
 }
 
-/// Finds the thread's row and column, and ends the threads that lie outside the launch.
-const PROLOGUE: &str = "\
+/// Finds the thread's row and first column, and ends the threads that lie outside the launch.
+fn prologue(rounds: &Rounds) -> String {
+    let widen = rounds.widen();
+    format!(
+        "\
 .reg .b32 %row, %column, %rows, %columns, %a, %b, %c;
 .reg .pred %test, %other;
 ld.param.b32 %rows, [rows];
@@ -88,11 +92,13 @@ mov.b32 %c, %ctaid.y;
 mad.lo.u32 %row, %a, %b, %c;
 mov.b32 %a, %ctaid.x;
 mov.b32 %b, %ntid.x;
-mov.b32 %c, %tid.x;
+{widen}mov.b32 %c, %tid.x;
 mad.lo.u32 %column, %a, %b, %c;
 setp.ge.u32 %test, %row, %rows;
 setp.ge.or.u32 %test, %column, %columns, %test;
-@%test ret;";
+@%test ret;"
+    )
+}
 
 fn storage(ty: Type) -> &'static str {
     match (ty, ty.bytes()) {
@@ -240,7 +246,7 @@ mod tests {
         let n = at.element() / count.max(2) + x.to_u32();
         let [a, b, c, d] = table.get(words(n, n) + words(n.cast::<i32>(), n).cast());
         let long = words(n.cast::<u64>(), n) / words(n.cast::<i64>(), n).cast::<u64>();
-        *total += reals(shared, y.to_f64());
+        *total = total.pown(n.cast::<i32>()) + reals(shared, y.to_f64());
         let sum = count.fold(reals(a, b), |sum, _| sum * c + d);
         (Complex::new(sum, total.re.to_f32()), long)
     }
@@ -267,15 +273,29 @@ mod tests {
         assert!(!ptx.contains(".ftz") && !ptx.contains(".approx") && !ptx.contains("mad.f"));
     }
 
+    #[kernel]
+    fn streaming<B: Backend>(x: F32<B>, z: &mut C64<B>) -> F32<B> {
+        *z *= x.to_f64();
+        Native::tan(x) + Native::powr(x, x) + Native::sqrt(x) + Native::rsqrt(x)
+    }
+
     #[test]
     fn every_operation_assembles() {
+        use Passing::*;
+        let streaming = super::emit(&trace::<streaming>(&[ReadOnly, Writable, Writable]).unwrap());
+        assert_eq!(streaming.matches("prefetch").count(), 14);
+        assemble(&streaming);
+        assemble(&ptx());
+    }
+
+    fn assemble(ptx: &str) {
         let Some(ptxas) = std::env::var_os("SAMEBITS_PTXAS") else {
             // Unlike `eprintln!`, this is not captured.
             return std::io::stderr().write_all(b"skipped: SAMEBITS_PTXAS is not set\n").unwrap();
         };
         let stem = std::env::temp_dir().join(format!("samebits-{}", std::process::id()));
         let (source, binary) = (stem.with_extension("ptx"), stem.with_extension("cubin"));
-        std::fs::write(&source, ptx()).unwrap();
+        std::fs::write(&source, ptx).unwrap();
         let mut command = Command::new(ptxas);
         command.args(["-arch=sm_90", "--warning-as-error", "-o"]).args([&binary, &source]);
         let output = command.output().unwrap();

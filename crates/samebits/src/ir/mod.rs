@@ -169,6 +169,8 @@ pub struct Program {
     pub parameters: Vec<Parameter>,
     pub constants: Vec<&'static [u8]>,
     pub statements: Vec<Statement>,
+    /// The number of the thread's element, counted through all rows.
+    pub record: Option<Var>,
 }
 
 impl Program {

@@ -29,10 +29,12 @@ fn record(name: &'static str, kernel: &dyn Fn(Position<Tracer>)) -> Result<Progr
     // Constants are rounded while tracing.
     let tape = with_standard_floats(|| {
         tape::record(|| {
-            let [row, first_column, columns] =
+            let [row, first_column, columns]: [Uniform<Tracer>; 3] =
                 [Op::Row, Op::Column, Op::Columns].map(|op| Uniform(Traced::define(op)));
             let index = Index { row, first_column, columns };
-            kernel(Position { index, record: (row * columns + first_column).0 });
+            let record: Word = (row * columns + first_column).0;
+            tape::with(|tape| tape.program.record = Some(record.0));
+            kernel(Position { index, record });
         })
     });
     match tape.escaped {

@@ -177,6 +177,24 @@ fn arrays_follow_the_rows_of_an_index() {
     }
 }
 
+/// From 2^23 columns on, a CUDA thread takes several elements.
+#[test]
+fn every_element_of_a_long_row_runs_once() {
+    #[kernel]
+    fn add_place<B: Backend>(x: &mut U32<B>, at: Index<B>) {
+        *x += at.column() + at.row();
+    }
+
+    for device in gpus("long rows") {
+        for columns in [(1 << 23) - 1, 1 << 23, (1 << 23) + 1801] {
+            let mut x = ramp(2 * columns);
+            add_place::launch(device, &mut x, [2, columns]).run().unwrap();
+            let wrong = (0..x.len()).find(|&k| x[k] as usize != k + k % columns + k / columns);
+            assert_eq!(wrong, None, "{columns} columns on {device}");
+        }
+    }
+}
+
 #[test]
 fn every_element_runs_once_whatever_the_number_of_threads() {
     let x = ramp(300_007);
