@@ -6,6 +6,7 @@ use crate::ir::Program;
 use cudarc::driver::sys::{self, CUdevice_attribute, CUjit_option, CUresult};
 use cudarc::driver::{DriverError, result};
 use std::ffi::{CStr, CString, c_void};
+use std::ptr::null_mut;
 use std::sync::Arc;
 
 /// The oldest architecture that our PTX names.
@@ -53,7 +54,7 @@ impl Context {
         // SAFETY: the context is retained.
         unsafe { sys::cuCtxPushCurrent_v2(self.handle) }.result()?;
         let outcome = calls();
-        let mut popped = std::ptr::null_mut();
+        let mut popped = null_mut();
         // SAFETY: undoes the push above.
         unsafe { sys::cuCtxPopCurrent_v2(&mut popped) }.result()?;
         Ok(outcome?)
@@ -106,12 +107,14 @@ impl Driver for Cuda {
             CUjit_option::CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES,
         ];
         let mut values = [log.as_mut_ptr().cast::<c_void>(), (log.len() - 1) as *mut c_void];
-        let mut module = std::ptr::null_mut();
-        // SAFETY: the PTX ends in NUL, each option has its value, and the log outlives the call.
+        let (mut link, mut module) = (null_mut(), null_mut());
+        // Loading the PTX directly would compile it under a lock that all threads share.
+        // SAFETY: each option has its value, and they and the log outlive the link.
         let loaded = self.context.enter(|| unsafe {
-            let (options, values) = (options.as_mut_ptr(), values.as_mut_ptr());
-            sys::cuModuleLoadDataEx(&mut module, ptx.as_ptr().cast(), 2, options, values)
+            sys::cuLinkCreate_v2(2, options.as_mut_ptr(), values.as_mut_ptr(), &mut link)
                 .result()?;
+            let loaded = link_and_load(link, &ptx, &entry).map(|loaded| module = loaded);
+            loaded.and(sys::cuLinkDestroy(link).result())?;
             result::module::get_function(module, entry)
         });
         match loaded {
@@ -155,6 +158,24 @@ impl Driver for Cuda {
     unsafe fn read(&self, memory: Handle, bytes: &mut [u8]) -> Result<(), Failure> {
         // SAFETY: passed on to the caller.
         self.context.enter(|| unsafe { result::memcpy_dtoh_sync(bytes, memory) })
+    }
+}
+
+/// # Safety
+/// `link` must be new, and its context current.
+unsafe fn link_and_load(
+    link: sys::CUlinkState,
+    ptx: &CStr,
+    name: &CStr,
+) -> Result<sys::CUmodule, DriverError> {
+    let (kind, len) = (sys::CUjitInputType::CU_JIT_INPUT_PTX, ptx.count_bytes() + 1);
+    let (text, name) = (ptx.as_ptr().cast_mut().cast(), name.as_ptr());
+    let (mut binary, mut size) = (null_mut(), 0);
+    // SAFETY: the text is only read, and `link` owns the binary until it is destroyed.
+    unsafe {
+        sys::cuLinkAddData_v2(link, kind, text, len, name, 0, null_mut(), null_mut()).result()?;
+        sys::cuLinkComplete(link, &mut binary, &mut size).result()?;
+        result::module::load_data(binary)
     }
 }
 

@@ -274,8 +274,8 @@ mod tests {
     }
 
     #[kernel]
-    fn streaming<B: Backend>(x: F32<B>, z: &mut C64<B>) -> F32<B> {
-        *z *= x.to_f64();
+    fn streaming<B: Backend>(x: F32<B>, z: &mut C32<B>) -> F32<B> {
+        *z *= x;
         Native::tan(x) + Native::powr(x, x) + Native::sqrt(x) + Native::rsqrt(x)
     }
 

@@ -9,6 +9,8 @@ use crate::ir::{Op, Program, Statement, Var};
 const ROUNDS: usize = 8;
 /// A shorter row would leave too few blocks to fill the GPU.
 const LONG_ROW: usize = 1 << 23;
+/// A thread that reads more than this for one element has enough in flight already.
+const FEW_BYTES: usize = 16;
 
 /// An array with a record for each element, which the kernel reads.
 #[derive(Clone, Copy)]
@@ -42,7 +44,9 @@ impl Rounds {
             (Some(records) == program.record && transfer.offset == 0)
                 .then_some(Stream { parameter, size })
         };
-        Self(statements().filter_map(stream).collect())
+        let streams: Vec<_> = statements().filter_map(stream).collect();
+        let bytes: usize = streams.iter().map(|stream| stream.size).sum();
+        Self(if bytes <= FEW_BYTES { streams } else { Vec::new() })
     }
 
     /// The elements that a thread takes from a row of this length.
