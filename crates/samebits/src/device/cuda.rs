@@ -3,14 +3,16 @@
 use super::gpu::{Driver, Failure, Function, Grid, Handle, Word};
 use crate::emit::{self, BLOCK};
 use crate::ir::Program;
-use cudarc::driver::sys::{self, CUdevice_attribute, CUjit_option, CUresult};
+use cudarc::driver::sys::{self, CUdevice_attribute, CUresult};
 use cudarc::driver::{DriverError, result};
-use std::ffi::{CStr, CString, c_void};
+use std::ffi::{CString, c_void};
 use std::ptr::null_mut;
 use std::sync::Arc;
 
 /// The oldest architecture that our PTX names.
 const MIN_COMPUTE_CAPABILITY: i32 = 5;
+/// CUDA 12.0, which brought `cuLibraryLoadData`.
+const MIN_VERSION: i32 = 12_000;
 
 impl From<DriverError> for Failure {
     fn from(error: DriverError) -> Self {
@@ -27,6 +29,12 @@ pub(super) fn count() -> Result<usize, Failure> {
     // SAFETY: loads NVIDIA's library, as every later call would, but without panicking.
     if !unsafe { sys::is_culib_present() } {
         return Err(Failure::Other("NVIDIA's driver (libcuda) is not installed".into()));
+    }
+    let mut version = 0;
+    // SAFETY: writes one integer, and needs no initialisation.
+    unsafe { sys::cuDriverGetVersion(&mut version) }.result()?;
+    if version < MIN_VERSION {
+        return Err(Failure::Other("NVIDIA's driver is older than CUDA 12.0 (release 525)".into()));
     }
     result::init()?;
     Ok(result::device::get_count()? as usize)
@@ -101,32 +109,28 @@ impl Driver for Cuda {
     fn compile(&self, program: &Program) -> Result<Box<dyn Function>, Failure> {
         let text = |text| CString::new(text).expect("generated code has no NUL");
         let (ptx, entry) = (text(emit::ptx::emit(program)), text(program.entry()));
-        let mut log = [0u8; 2048];
-        let mut options = [
-            CUjit_option::CU_JIT_ERROR_LOG_BUFFER,
-            CUjit_option::CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES,
-        ];
-        let mut values = [log.as_mut_ptr().cast::<c_void>(), (log.len() - 1) as *mut c_void];
-        let (mut link, mut module) = (null_mut(), null_mut());
-        // Loading the PTX directly would compile it under a lock that all threads share.
-        // SAFETY: each option has its value, and they and the log outlive the link.
+        let (mut handle, mut module) = (null_mut(), null_mut());
+        let failed = |failure| Failure::Other(format!("compiling `{}`: {failure}", program.name));
+        // Loading a module would compile under a lock that all threads share. The linker has no
+        // such lock either, but its code measured up to 14% slower.
+        // SAFETY: the PTX ends in NUL and is copied, and there are no options.
         let loaded = self.context.enter(|| unsafe {
-            sys::cuLinkCreate_v2(2, options.as_mut_ptr(), values.as_mut_ptr(), &mut link)
-                .result()?;
-            let loaded = link_and_load(link, &ptx, &entry).map(|loaded| module = loaded);
-            loaded.and(sys::cuLinkDestroy(link).result())?;
+            let (code, none) = (ptx.as_ptr().cast(), null_mut());
+            sys::cuLibraryLoadData(&mut handle, code, null_mut(), none, 0, null_mut(), none, 0)
+                .result()
+        });
+        let library =
+            loaded.map(|()| Library { context: self.context.clone(), handle }).map_err(failed)?;
+        // SAFETY: the library is loaded.
+        let function = self.context.enter(|| unsafe {
+            sys::cuLibraryGetModule(&mut module, library.handle).result()?;
             result::module::get_function(module, entry)
         });
-        match loaded {
-            Ok(function) => {
-                let rounds = emit::Rounds::of(program);
-                Ok(Box::new(Module { context: self.context.clone(), module, function, rounds }))
-            }
-            Err(failure) => {
-                let log = CStr::from_bytes_until_nul(&log).unwrap_or_default().to_string_lossy();
-                Err(Failure::Other(format!("compiling `{}`: {failure} {log}", program.name)))
-            }
-        }
+        Ok(Box::new(Kernel {
+            library,
+            function: function.map_err(failed)?,
+            rounds: emit::Rounds::of(program),
+        }))
     }
 
     fn synchronize(&self) -> Result<(), Failure> {
@@ -161,37 +165,23 @@ impl Driver for Cuda {
     }
 }
 
-/// # Safety
-/// `link` must be new, and its context current.
-unsafe fn link_and_load(
-    link: sys::CUlinkState,
-    ptx: &CStr,
-    name: &CStr,
-) -> Result<sys::CUmodule, DriverError> {
-    let (kind, len) = (sys::CUjitInputType::CU_JIT_INPUT_PTX, ptx.count_bytes() + 1);
-    let (text, name) = (ptx.as_ptr().cast_mut().cast(), name.as_ptr());
-    let (mut binary, mut size) = (null_mut(), 0);
-    // SAFETY: the text is only read, and `link` owns the binary until it is destroyed.
-    unsafe {
-        sys::cuLinkAddData_v2(link, kind, text, len, name, 0, null_mut(), null_mut()).result()?;
-        sys::cuLinkComplete(link, &mut binary, &mut size).result()?;
-        result::module::load_data(binary)
-    }
+struct Library {
+    context: Arc<Context>,
+    handle: sys::CUlibrary,
 }
 
-struct Module {
-    context: Arc<Context>,
-    module: sys::CUmodule,
+struct Kernel {
+    library: Library,
     function: sys::CUfunction,
     rounds: emit::Rounds,
 }
 
-// SAFETY: a loaded module may be launched from any thread.
-unsafe impl Send for Module {}
+// SAFETY: a loaded kernel may be launched from any thread.
+unsafe impl Send for Kernel {}
 // SAFETY: as above.
-unsafe impl Sync for Module {}
+unsafe impl Sync for Kernel {}
 
-impl Function for Module {
+impl Function for Kernel {
     fn max_block(&self) -> usize {
         BLOCK
     }
@@ -209,19 +199,19 @@ impl Function for Module {
         let blocks = grid.blocks.map(|count| count as u32).into();
         let threads = (grid.threads_per_block as u32, 1, 1);
         // SAFETY: passed on to the caller. The driver copies the values before it returns.
-        self.context.enter(|| unsafe {
+        self.library.context.enter(|| unsafe {
             let stream = result::stream::null();
             result::launch_kernel(self.function, blocks, threads, 0, stream, &mut pointers)
         })
     }
 }
 
-impl Drop for Module {
+impl Drop for Library {
     fn drop(&mut self) {
-        // SAFETY: this is the module's only owner, and its launches are waited for.
+        // SAFETY: this is the library's only owner, and its launches are waited for.
         let _ = self.context.enter(|| unsafe {
             result::stream::synchronize(result::stream::null())?;
-            result::module::unload(self.module)
+            sys::cuLibraryUnload(self.handle).result()
         });
     }
 }
