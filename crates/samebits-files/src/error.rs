@@ -32,7 +32,8 @@ impl Error {
         }
     }
 
-    pub(crate) fn write(path: &Path, cause: impl ToString) -> Self {
+    /// A failure to write the file at `path`.
+    pub fn write(path: &Path, cause: impl ToString) -> Self {
         Self::Write { path: path.into(), cause: cause.to_string() }
     }
 }

@@ -6,7 +6,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
-/// A finished file that still has a temporary name, beside its final place.
+/// A file that still has a temporary name, beside its final place.
 pub struct Staged {
     file: NamedTempFile,
     /// As the user gave it.
@@ -28,6 +28,16 @@ impl Staged {
         path: &Path,
         write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
     ) -> Result<Self> {
+        let staged = Self::create(path)?;
+        let mut sink = BufWriter::new(staged.file.as_file());
+        write(&mut sink).and_then(|()| sink.flush()).map_err(|cause| Error::write(path, cause))?;
+        drop(sink);
+        staged.sync()?;
+        Ok(staged)
+    }
+
+    /// An empty file that is to become the file at `path`. Dropping it leaves no trace.
+    pub fn create(path: &Path) -> Result<Self> {
         let stage = || {
             let existing = std::fs::metadata(path).ok();
             if let Some(existing) = &existing {
@@ -45,16 +55,20 @@ impl Staged {
             if let Some(existing) = existing {
                 file.as_file().set_permissions(existing.permissions())?;
             }
-            let mut sink = BufWriter::new(file.as_file());
-            write(&mut sink)?;
-            sink.flush()?;
-            drop(sink);
-            // Some file systems report a full disk no sooner than this.
-            file.as_file().sync_data()?;
             Ok(file)
         };
         let file = stage().map_err(|cause| Error::write(path, cause))?;
         Ok(Self { file, path: path.into() })
+    }
+
+    /// The open file, for a writer to own. All handles share one position.
+    pub fn handle(&self) -> Result<File> {
+        self.file.as_file().try_clone().map_err(|cause| Error::write(&self.path, cause))
+    }
+
+    /// Waits for the data to reach the disk. Some file systems report a full disk no sooner.
+    pub fn sync(&self) -> Result<()> {
+        self.file.as_file().sync_data().map_err(|cause| Error::write(&self.path, cause))
     }
 
     /// Gives the file its name.
@@ -70,7 +84,7 @@ pub fn check_output(path: &Path, inputs: &[impl AsRef<Path>]) -> Result<()> {
     if path.canonicalize().is_ok_and(|output| inputs.any(|input| input == output)) {
         return Err(Error::write(path, "it is also an input"));
     }
-    Staged::new(path, |_| Ok(())).map(drop)
+    Staged::create(path).map(drop)
 }
 
 /// The extension in lower case.

@@ -1,0 +1,43 @@
+//! Where a raster's cells lie on the Earth.
+
+use crate::geodetic::wrap;
+use crate::{Geodetic, Utm};
+
+/// What a raster's map coordinates mean.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Projection {
+    /// Longitude and latitude in degrees. Longitudes run half a turn each way from `middle`.
+    Degrees {
+        middle: f64,
+    },
+    Utm(Utm),
+}
+
+impl Projection {
+    pub fn project(self, at: Geodetic) -> [f64; 2] {
+        match self {
+            Self::Degrees { middle } => [middle + wrap(at.longitude - middle), at.latitude],
+            Self::Utm(utm) => utm.project(at),
+        }
+    }
+}
+
+/// An affine map from columns and rows to map coordinates.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Frame {
+    pub projection: Projection,
+    /// The first post.
+    pub origin: [f64; 2],
+    /// The steps to the next column and to the next row.
+    pub steps: [[f64; 2]; 2],
+}
+
+impl Frame {
+    pub fn cell(&self, at: Geodetic) -> [f64; 2] {
+        let [x, y] = self.projection.project(at);
+        let [x, y] = [x - self.origin[0], y - self.origin[1]];
+        let [column, row] = self.steps;
+        let area = column[0] * row[1] - column[1] * row[0];
+        [(x * row[1] - y * row[0]) / area, (y * column[0] - x * column[1]) / area]
+    }
+}
