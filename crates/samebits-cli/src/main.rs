@@ -3,6 +3,8 @@
 mod devices;
 mod eval;
 mod sar;
+#[cfg(unix)]
+mod signals;
 mod text;
 mod values;
 mod verify;
@@ -32,6 +34,8 @@ enum Command {
 struct Usage(String);
 
 fn main() -> ExitCode {
+    #[cfg(unix)]
+    signals::watch();
     let mut words: Vec<_> = std::env::args_os().collect();
     if words.get(1).is_some_and(|command| command == "eval") {
         eval::shield_negative_numbers(&mut words);

@@ -1,11 +1,13 @@
 //! File plumbing that the samebits crates share: stored numbers, NumPy's `.npy` arrays, and outputs
 //! that appear whole or not at all.
 
+mod bytes;
 mod error;
 pub mod npy;
 mod numbers;
 mod output;
 
+pub use bytes::Bytes;
 pub use error::{Error, Result};
 pub use numbers::{Encoding, Kind, Numbers, element_count};
-pub use output::{Staged, check_output, destination, extension};
+pub use output::{Staged, abandon_staged, check_output, destination, extension};

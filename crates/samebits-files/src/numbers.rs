@@ -28,6 +28,34 @@ pub struct Encoding {
     pub big_endian: bool,
 }
 
+impl Encoding {
+    /// One of the numbers in `bytes`. Only an integer beyond 2^53 is rounded.
+    #[inline]
+    pub fn get(self, bytes: &[u8], index: usize) -> f64 {
+        let bits = self.bits(bytes, index);
+        match (self.kind, self.size) {
+            (Kind::Unsigned, _) => bits as f64,
+            (Kind::Signed, _) => self.signed(bits) as f64,
+            (Kind::Float, 2) => half::f16::from_bits(bits as u16).into(),
+            (Kind::Float, 4) => f32::from_bits(bits as u32).into(),
+            (Kind::Float, _) => f64::from_bits(bits),
+        }
+    }
+
+    #[inline]
+    fn bits(self, bytes: &[u8], index: usize) -> u64 {
+        let bytes = bytes[index * self.size..][..self.size].iter();
+        let push = |bits: u64, &byte: &u8| bits << 8 | u64::from(byte);
+        if self.big_endian { bytes.fold(0, push) } else { bytes.rfold(0, push) }
+    }
+
+    #[inline]
+    fn signed(self, bits: u64) -> i64 {
+        let unused = 64 - 8 * self.size;
+        (bits << unused).cast_signed() >> unused
+    }
+}
+
 /// Real numbers, not yet decoded.
 pub struct Numbers {
     encoding: Encoding,
@@ -53,38 +81,18 @@ impl Numbers {
     /// A number. Only an integer beyond 2^53 is rounded.
     #[inline]
     pub fn get(&self, index: usize) -> f64 {
-        let bits = self.bits(index);
-        match (self.encoding.kind, self.encoding.size) {
-            (Kind::Unsigned, _) => bits as f64,
-            (Kind::Signed, _) => self.signed(bits) as f64,
-            (Kind::Float, 2) => half::f16::from_bits(bits as u16).into(),
-            (Kind::Float, 4) => f32::from_bits(bits as u32).into(),
-            (Kind::Float, _) => f64::from_bits(bits),
-        }
+        self.encoding.get(&self.bytes, index)
     }
 
     /// A number, if they are integers.
     #[inline]
     pub fn integer(&self, index: usize) -> Option<i128> {
+        let bits = self.encoding.bits(&self.bytes, index);
         match self.encoding.kind {
-            Kind::Unsigned => Some(self.bits(index).into()),
-            Kind::Signed => Some(self.signed(self.bits(index)).into()),
+            Kind::Unsigned => Some(bits.into()),
+            Kind::Signed => Some(self.encoding.signed(bits).into()),
             Kind::Float => None,
         }
-    }
-
-    #[inline]
-    fn bits(&self, index: usize) -> u64 {
-        let Encoding { size, big_endian, .. } = self.encoding;
-        let bytes = self.bytes[index * size..][..size].iter();
-        let push = |bits: u64, &byte: &u8| bits << 8 | u64::from(byte);
-        if big_endian { bytes.fold(0, push) } else { bytes.rfold(0, push) }
-    }
-
-    #[inline]
-    fn signed(&self, bits: u64) -> i64 {
-        let unused = 64 - 8 * self.encoding.size;
-        (bits << unused).cast_signed() >> unused
     }
 }
 

@@ -1,14 +1,32 @@
 //! Files that appear whole or not at all.
 
-use crate::{Error, Result};
+use crate::{Bytes, Error, Result};
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
-use tempfile::NamedTempFile;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use tempfile::TempPath;
+
+/// The temporary name of every staged file. Dropping one removes its file. Files are made and
+/// renamed only under this lock, so that [`abandon_staged`] misses none and splits no group.
+static TEMPORARIES: Mutex<Vec<TempPath>> = Mutex::new(Vec::new());
+
+fn temporaries() -> MutexGuard<'static, Vec<TempPath>> {
+    TEMPORARIES.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Removes every staged file, for a process that is about to end without unwinding, as on a signal.
+/// From then on, a thread that stages, commits or drops one waits forever.
+pub fn abandon_staged() {
+    let mut temporaries = temporaries();
+    temporaries.clear();
+    std::mem::forget(temporaries);
+}
 
 /// A file that still has a temporary name, beside its final place.
 pub struct Staged {
-    file: NamedTempFile,
+    file: File,
+    temporary: PathBuf,
     /// As the user gave it.
     path: PathBuf,
 }
@@ -29,7 +47,7 @@ impl Staged {
         write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
     ) -> Result<Self> {
         let staged = Self::create(path)?;
-        let mut sink = BufWriter::new(staged.file.as_file());
+        let mut sink = BufWriter::new(&staged.file);
         write(&mut sink).and_then(|()| sink.flush()).map_err(|cause| Error::write(path, cause))?;
         drop(sink);
         staged.sync()?;
@@ -51,30 +69,68 @@ impl Staged {
             let folder = destination.parent().unwrap_or(&destination);
             // An ordinary new file, so that the user's umask decides who may read it.
             let create = |path: &Path| File::create_new(path);
-            let file = tempfile::Builder::new().prefix(".samebits-").make_in(folder, create)?;
+            let mut temporaries = temporaries();
+            let named = tempfile::Builder::new().prefix(".samebits-").make_in(folder, create)?;
+            let (file, name) = named.into_parts();
             if let Some(existing) = existing {
-                file.as_file().set_permissions(existing.permissions())?;
+                file.set_permissions(existing.permissions())?;
             }
-            Ok(file)
+            let temporary = name.to_path_buf();
+            temporaries.push(name);
+            Ok(Self { file, temporary, path: path.into() })
         };
-        let file = stage().map_err(|cause| Error::write(path, cause))?;
-        Ok(Self { file, path: path.into() })
+        stage().map_err(|cause| Error::write(path, cause))
+    }
+
+    /// Fails now if the disk has no room for `bytes` more.
+    pub fn check_room(&self, bytes: u64) -> Result<()> {
+        match fs4::statvfs(&self.temporary) {
+            // Some network file systems report no size at all.
+            Ok(disk) if disk.total_space() > 0 && disk.available_space() < bytes => {
+                let (need, free) = (Bytes(bytes), Bytes(disk.available_space()));
+                let cause = format!("it needs {need}, and the disk has only {free} free");
+                Err(Error::write(&self.path, cause))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// The open file, for a writer to own. All handles share one position.
     pub fn handle(&self) -> Result<File> {
-        self.file.as_file().try_clone().map_err(|cause| Error::write(&self.path, cause))
+        self.file.try_clone().map_err(|cause| Error::write(&self.path, cause))
     }
 
     /// Waits for the data to reach the disk. Some file systems report a full disk no sooner.
     pub fn sync(&self) -> Result<()> {
-        self.file.as_file().sync_data().map_err(|cause| Error::write(&self.path, cause))
+        self.file.sync_data().map_err(|cause| Error::write(&self.path, cause))
     }
 
     /// Gives the file its name.
     pub fn commit(self) -> Result<()> {
-        let moved = self.file.persist(destination(&self.path));
-        moved.map(drop).map_err(|failure| Error::write(&self.path, failure.error))
+        Self::commit_all(vec![self])
+    }
+
+    /// Gives the files their names once all are on the disk. [`abandon_staged`] waits for the last.
+    pub fn commit_all(files: Vec<Self>) -> Result<()> {
+        files.iter().try_for_each(Self::sync)?;
+        let mut temporaries = temporaries();
+        for file in &files {
+            let name = file.take_name(&mut temporaries).expect("a staged file is listed");
+            let moved = name.persist(destination(&file.path));
+            moved.map_err(|failure| Error::write(&file.path, failure.error))?;
+        }
+        Ok(())
+    }
+
+    fn take_name(&self, temporaries: &mut Vec<TempPath>) -> Option<TempPath> {
+        let place = temporaries.iter().position(|name| **name == self.temporary)?;
+        Some(temporaries.swap_remove(place))
+    }
+}
+
+impl Drop for Staged {
+    fn drop(&mut self) {
+        drop(self.take_name(&mut temporaries()));
     }
 }
 

@@ -40,7 +40,7 @@ pub fn save(
         Staged::new(path, |sink| write(sink, result, kind, shape))
     };
     let staged = results.iter().zip(function.results).zip(paths).map(stage);
-    staged.collect::<Result<Vec<_>, _>>()?.into_iter().try_for_each(Staged::commit)?;
+    Staged::commit_all(staged.collect::<Result<_, _>>()?)?;
 
     let names: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
     let dtype = match function.results[0] {

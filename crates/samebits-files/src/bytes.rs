@@ -1,0 +1,15 @@
+//! Sizes in messages.
+
+use std::fmt;
+
+/// A number of bytes that prints in binary units, such as `1.5 GiB`.
+#[derive(Clone, Copy, Debug)]
+pub struct Bytes(pub u64);
+
+impl fmt::Display for Bytes {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let power = self.0.max(1).ilog2() as usize / 10;
+        let unit = ["bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"][power];
+        write!(f, "{:.*} {unit}", power.min(1), self.0 as f64 / (1u64 << (10 * power)) as f64)
+    }
+}
