@@ -10,7 +10,7 @@
 //!
 //! let grid = GridRequest::default().extent([-4.0, 4.0, -4.0, 4.0]).size([9, 9]);
 //! let grid = grid.resolve(history.collection())?;
-//! let mut former = Former::new(&device, history.collection(), grid, Settings::default())?;
+//! let mut former = Former::new(&device, history.collection(), &grid, Settings::default())?;
 //! let image = former.form(history.signal())?;
 //! assert!((image.pixels()[9 + 6].re - 1.0).abs() < 1e-3);
 //! # Ok::<(), samebits_sar::Error>(())
@@ -23,10 +23,10 @@ mod model;
 
 pub use error::{Error, Result};
 pub use form::{Former, Signal, Stages};
-pub use io::{Autofocus, read};
+pub use io::{Autofocus, Outputs, ReadOptions, Recording, read};
 pub use model::{
-    Collection, Grid, GridRequest, Image, PhaseHistory, Pulse, Quality, Resolution, Scatterer,
-    Scenario, Settings, Sign, Track, Window, simulate,
+    Acquisition, Axes, Collection, Grid, GridRequest, Image, PhaseHistory, Pulse, Quality,
+    Resolution, Scatterer, Scenario, Settings, Sign, Source, Track, Window, simulate,
 };
 
 /// The speed of light, in metres a second.

@@ -117,7 +117,7 @@ impl Radar {
     /// The total runs from the history on the device to the image on the host.
     fn ours(&self, case: &Case, device: &Device, quality: Quality) -> Result<()> {
         let settings = Settings::new(Window::None, quality);
-        let mut former = Former::new(device, case.history.collection(), case.grid, settings)?;
+        let mut former = Former::new(device, case.history.collection(), &case.grid, settings)?;
         let signal = device.upload(case.history.signal())?;
         let total = time(self.repeats, || Ok(former.form(&signal).map(drop)?))?;
 

@@ -2,7 +2,7 @@
 
 use super::form::Imaging;
 use num_complex::Complex64;
-use samebits_sar::{GridRequest, Image, Scatterer, Scenario, simulate};
+use samebits_sar::{GridRequest, Outputs, Scatterer, Scenario, simulate};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -27,13 +27,13 @@ const SIGN: [&str; 7] = [
 
 impl Demo {
     pub fn run(self) -> anyhow::Result<String> {
-        Image::check_outputs(&self.outputs, &[] as &[PathBuf])?;
+        let _ = Outputs::new(&self.outputs, &[] as &[PathBuf])?;
         let mut scenario = Scenario::default();
         (scenario.pulses, scenario.samples, scenario.look_deg) = (384, 192, -60.0);
         let collection = scenario.collection()?;
         let grid = GridRequest::default().extent([-26.0, 26.0, -8.0, 8.0]).spacing(0.05);
         let grid = grid.resolve(&collection)?;
-        let device = self.imaging.open(&collection, grid)?;
+        let device = self.imaging.open(&collection, &grid)?;
         let history = simulate(&device, collection, &scene())?;
         self.imaging.form(&device, &history, grid, &self.outputs, &[])
     }

@@ -69,13 +69,13 @@ pub struct Imaging {
 
 impl Form {
     pub fn run(self) -> Result<String> {
-        Image::check_outputs(&self.outputs, &self.files)?;
+        let _ = samebits_sar::Outputs::new(&self.outputs, &self.files)?;
         let history = samebits_sar::read(&self.files, self.autofocus)?;
         let [start, end] = self.pulses.unwrap_or_default();
         let (start, end) = (start.unwrap_or(0), end.unwrap_or(history.collection().pulses().len()));
         let history = history.select(start..end)?;
         let grid = self.grid.request().resolve(history.collection())?;
-        let device = self.imaging.open(history.collection(), grid)?;
+        let device = self.imaging.open(history.collection(), &grid)?;
         let notes =
             [("autofocus", self.autofocus.to_string()), ("pulses", format!("{start}:{end}"))];
         self.imaging.form(&device, &history, grid, &self.outputs, &notes)
@@ -91,13 +91,13 @@ impl GridOptions {
     }
 }
 
-fn pixel_pulses(collection: &Collection, grid: Grid) -> f64 {
+fn pixel_pulses(collection: &Collection, grid: &Grid) -> f64 {
     let [nx, ny] = grid.size();
     nx as f64 * ny as f64 * collection.pulses().len() as f64
 }
 
 impl Imaging {
-    pub fn open(&self, collection: &Collection, grid: Grid) -> samebits::Result<Device> {
+    pub fn open(&self, collection: &Collection, grid: &Grid) -> samebits::Result<Device> {
         const OPERATIONS_A_PIXEL_PULSE: f64 = 30.0;
         self.device.open(OPERATIONS_A_PIXEL_PULSE * pixel_pulses(collection, grid))
     }
@@ -123,10 +123,11 @@ impl Imaging {
 
         let start = Instant::now();
         let mut former =
-            Former::new(device, collection, grid, Settings::new(self.window, self.quality))?;
+            Former::new(device, collection, &grid, Settings::new(self.window, self.quality))?;
         let image = form_with_bar(&mut former, history)?;
         let seconds = start.elapsed().as_secs_f64();
-        image.save_with_notes(outputs, notes)?;
+        let files = samebits_sar::Outputs::new(outputs, &[] as &[PathBuf])?;
+        image.save_to(&notes.iter().fold(files, |files, (name, value)| files.note(name, value)))?;
 
         let names: Vec<_> = outputs.iter().map(|path| path.display().to_string()).collect();
         let [nx, ny] = grid.size();
@@ -137,7 +138,7 @@ impl Imaging {
             resolution(collection.resolution(grid.centre(), self.window)),
             counted(collection.pulses().len(), "pulse"),
             rounded(seconds, 3),
-            rounded(pixel_pulses(collection, grid) / seconds / 1e9, 3),
+            rounded(pixel_pulses(collection, &grid) / seconds / 1e9, 3),
         ))
     }
 }

@@ -29,8 +29,9 @@ impl Band {
         plan: &Plan,
         rows: Range<usize>,
     ) -> Result<Self> {
-        let tiling = plan.tiling;
-        let centres = device.upload(&tiling.each_centre(rows.clone()))?;
+        let tiling = plan.tiling.clone();
+        let centres = tiling.each_centre(rows.clone()).map(|pixel| tiling.grid.point(pixel));
+        let centres = device.upload(&centres.collect::<Vec<_>>())?;
         let strips = centres.len() * tiling.strips();
         Ok(Self {
             device: device.clone(),
@@ -81,7 +82,7 @@ fn series<const TERMS: usize, const MONOMIALS: usize, const ORDER: u8, Q: Tier>(
 ) -> Adder<TERMS> {
     let (mut series, mut origins) = (device.buffer(), device.buffer());
     Box::new(move |band, pulses, pieces| {
-        let (tiling, tiles) = (band.tiling, band.centres.len());
+        let (tiling, tiles) = (&band.tiling, band.centres.len());
         anchor::<MONOMIALS>::launch(
             &band.device,
             [tiles, pulses.len()],

@@ -2,7 +2,7 @@
 
 use super::pipeline::{self, Form, Observer, Split, Step};
 use crate::error::no_room;
-use crate::{Collection, Error, Grid, Image, Result, Settings};
+use crate::{Collection, Error, Grid, Image, Result, Settings, Source};
 use num_complex::Complex32;
 use samebits::{Buffer, Device};
 use std::ops::ControlFlow;
@@ -16,6 +16,8 @@ pub enum Signal<'a> {
     Host(&'a [Complex32]),
     /// Already on the former's device, and so not checked.
     Device(&'a Buffer<Complex32>),
+    /// Read a few pulses at a time.
+    Stream(&'a dyn Source),
 }
 
 impl<'a> From<&'a [Complex32]> for Signal<'a> {
@@ -62,10 +64,10 @@ impl Former {
     pub fn new(
         device: &Device,
         collection: &Collection,
-        grid: Grid,
+        grid: &Grid,
         settings: Settings,
     ) -> Result<Self> {
-        Self::with_split(device, collection, grid, settings, Split::for_device(device))
+        Self::with_split(device, collection, grid.clone(), settings, Split::for_device(device))
     }
 
     fn with_split(
@@ -75,7 +77,7 @@ impl Former {
         settings: Settings,
         split: Split,
     ) -> Result<Self> {
-        let pipeline = pipeline::new(device, collection, grid, settings, split)?;
+        let pipeline = pipeline::new(device, collection, grid.clone(), settings, split)?;
         Ok(Self {
             device: device.clone(),
             collection: collection.clone(),
@@ -124,11 +126,17 @@ impl Former {
         self.collection.check_signal_len(match signal {
             Signal::Host(samples) => samples.len(),
             Signal::Device(buffer) => buffer.len(),
+            Signal::Stream(_) => 0,
         })?;
         let len = self.grid.size().iter().product();
         let mut pixels = bytemuck::try_zeroed_vec(len).map_err(|()| no_room::<Complex32>(len))?;
         self.pipeline.form(signal, &mut pixels, observe)?;
-        Ok(Image { grid: self.grid, settings: self.settings, pixels })
+        Ok(Image {
+            collection: self.collection.clone(),
+            grid: self.grid.clone(),
+            settings: self.settings,
+            pixels,
+        })
     }
 }
 
@@ -151,11 +159,11 @@ mod tests {
             let grid = Grid::new([-4.0, 4.0, -9.0, 9.0], [70, 150], 0.0)?;
             for quality in [Quality::Draft, Quality::High] {
                 let settings = Settings::new(Window::Taylor, quality);
-                let whole = Former::new(&device, &collection, grid, settings)?.form(&signal)?;
+                let whole = Former::new(&device, &collection, &grid, settings)?.form(&signal)?;
                 for (band_pixels, batch_pulses) in [(1, 1024), (10_000, 1), (1 << 24, 8)] {
                     let split = Split { band_pixels, batch_pulses, batch_bytes: 1 << 29 };
                     let mut former =
-                        Former::with_split(&device, &collection, grid, settings, split)?;
+                        Former::with_split(&device, &collection, grid.clone(), settings, split)?;
                     let bits =
                         |image: &Image| bytemuck::cast_slice::<_, u8>(image.pixels()).to_vec();
                     assert!(bits(&former.form(&signal)?) == bits(&whole), "{quality} {split:?}");

@@ -109,7 +109,7 @@ impl<const TERMS: usize> Form for Pipeline<TERMS> {
         pixels: &mut [Complex32],
         observe: Observer<'_>,
     ) -> Result<()> {
-        let (tiling, [width, height]) = (self.job.plan.tiling, self.job.grid.size());
+        let (tiling, [width, height]) = (self.job.plan.tiling.clone(), self.job.grid.size());
         let most_rows = (self.job.split.band_pixels / width).max(1);
         let band_height = height.div_ceil(height.div_ceil(most_rows)).next_multiple_of(tiling.side);
         for (first, pixels) in
@@ -162,7 +162,7 @@ impl<const TERMS: usize> Pipeline<TERMS> {
         [before, after]: [f64; 2],
         observe: Observer<'_>,
     ) -> Result<()> {
-        let (count, plan) = (self.job.collection.pulses().len(), self.job.plan);
+        let (count, plan) = (self.job.collection.pulses().len(), self.job.plan.clone());
         let batch = self.batch_len(band);
         for first in (0..count).step_by(batch) {
             let pulses = first..count.min(first + batch);
@@ -192,6 +192,7 @@ impl<const TERMS: usize> Pipeline<TERMS> {
         let samples = pulses.start * collection.samples()..pulses.end * collection.samples();
         let (signal, first_sample) = match signal {
             Signal::Device(buffer) => (buffer, samples.start),
+            Signal::Stream(_) => unreachable!(),
             Signal::Host(signal) => {
                 collection.check_samples(pulses.start, &signal[samples.clone()])?;
                 self.uploaded.write(&signal[samples])?;

@@ -2,7 +2,8 @@
 
 use super::backproject::MID_SQUARE;
 use super::tiles::{STRIP, Tiling};
-use crate::model::vector::{Patch, bounds};
+use crate::model::patch::Patch;
+use crate::model::vector::bounds;
 use crate::{Collection, Grid, Quality, SPEED_OF_LIGHT};
 use std::f64::consts::{PI, TAU};
 
@@ -20,7 +21,7 @@ pub enum Ranging {
     Exact,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Plan {
     pub tiling: Tiling,
     pub ranging: Ranging,
@@ -115,9 +116,8 @@ impl Plan {
     /// A bound on half the second derivative, along `j`, of the distance from `antenna` to a pixel.
     fn curvature(&self, centres: Patch, antenna: [f64; 3]) -> f64 {
         let (i_axis, radius) = (1 - self.tiling.j_axis, self.tiling.radius());
-        let ends = [centres.low[i_axis], centres.high[i_axis]];
-        let aside = bounds(ends.map(|end| (end - antenna[i_axis]).abs()))[1] + radius;
-        let (above, nearest) = (antenna[2] - centres.height, centres.distance(antenna) - radius);
+        let aside = centres.farthest(antenna, i_axis) + radius;
+        let (above, nearest) = (centres.farthest(antenna, 2), centres.distance(antenna) - radius);
         0.5 * ((aside * aside + above * above) / (nearest * nearest)).min(1.0) / nearest
     }
 }

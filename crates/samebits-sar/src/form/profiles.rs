@@ -6,8 +6,8 @@
 
 use super::fft::Fft;
 use super::plan::Plan;
+use crate::model::patch::Patch;
 use crate::model::phasor;
-use crate::model::vector::Patch;
 use crate::{Collection, Pulse, SPEED_OF_LIGHT, Window};
 use num_complex::Complex32;
 use samebits::prelude::*;

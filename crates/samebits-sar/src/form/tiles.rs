@@ -5,7 +5,7 @@
 //! is shifted along `j` so that neighbouring lanes sit at nearly the same range, and read the same
 //! few profile bins. The tiles' edges then have teeth up to a strip long, which mesh.
 
-use crate::model::vector::Patch;
+use crate::model::patch::Patch;
 use crate::{Collection, Grid};
 use num_complex::Complex32;
 use samebits::prelude::*;
@@ -21,9 +21,9 @@ const SHEAR_BITS: u32 = 8;
 /// A smaller slope between `i` and cross-range is not worth the pixels that teeth waste.
 const LEAST_SHEAR: f64 = 0.08;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Tiling {
-    grid: Grid,
+    pub grid: Grid,
     /// The pixels along a tile's side.
     pub side: usize,
     /// The tiles along x and y. The outer ones overhang the grid.
@@ -43,7 +43,8 @@ impl Tiling {
     pub const SIDES: [usize; 3] = [64, 32, 16];
 
     pub fn new(collection: &Collection, grid: &Grid, side: usize) -> Self {
-        let (gradient, spacing) = (collection.middle().gradient(grid.centre()), grid.spacing());
+        let (centre, spacing) = (grid.centre(), grid.spacing());
+        let gradient = grid.frame().local_direction(collection.middle_at(centre).gradient(centre));
         let rise = [0, 1].map(|axis| gradient[axis] * spacing[axis]);
         let j_axis = usize::from(rise[1].abs() >= rise[0].abs());
         let slope = -rise[1 - j_axis] / rise[j_axis];
@@ -54,7 +55,7 @@ impl Tiling {
         let mut covered = grid.size();
         covered[j_axis] += teeth;
         let counts = covered.map(|pixels| pixels.div_ceil(side));
-        Self { grid: *grid, side, counts, j_axis, shear, teeth }
+        Self { grid: grid.clone(), side, counts, j_axis, shear, teeth }
     }
 
     pub fn count(&self) -> usize {
@@ -89,23 +90,22 @@ impl Tiling {
         (i * i + j * j).sqrt()
     }
 
-    fn centre(&self, column: usize, row: usize) -> [f64; 3] {
-        let mut pixel = [column, row].map(|tile| tile * self.side + self.side / 2);
+    /// The column and row of a tile's centre pixel.
+    pub fn centre(&self, tile: [usize; 2]) -> [f64; 2] {
+        let mut pixel = tile.map(|tile| tile * self.side + self.side / 2);
         pixel[self.j_axis] -= self.teeth.div_ceil(2);
-        self.grid.position(pixel[0], pixel[1])
+        pixel.map(|pixel| pixel as f64)
     }
 
-    /// The centre pixel of each tile in these rows of tiles.
-    pub fn each_centre(&self, rows: Range<usize>) -> Vec<[f64; 3]> {
-        let row_of = |row| (0..self.counts[0]).map(move |column| self.centre(column, row));
-        rows.flat_map(row_of).collect()
+    /// That of each tile in these rows of tiles.
+    pub fn each_centre(&self, rows: Range<usize>) -> impl Iterator<Item = [f64; 2]> {
+        rows.flat_map(move |row| (0..self.counts[0]).map(move |column| self.centre([column, row])))
     }
 
-    /// The rectangle that holds those centres.
+    /// The box that holds those centres.
     pub fn centres(&self, rows: Range<usize>) -> Patch {
-        let [x0, y0, height] = self.centre(0, rows.start);
-        let [x1, y1, _] = self.centre(self.counts[0] - 1, rows.end - 1);
-        Patch { low: [x0, y0], high: [x1, y1], height }
+        let last = self.centre([self.counts[0] - 1, rows.end - 1]);
+        self.grid.patch_of(self.centre([0, rows.start]), last)
     }
 
     /// The rows of tiles that hold these rows of pixels.

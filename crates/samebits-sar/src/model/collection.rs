@@ -1,6 +1,9 @@
-//! Pulses, and the samples that they measured.
+//! The pulses of an aperture.
 
-use super::vector::{Patch, Point, bounds, distance};
+use super::Acquisition;
+use super::earth::Earth;
+use super::patch::Patch;
+use super::vector::{Point, bounds, distance};
 use crate::error::require;
 use crate::{Grid, Result, SPEED_OF_LIGHT};
 use num_complex::Complex32;
@@ -31,13 +34,15 @@ pub struct Pulse {
     pub rx: [f64; 3],
     /// Half the two-way path that has zero phase, in metres.
     pub r0: f64,
+    /// How far past `r0` the middle of the swath is, in the swath's own lengths.
+    pub(crate) swath_offset: f64,
 }
 
 impl Pulse {
     /// A pulse whose phase is zero at the origin.
     pub fn new(f0: f64, df: f64, tx: [f64; 3], rx: [f64; 3]) -> Self {
         let r0 = 0.5 * (distance(tx, [0.0; 3]) + distance(rx, [0.0; 3]));
-        Self { f0, df, tx, rx, r0 }
+        Self { f0, df, tx, rx, r0, swath_offset: 0.0 }
     }
 
     /// The same pulse with another phase reference.
@@ -47,7 +52,7 @@ impl Pulse {
 
     /// The ranges that the pulse sees without ambiguity, as half the two-way path, in metres.
     ///
-    /// They are centred on `r0`, or start at zero if `r0` is zero.
+    /// They are centred on `r0`, or start at zero if `r0` is zero. CPHD centres them itself.
     pub fn swath(&self) -> Range<f64> {
         let length = SPEED_OF_LIGHT / (2.0 * self.df);
         let start = self.r0 + self.swath_start() * length;
@@ -56,7 +61,7 @@ impl Pulse {
 
     /// Where the swath starts, in its own lengths from `r0`.
     pub(crate) fn swath_start(&self) -> f64 {
-        if self.r0 == 0.0 { 0.0 } else { -0.5 }
+        if self.r0 == 0.0 { 0.0 } else { self.swath_offset - 0.5 }
     }
 
     /// Half the two-way path to `point`.
@@ -130,6 +135,7 @@ pub struct Collection {
     pulses: Arc<Vec<Pulse>>,
     samples: usize,
     sign: Sign,
+    earth: Option<Arc<Earth>>,
 }
 
 impl Collection {
@@ -142,7 +148,23 @@ impl Collection {
     pub fn new(pulses: Vec<Pulse>, samples: usize, sign: Sign) -> Result<Self> {
         Self::check_size(pulses.len(), samples)?;
         pulses.iter().enumerate().try_for_each(|(number, pulse)| pulse.check(number))?;
-        Ok(Self { pulses: Arc::new(pulses), samples, sign })
+        Ok(Self { pulses: Arc::new(pulses), samples, sign, earth: None })
+    }
+
+    /// The same pulses, whose positions are in the Earth's local frame.
+    pub(crate) fn on_earth(self, earth: Earth) -> Self {
+        debug_assert_eq!(earth.vectors.len(), self.pulses.len());
+        Self { earth: Some(Arc::new(earth)), ..self }
+    }
+
+    pub(crate) fn earth(&self) -> Option<&Arc<Earth>> {
+        self.earth.as_ref()
+    }
+
+    /// Who measured it, if it came from CPHD. Positions are then east, north and up from the scene
+    /// centre.
+    pub fn acquisition(&self) -> Option<&Acquisition> {
+        self.earth.as_ref().map(|earth| &earth.acquisition)
     }
 
     pub(crate) fn check_size(pulses: usize, samples: usize) -> Result<()> {
@@ -180,10 +202,49 @@ impl Collection {
 
     /// About what share of `grid` lies outside the swath of some pulse, and so misses that pulse.
     pub fn share_outside_swath(&self, grid: &Grid) -> f64 {
-        let cut: Vec<_> = self.pulses.iter().filter(|pulse| !pulse.sees(grid.patch())).collect();
-        let some = || cut.iter().step_by(cut.len().div_ceil(512).max(1)).chain(cut.last());
-        let outside = |&point: &Point| some().any(|p| !p.swath().contains(&p.range(point)));
-        grid.lattice(100).filter(outside).count() as f64 / grid.lattice(100).count() as f64
+        let patch = grid.patch();
+        let cut: Vec<_> = (0..self.pulses.len()).filter(|&p| !self.pulses[p].sees(patch)).collect();
+        if cut.is_empty() {
+            return 0.0;
+        }
+        let some = || cut.iter().step_by(cut.len().div_ceil(512)).chain(cut.last());
+        let outside = |&point: &Point| {
+            let lit = self.lit(point);
+            let mut pulses = some().filter(|&p| lit.contains(p)).map(|&p| &self.pulses[p]);
+            pulses.any(|pulse| !pulse.swath().contains(&pulse.range(point)))
+        };
+        let points: Vec<_> = grid.lattice(100).collect();
+        points.iter().copied().filter(outside).count() as f64 / points.len() as f64
+    }
+
+    /// The collection of the pulses that `keep` chooses by their numbers. There must be one.
+    pub(crate) fn filter(&self, keep: impl Fn(usize) -> bool) -> Self {
+        let kept = || (0..self.pulses.len()).filter(|&number| keep(number));
+        let earth = self.earth.as_ref().map(|earth| {
+            let vectors = kept().map(|number| earth.vectors[number]).collect();
+            Arc::new(Earth { vectors, ..Earth::clone(earth) })
+        });
+        let pulses = Arc::new(kept().map(|number| self.pulses[number]).collect());
+        Self { pulses, earth, ..*self }
+    }
+
+    /// Continues an aperture that has no place on the Earth.
+    pub(super) fn append(&mut self, next: &Self) -> Result<()> {
+        require!(
+            self.samples == next.samples,
+            Data,
+            "its pulses have {} samples, but those before them have {}",
+            next.samples,
+            self.samples
+        );
+        require!(
+            self.sign == next.sign,
+            Data,
+            "its `sign` differs from that of the files before it"
+        );
+        Self::check_size(self.pulses.len() + next.pulses.len(), self.samples)?;
+        Arc::make_mut(&mut self.pulses).extend_from_slice(&next.pulses);
+        Ok(())
     }
 
     pub(crate) fn check_signal_len(&self, len: usize) -> Result<()> {
@@ -200,9 +261,7 @@ impl Collection {
     /// Checks the samples of the pulses from `first_pulse` on.
     pub(crate) fn check_samples(&self, first_pulse: usize, signal: &[Complex32]) -> Result<()> {
         for (pulse, samples) in (first_pulse..).zip(signal.chunks(self.samples)) {
-            let fits = |z: &Complex32| (z.re.abs() <= MAX_SAMPLE) & (z.im.abs() <= MAX_SAMPLE);
-            // A scan without an early exit vectorises.
-            if !samples.iter().fold(true, |all, sample| all & fits(sample)) {
+            if !all_fit(samples) {
                 let k = samples.iter().take_while(|sample| fits(sample)).count();
                 return Err(crate::Error::Data(format!(
                     "pulse {pulse}: sample {k} of the signal is {:e}, not a number within {MAX_SAMPLE:e}",
@@ -214,70 +273,24 @@ impl Collection {
     }
 }
 
-/// A collection and its samples.
-#[derive(Clone, Debug, PartialEq)]
-pub struct PhaseHistory {
-    collection: Collection,
-    signal: Vec<Complex32>,
+fn fits(sample: &Complex32) -> bool {
+    (sample.re.abs() <= MAX_SAMPLE) & (sample.im.abs() <= MAX_SAMPLE)
 }
 
-impl PhaseHistory {
-    /// `signal` holds the samples of each pulse in turn. All must be finite, and at most 1e36.
-    pub fn new(collection: Collection, signal: Vec<Complex32>) -> Result<Self> {
-        collection.check_signal_len(signal.len())?;
-        collection.check_samples(0, &signal)?;
-        Ok(Self { collection, signal })
-    }
+/// Whether every sample is a number that can be imaged.
+pub(crate) fn all_fit(samples: &[Complex32]) -> bool {
+    // A scan without an early exit vectorises.
+    samples.iter().fold(true, |all, sample| all & fits(sample))
+}
 
-    /// The geometry and frequencies.
-    pub fn collection(&self) -> &Collection {
-        &self.collection
-    }
-
-    /// The samples of each pulse in turn.
-    pub fn signal(&self) -> &[Complex32] {
-        &self.signal
-    }
-
-    /// Keeps only these pulses, counted from zero.
-    pub fn select(mut self, pulses: Range<usize>) -> Result<Self> {
-        let Collection { pulses: all, samples, .. } = &mut self.collection;
-        require!(
-            !pulses.is_empty() && pulses.end <= all.len(),
-            Data,
-            "pulses {}:{} is not a range of at least one of the {} pulses",
-            pulses.start,
-            pulses.end,
-            all.len()
-        );
-        let all = Arc::make_mut(all);
-        all.truncate(pulses.end);
-        all.drain(..pulses.start);
-        self.signal.truncate(pulses.end * *samples);
-        self.signal.drain(..pulses.start * *samples);
-        Ok(self)
-    }
-
-    /// Continues the aperture with the pulses of `next`.
-    pub(crate) fn append(&mut self, next: Self) -> Result<()> {
-        let (ours, theirs) = (&mut self.collection, next.collection);
-        require!(
-            ours.samples == theirs.samples,
-            Data,
-            "its pulses have {} samples, but those before them have {}",
-            theirs.samples,
-            ours.samples
-        );
-        require!(
-            ours.sign == theirs.sign,
-            Data,
-            "its `sign` differs from that of the files before it"
-        );
-        Collection::check_size(ours.pulses.len() + theirs.pulses.len(), ours.samples)?;
-        let more = next.signal.len();
-        self.signal.try_reserve(more).map_err(|_| crate::error::no_room::<Complex32>(more))?;
-        self.signal.extend(next.signal);
-        Arc::make_mut(&mut ours.pulses).extend_from_slice(&theirs.pulses);
-        Ok(())
-    }
+/// Checks a user's choice among `count` pulses.
+pub(crate) fn check_choice(pulses: &Range<usize>, count: usize) -> Result<()> {
+    require!(
+        !pulses.is_empty() && pulses.end <= count,
+        Data,
+        "pulses {}:{} is not a range of at least one of the {count} pulses",
+        pulses.start,
+        pulses.end
+    );
+    Ok(())
 }

@@ -1,8 +1,10 @@
 //! The extent and size that suit a collection when the user gives none.
 
 use super::Collection;
+use super::patch::Patch;
+use super::placement::{Axes, Placement};
 use super::support::bandwidths;
-use super::vector::{Patch, Point, bounds, distance};
+use super::vector::{Point, add, bounds, distance, subtract};
 use crate::error::require;
 use crate::{Result, SPEED_OF_LIGHT};
 
@@ -16,8 +18,7 @@ const ON_THE_TRACK: f64 = 0.02;
 /// The largest square that has no ambiguity in range or along the track, to two digits.
 pub fn extent(collection: &Collection, height: f64) -> Result<[f64; 4]> {
     let [x, y, _] = centre(collection, height);
-    let square =
-        |half: f64| Patch { low: [x - half, y - half], high: [x + half, y + half], height };
+    let square = |half: f64| Patch::level([x - half, x + half, y - half, y + half], height);
     let fits = |half| {
         collection.pulses().iter().all(|pulse| pulse.sees(square(half)))
             && !aliases_along_track(collection, square(half))
@@ -36,9 +37,11 @@ pub fn extent(collection: &Collection, height: f64) -> Result<[f64; 4]> {
     Ok([x - half, x + half, y - half, y + half])
 }
 
-pub fn size(collection: &Collection, patch: Patch) -> [usize; 2] {
+pub fn size(collection: &Collection, extent: [f64; 4], height: f64) -> [usize; 2] {
     // Near the antenna, resolution varies across the scene; most of it is like the centre.
-    let [along_x, along_y] = bandwidths(collection, patch.centre());
+    let patch = Patch::level(extent, height);
+    let [along_x, along_y] =
+        bandwidths(collection, patch.centre(), [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0]]);
     let spans = [0, 1].map(|axis| patch.high[axis] - patch.low[axis]);
     let affordable = (MAX_DEFAULT_SIDE - 1.0) / spans[0].max(spans[1]);
     let per_metre = (OVERSAMPLING * along_x.max(along_y)).min(affordable);
@@ -46,6 +49,34 @@ pub fn size(collection: &Collection, patch: Patch) -> [usize; 2] {
         true => (span * per_metre).round().max(1.0) as usize + 1,
         false => 1,
     })
+}
+
+/// The rectangle that holds the image area.
+pub fn area(placement: &Placement) -> [f64; 4] {
+    let [[x0, x1], [y0, y1]] = [0, 1].map(|k| bounds(placement.area_outline().map(|at| at[k])));
+    [x0, x1, y0, y1]
+}
+
+/// To two digits, from the spectrum in the middle of the extent. Pixels are square, except that
+/// SICD wants each axis sampled to suit its own band.
+pub fn spacing_on_earth(
+    collection: &Collection,
+    placement: &Placement,
+    extent: Option<[f64; 4]>,
+) -> Result<[f64; 2]> {
+    let middle = Patch::level(extent.unwrap_or_else(|| area(placement)), 0.0).centre();
+    let point = placement.point(middle);
+    let steps = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
+    let steps = steps.map(|step| subtract(placement.point(add(middle, step)), point));
+    let bands = bandwidths(collection, point, steps);
+    let widest = bands[0].max(bands[1]);
+    require!(
+        widest > 0.0 && widest.is_finite(),
+        Grid,
+        "the data resolve nothing in the middle of the grid, so the spacing must be given"
+    );
+    let own = |band: f64| placement.axes == Axes::Sicd && band > 1e-3 * widest;
+    Ok(bands.map(|band| two_digits(1.0 / (OVERSAMPLING * if own(band) { band } else { widest }))))
 }
 
 /// The origin, unless the radar's own track runs through it. Then the scene is taken to lie to the
@@ -82,7 +113,7 @@ fn aliases_along_track(collection: &Collection, patch: Patch) -> bool {
         let step = |point| pair[1].range(point) - pair[0].range(point);
         let carrier = pair[0].f0 + 0.5 * pair[0].df * collection.samples() as f64;
         let turns = |corner| 2.0 * (step(corner) - step(patch.centre())) * carrier / SPEED_OF_LIGHT;
-        patch.corners().into_iter().any(|corner| turns(corner).abs() > 0.5)
+        patch.corners().any(|corner| turns(corner).abs() > 0.5)
     });
     2 * aliased.count() > total
 }

@@ -1,24 +1,34 @@
 //! The pixels of an image.
 
 use super::collection::MAX_METRES;
-use super::vector::{Patch, Point};
-use super::{Collection, default_grid};
+use super::frame::Frame;
+use super::patch::Patch;
+use super::placement::{Axes, Placement, Terrain};
+use super::vector::{Point, add, bounds, cross, scale, subtract, unit};
 use crate::Result;
 use crate::error::require;
+use std::sync::Arc;
 
-/// A level grid of pixels along the data's x and y axes. Lengths are in metres.
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// Less than any radius of the ellipsoid's curvature, in metres.
+pub(crate) const EARTH_RADIUS: f64 = 6.3e6;
+
+/// Evenly spaced pixels. Lengths are in metres.
+///
+/// [`Grid::new`] makes a level one along the axes of the pulses' positions, and
+/// [`GridRequest`](crate::GridRequest) one that follows the Earth.
+#[derive(Clone, Debug, PartialEq)]
 pub struct Grid {
     extent: [f64; 4],
     size: [usize; 2],
     height: f64,
+    pub(crate) placement: Option<Arc<Placement>>,
 }
 
 impl Grid {
     /// The most pixels along one axis.
     pub const MAX_SIDE: usize = 1 << 20;
     /// The most pixels in all.
-    pub const MAX_PIXELS: usize = 1 << 31;
+    pub const MAX_PIXELS: usize = 1 << 33;
 
     /// `extent` is `[x0, x1, y0, y1]`, the centres of the first and last pixels, and `size` is
     /// `[nx, ny]`. An axis with one pixel starts and ends at the same place.
@@ -48,7 +58,7 @@ impl Grid {
                 "one pixel along {name} cannot be centred at both {first} and {last}"
             );
         }
-        Ok(Self { extent, size, height })
+        Ok(Self { extent, size, height, placement: None })
     }
 
     /// `[x0, x1, y0, y1]`: the centres of the first and last pixels.
@@ -61,7 +71,7 @@ impl Grid {
         self.size
     }
 
-    /// The z of every pixel.
+    /// How far the pixels lie above the grid's surface, unless a DEM places them.
     pub fn height(&self) -> f64 {
         self.height
     }
@@ -74,19 +84,93 @@ impl Grid {
         })
     }
 
-    /// Where the pixel in this column and row is.
-    pub fn position(&self, column: usize, row: usize) -> [f64; 3] {
-        let ([x0, _, y0, _], [dx, dy]) = (self.extent, self.spacing());
-        [x0 + column as f64 * dx, y0 + row as f64 * dy, self.height]
+    /// What x and y are.
+    pub fn axes(&self) -> Axes {
+        self.placement.as_ref().map_or(Axes::Data, |placement| placement.axes)
     }
 
-    /// The middle of the extent.
+    /// Where the pixel in this column and row is, in the coordinates of the pulses' positions.
+    pub fn position(&self, column: usize, row: usize) -> [f64; 3] {
+        self.on_terrain(self.point([column as f64, row as f64]))
+    }
+
+    /// The position of the middle of the extent.
     pub fn centre(&self) -> [f64; 3] {
-        self.patch().centre()
+        let [x, y, z] = Patch::level(self.extent, self.height).centre();
+        self.placement.as_ref().map_or([x, y, z], |on| on.on_terrain(on.point([x, y, z])))
+    }
+
+    /// The share of the DEM's cells around the grid that had no data and were filled in, if the
+    /// grid follows a DEM.
+    pub fn filled_share(&self) -> Option<f64> {
+        self.terrain().map(|terrain| terrain.dem.filled_share())
+    }
+
+    pub(crate) fn terrain(&self) -> Option<&Terrain> {
+        self.placement.as_ref()?.terrain.as_deref()
+    }
+
+    /// The position of any column and row, without the terrain. It is a smooth function of them.
+    pub(crate) fn point(&self, [column, row]: [f64; 2]) -> Point {
+        let ([x0, _, y0, _], [dx, dy]) = (self.extent, self.spacing());
+        self.place([x0 + column * dx, y0 + row * dy, self.height])
+    }
+
+    fn place(&self, coordinates: Point) -> Point {
+        self.placement.as_ref().map_or(coordinates, |placement| placement.point(coordinates))
+    }
+
+    fn on_terrain(&self, point: Point) -> Point {
+        self.placement.as_ref().map_or(point, |placement| placement.on_terrain(point))
+    }
+
+    /// The directions of x, y and up in the middle of the grid.
+    pub(crate) fn frame(&self) -> Frame {
+        let Some(placement) = &self.placement else { return Frame::IDENTITY };
+        let middle = Patch::level(self.extent, self.height).centre();
+        let origin = placement.point(middle);
+        let along = |step| subtract(placement.point(add(middle, step)), origin);
+        let x = unit(along([1.0, 0.0, 0.0]));
+        let up = unit(cross(x, along([0.0, 1.0, 0.0])));
+        Frame { origin, axes: [x, cross(up, x), up] }
     }
 
     pub(crate) fn patch(&self) -> Patch {
-        patch(self.extent, self.height)
+        self.patch_of([0.0; 2], self.size.map(|pixels| (pixels - 1) as f64))
+    }
+
+    /// A box that holds the pixels between two columns and rows.
+    pub(crate) fn patch_of(&self, first: [f64; 2], last: [f64; 2]) -> Patch {
+        const STEPS: u32 = 4;
+        let Some(placement) = &self.placement else {
+            return Patch {
+                frame: Frame::IDENTITY,
+                low: self.point(first),
+                high: self.point(last),
+            };
+        };
+        let (frame, earth) = (self.frame(), &placement.earth);
+        let relief = self.terrain().map(|terrain| terrain.range);
+        let spread = |k: usize| {
+            let gap = (last[k] - first[k]) / f64::from(STEPS);
+            (0..=STEPS).map(move |step| first[k] + gap * f64::from(step))
+        };
+        let lowest_and_highest = |point| {
+            let Some(heights) = relief else { return [point; 2] };
+            let place = earth.geodetic(point);
+            let up = earth.frame.local_direction(place.axes()[2]);
+            heights.map(|height| add(point, scale(up, height - place.height)))
+        };
+        let points: Vec<_> = spread(0)
+            .flat_map(|column| spread(1).map(move |row| self.point([column, row])))
+            .flat_map(lowest_and_highest)
+            .map(|point| frame.local(point))
+            .collect();
+        let ends = [0, 1, 2].map(|axis| bounds(points.iter().map(|point| point[axis])));
+        // Between those points the grid bulges, most where its lines follow a parallel near a pole.
+        let gap = (ends[0][1] - ends[0][0] + ends[1][1] - ends[1][0]) / f64::from(STEPS);
+        let bulge = gap * gap / EARTH_RADIUS;
+        Patch { frame, low: ends.map(|end| end[0] - bulge), high: ends.map(|end| end[1] + bulge) }
     }
 
     /// Up to `most` by `most` pixels, evenly spread, the corners among them.
@@ -100,15 +184,11 @@ impl Grid {
     }
 }
 
-fn ends(extent: [f64; 4], axis: usize) -> [f64; 2] {
+pub(super) fn ends(extent: [f64; 4], axis: usize) -> [f64; 2] {
     [extent[2 * axis], extent[2 * axis + 1]]
 }
 
-fn patch([x0, x1, y0, y1]: [f64; 4], height: f64) -> Patch {
-    Patch { low: [x0, y0], high: [x1, y1], height }
-}
-
-fn check_extent(extent: [f64; 4]) -> Result<()> {
+pub(super) fn check_extent(extent: [f64; 4]) -> Result<()> {
     require!(
         extent.iter().all(|metres| metres.abs() <= MAX_METRES),
         Grid,
@@ -124,93 +204,11 @@ fn check_extent(extent: [f64; 4]) -> Result<()> {
     Ok(())
 }
 
-fn check_height(height: f64) -> Result<()> {
+pub(crate) fn check_height(height: f64) -> Result<()> {
     require!(
         height.abs() <= MAX_METRES,
         Grid,
         "the height {height:?} is not within {MAX_METRES:e} m"
     );
     Ok(())
-}
-
-/// A grid of which any part may be left to the data.
-#[derive(Clone, Copy, Debug, Default)]
-#[must_use]
-pub struct GridRequest {
-    extent: Option<[f64; 4]>,
-    sampling: Option<Sampling>,
-    height: f64,
-}
-
-#[derive(Clone, Copy, Debug)]
-enum Sampling {
-    Size([usize; 2]),
-    Spacing(f64),
-}
-
-impl GridRequest {
-    /// `[x0, x1, y0, y1]`. The default is the largest square that every pulse sees without
-    /// ambiguity, around the origin; or to the left of a rail that runs through the origin.
-    pub fn extent(self, extent: [f64; 4]) -> Self {
-        Self { extent: Some(extent), ..self }
-    }
-
-    /// `[nx, ny]`, in place of a spacing.
-    pub fn size(self, size: [usize; 2]) -> Self {
-        Self { sampling: Some(Sampling::Size(size)), ..self }
-    }
-
-    /// The distance between pixels, in place of a size. The grid starts at `x0` and `y0`, and ends
-    /// at the last pixel within the extent. The default samples the image 1.5 times finer than
-    /// its spectrum needs, with at most 8,192 pixels a side.
-    pub fn spacing(self, metres: f64) -> Self {
-        Self { sampling: Some(Sampling::Spacing(metres)), ..self }
-    }
-
-    /// The z of every pixel. The default is zero.
-    pub fn height(self, metres: f64) -> Self {
-        Self { height: metres, ..self }
-    }
-
-    /// Fills in what was left open.
-    pub fn resolve(self, collection: &Collection) -> Result<Grid> {
-        check_height(self.height)?;
-        let extent =
-            self.extent.map_or_else(|| default_grid::extent(collection, self.height), Ok)?;
-        check_extent(extent)?;
-        match self.sampling {
-            Some(Sampling::Size(size)) => Grid::new(extent, size, self.height),
-            Some(Sampling::Spacing(metres)) => spaced(extent, metres, self.height),
-            None => {
-                let size = default_grid::size(collection, patch(extent, self.height));
-                Grid::new(extent, size, self.height)
-            }
-        }
-    }
-}
-
-fn spaced(mut extent: [f64; 4], spacing: f64, height: f64) -> Result<Grid> {
-    /// An extent this close to a whole number of steps is one, whatever rounding made of it.
-    const SLACK: f64 = 1e-6;
-    require!(
-        spacing > 0.0 && spacing.is_finite(),
-        Grid,
-        "the spacing {spacing:?} is not a positive length"
-    );
-    let size = [0, 1].map(|axis| {
-        let [first, last] = ends(extent, axis);
-        let exact = (last - first) / spacing;
-        let steps = (exact + SLACK).floor();
-        if steps == 0.0 || exact - steps > SLACK {
-            extent[2 * axis + 1] = first + steps * spacing;
-        }
-        steps + 1.0
-    });
-    require!(
-        size.iter().all(|&pixels| pixels <= Grid::MAX_SIDE as f64),
-        Grid,
-        "the spacing {spacing:?} makes the grid too large: the limit is {} pixels a side",
-        Grid::MAX_SIDE
-    );
-    Grid::new(extent, size.map(|pixels| pixels as usize), height)
 }

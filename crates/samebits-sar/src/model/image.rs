@@ -1,11 +1,12 @@
 //! A formed image.
 
-use super::{Grid, Settings};
+use super::{Collection, Grid, Settings};
 use num_complex::Complex32;
 
 /// Complex pixels on a grid. A scatterer of amplitude `a` images to `a` at its own position.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Image {
+    pub(crate) collection: Collection,
     pub(crate) grid: Grid,
     pub(crate) settings: Settings,
     pub(crate) pixels: Vec<Complex32>,
@@ -13,8 +14,8 @@ pub struct Image {
 
 impl Image {
     /// Where the pixels are.
-    pub fn grid(&self) -> Grid {
-        self.grid
+    pub fn grid(&self) -> &Grid {
+        &self.grid
     }
 
     /// How the image was formed.

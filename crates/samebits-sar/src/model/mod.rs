@@ -1,22 +1,39 @@
 //! What is measured, where it is imaged, and how. Nothing here knows a file format.
 
-mod collection;
+mod acquisition;
+pub(crate) mod collection;
 mod default_grid;
-mod grid;
+pub(crate) mod dwell;
+pub(crate) mod earth;
+pub(crate) mod echo;
+pub(crate) mod frame;
+pub(crate) mod grid;
+mod grid_request;
+mod history;
 mod image;
+pub(crate) mod patch;
+pub(crate) mod placement;
 mod scenario;
 mod settings;
 mod simulate;
-mod support;
+mod source;
+pub(crate) mod support;
+pub(crate) mod surface;
+pub(crate) mod troposphere;
 pub(crate) mod vector;
 mod window;
 
-pub use collection::{Collection, PhaseHistory, Pulse, Sign};
-pub use grid::{Grid, GridRequest};
+pub use acquisition::Acquisition;
+pub use collection::{Collection, Pulse, Sign};
+pub use grid::Grid;
+pub use grid_request::GridRequest;
+pub use history::PhaseHistory;
 pub use image::Image;
+pub use placement::Axes;
 pub use scenario::{Scenario, Track};
 pub use settings::{Quality, Settings};
 pub use simulate::{Scatterer, simulate};
+pub use source::Source;
 pub use support::Resolution;
 pub use window::Window;
 

@@ -31,20 +31,27 @@ pub enum Window {
 impl Window {
     /// Weights that sum to one, taken at the centres of `count` equal cells, so that none is zero.
     pub(crate) fn weights(self, count: usize) -> Vec<f64> {
-        let cosines = match self {
-            Self::Taylor => taylor_cosines().to_vec(),
-            Self::Hann => vec![1.0],
-            Self::Hamming => vec![0.46 / 0.54],
-            Self::None => vec![],
-        };
-        let weight = |k: usize| {
-            let place = (k as f64 + 0.5) / count as f64 - 0.5;
-            let terms = (1..).zip(&cosines).map(|(m, c)| c * phasor(f64::from(m) * place).re);
-            1.0 + terms.sum::<f64>()
-        };
+        let cosines = self.cosines();
+        let weight = |k: usize| Self::shape(cosines, (k as f64 + 0.5) / count as f64 - 0.5);
         let weights: Vec<f64> = (0..count).map(weight).collect();
         let total: f64 = weights.iter().sum();
         weights.into_iter().map(|weight| weight / total).collect()
+    }
+
+    /// The amplitudes of the harmonics on top of a mean of one.
+    pub(crate) fn cosines(self) -> [f64; 3] {
+        match self {
+            Self::Taylor => taylor_cosines(),
+            Self::Hann => [1.0, 0.0, 0.0],
+            Self::Hamming => [0.46 / 0.54, 0.0, 0.0],
+            Self::None => [0.0; 3],
+        }
+    }
+
+    /// The window with these harmonics, at a `place` from -0.5 to 0.5.
+    pub(crate) fn shape(cosines: [f64; 3], place: f64) -> f64 {
+        let terms = (1..).zip(cosines).map(|(m, c)| c * phasor(f64::from(m) * place).re);
+        1.0 + terms.sum::<f64>()
     }
 
     /// The main lobe's width at half power, in reciprocal bandwidths.

@@ -7,7 +7,7 @@ use num_complex::Complex64;
 use samebits_sar::{Grid, PhaseHistory, Scatterer, Window, simulate};
 
 /// Requires every quality's ratio over `pixels`, which must be inside every pulse's swath.
-pub fn judge(what: &str, history: &PhaseHistory, grid: Grid, pixels: &[[usize; 2]]) {
+pub fn judge(what: &str, history: &PhaseHistory, grid: &Grid, pixels: &[[usize; 2]]) {
     let points: Vec<_> = pixels.iter().map(|&[column, row]| grid.position(column, row)).collect();
     for pulse in history.collection().pulses() {
         assert!(points.iter().all(|&point| pulse.swath().contains(&range(pulse, point))), "{what}");
@@ -22,7 +22,7 @@ pub fn judge(what: &str, history: &PhaseHistory, grid: Grid, pixels: &[[usize; 2
 }
 
 /// The corners, and pixels at random.
-pub fn scattered(grid: Grid, count: usize) -> Vec<[usize; 2]> {
+pub fn scattered(grid: &Grid, count: usize) -> Vec<[usize; 2]> {
     let ([nx, ny], mut random) = (grid.size(), fastrand::Rng::with_seed(4));
     let corners = [[0, 0], [nx - 1, 0], [0, ny - 1], [nx - 1, ny - 1]];
     (0..count).map(|_| [random.usize(..nx), random.usize(..ny)]).chain(corners).collect()
@@ -31,11 +31,11 @@ pub fn scattered(grid: Grid, count: usize) -> Vec<[usize; 2]> {
 /// Noise tries the whole grid. A lone target at a tile's corner meets the series at its worst, and
 /// there its errors add up coherently.
 fn check(what: &str, (collection, grid): Scene) {
-    judge(&format!("{what}, noise"), &noise(collection.clone(), 5), grid, &scattered(grid, 300));
+    judge(&format!("{what}, noise"), &noise(collection.clone(), 5), &grid, &scattered(&grid, 300));
     let target = Scatterer::new(grid.position(0, 0), Complex64::new(0.6, -0.8));
     let history = simulate(&cpu(), collection, &[target]).unwrap();
     let nearby: Vec<_> = (0..16).map(|k| [k % 4, k / 4]).collect();
-    judge(&format!("{what}, point"), &history, grid, &nearby);
+    judge(&format!("{what}, point"), &history, &grid, &nearby);
 }
 
 macro_rules! scenes {

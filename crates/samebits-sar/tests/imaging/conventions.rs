@@ -29,7 +29,7 @@ fn a_scatterer_images_to_its_amplitude_at_its_position() {
         let collection = scenes::collection(|s| (s.samples, s.look_deg) = (samples, look_deg));
         let history = lone_target(collection, grid.position(30, 12), amplitude);
         for (window, _) in WINDOWS {
-            let image = form(&history, grid, window, Quality::High);
+            let image = form(&history, &grid, window, Quality::High);
             assert_eq!(peak(&image), [30, 12]);
             assert!((pixel(&image, [30, 12]) - amplitude).norm() < 2.5e-5, "{window} {samples}");
         }
@@ -43,7 +43,7 @@ fn widths_and_sidelobes_are_as_stated() {
     for (window, sidelobe_db) in WINDOWS {
         let resolution = collection.resolution([0.0; 3], window);
         for (size, width) in [([1201, 1], resolution.range), ([1, 1201], resolution.cross_range)] {
-            let image = form(&history, scenes::grid(size, 0.005), window, Quality::Standard);
+            let image = form(&history, &scenes::grid(size, 0.005), window, Quality::Standard);
             let cut: Vec<_> =
                 image.pixels()[600..].iter().map(|z| f64::from(z.norm_sqr())).collect();
             let half_power = cut.iter().take_while(|&&power| power > 0.5).count();
@@ -67,7 +67,7 @@ fn a_pulse_adds_nothing_outside_its_swath() {
     for collection in [far, near] {
         let (grid, pulse) = (scenes::grid([130, 90], 0.15), collection.pulses()[0]);
         let history = noise(collection, 10);
-        let image = form(&history, grid, Window::None, Quality::High);
+        let image = form(&history, &grid, Window::None, Quality::High);
         let position = |&[column, row]: &[usize; 2]| grid.position(column, row);
         let (inside, outside): (Vec<_>, Vec<_>) = (0..130 * 90)
             .map(|k| [k % 130, k / 130])
@@ -86,20 +86,20 @@ fn a_pulse_adds_nothing_outside_its_swath() {
 fn a_grid_far_from_the_swath_is_zero_and_a_pixel_at_the_antenna_is_finite() {
     let history = noise(scenes::airborne().0, 11);
     let far = Grid::new([1e9, 1e9 + 5.0, -5.0, 5.0], [20, 20], 0.0).unwrap();
-    let image = form(&history, far, Window::Taylor, Quality::Draft);
+    let image = form(&history, &far, Window::Taylor, Quality::Draft);
     assert!(image.pixels().iter().all(|&z| z == Complex32::ZERO));
     assert_eq!(history.collection().share_outside_swath(&far), 1.0);
 
     let at_origin = Pulse::new(24e9, 1e6, [0.0; 3], [0.0; 3]);
     let history = noise(Collection::new(vec![at_origin; 3], 8, Sign::Negative).unwrap(), 12);
-    let image = form(&history, scenes::grid([17, 17], 0.25), Window::None, Quality::High);
+    let image = form(&history, &scenes::grid([17, 17], 0.25), Window::None, Quality::High);
     assert!(ser_db([pixel(&image, [8, 8])], &matched_filter(&history, &[[0.0; 3]])) > 100.0);
 }
 
 #[test]
 fn progress_rises_to_one() {
     let (collection, grid) = scenes::airborne();
-    let mut former = Former::new(&cpu(), &collection, grid, Settings::default()).unwrap();
+    let mut former = Former::new(&cpu(), &collection, &grid, Settings::default()).unwrap();
     let mut shares = Vec::new();
     let watch = |share| {
         shares.push(share);
@@ -116,7 +116,7 @@ fn the_largest_samples_do_not_overflow() {
         |size| PhaseHistory::new(collection.clone(), vec![Complex32::new(size, size); 96 * 128]);
     assert!(history(2e36).unwrap_err().to_string().contains("not a number within 1e36"));
     for (quality, _) in crate::QUALITIES {
-        let image = form(&history(1e36).unwrap(), grid, Window::None, quality);
+        let image = form(&history(1e36).unwrap(), &grid, Window::None, quality);
         assert!(image.pixels().iter().all(|pixel| pixel.is_finite()));
         assert!((pixel(&image, [8, 8]).re / 1e36 - 1.0).abs() < 0.02);
     }
@@ -125,7 +125,7 @@ fn the_largest_samples_do_not_overflow() {
 #[test]
 fn bad_signals_are_refused() {
     let (collection, grid) = scenes::airborne();
-    let mut former = Former::new(&cpu(), &collection, grid, Settings::default()).unwrap();
+    let mut former = Former::new(&cpu(), &collection, &grid, Settings::default()).unwrap();
     let mut signal = noise(collection, 14).signal().to_vec();
     let error = former.form(&signal[1..]).unwrap_err().to_string();
     assert_eq!(error, "the signal has 12287 samples, but 96 pulses of 128 need 12288");

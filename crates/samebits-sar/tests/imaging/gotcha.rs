@@ -14,7 +14,7 @@ fn history(degrees: [u32; 4], autofocus: Autofocus) -> Option<PhaseHistory> {
 /// The position and power of the brightest point within a metre.
 fn reflector(history: &PhaseHistory, [x, y]: [f64; 2]) -> ([f64; 3], f64) {
     let grid = Grid::new([x - 1.0, x + 1.0, y - 1.0, y + 1.0], [201, 201], 0.0).unwrap();
-    let image = form(history, grid, Window::Taylor, Quality::Standard);
+    let image = form(history, &grid, Window::Taylor, Quality::Standard);
     let [column, row] = peak(&image);
     (grid.position(column, row), pixel(&image, [column, row]).norm_sqr())
 }
@@ -25,7 +25,7 @@ const REFLECTORS: [[f64; 2]; 2] = [[-15.60, 21.61], [-27.81, 38.82]];
 fn every_quality_meets_its_ratio() {
     let Some(history) = history([1, 2, 3, 4], Autofocus::None) else { return };
     let grid = GridRequest::default().resolve(history.collection()).unwrap();
-    judge("GOTCHA", &history, grid, &scattered(grid, 1500));
+    judge("GOTCHA", &history, &grid, &scattered(&grid, 1500));
 }
 
 #[test]
@@ -53,9 +53,9 @@ fn autofocus_changes_the_data_and_keeps_the_focus() {
 fn every_device_forms_the_same_bytes() {
     let Some(history) = history([1, 2, 3, 4], Autofocus::File) else { return };
     let grid = Grid::new([-25.0, -5.0, 15.0, 28.0], [100, 65], 0.0).unwrap();
-    let expected = form_on(&cpu(), &history, grid, Settings::default());
+    let expected = form_on(&cpu(), &history, &grid, Settings::default());
     for device in devices().iter().filter(|device| device.has_f64()) {
-        let image = form_on(device, &history, grid, Settings::default());
+        let image = form_on(device, &history, &grid, Settings::default());
         assert!(same_bits(&image, &expected), "{device}");
     }
 }

@@ -27,9 +27,9 @@ fn all_devices_and_thread_counts_agree() {
         let history = noise(collection, 7);
         for (quality, _) in QUALITIES {
             let settings = Settings::new(Window::Taylor, quality);
-            let expected = form_on(&cpu(), &history, grid, settings);
+            let expected = form_on(&cpu(), &history, &grid, settings);
             for device in devices().iter().filter(|device| device.has_f64()).chain(&threaded) {
-                let image = form_on(device, &history, grid, settings);
+                let image = form_on(device, &history, &grid, settings);
                 assert!(same_bits(&image, &expected), "case {number}, {quality}, on {device}");
             }
         }
@@ -51,9 +51,9 @@ fn a_former_is_reusable_with_signals_on_the_host_or_the_device() {
     let collection = scenes::collection(|s| (s.pulses, s.samples) = (1100, 8));
     let grid = Grid::new([-0.5, 0.5, 0.0, 0.0], [11, 1], 0.0).unwrap();
     let [first, second] = [8, 9].map(|seed| noise(collection.clone(), seed));
-    let expected = form_on(&cpu(), &second, grid, Settings::default());
+    let expected = form_on(&cpu(), &second, &grid, Settings::default());
     for device in devices().iter().filter(|device| device.has_f64()) {
-        let mut former = Former::new(device, &collection, grid, Settings::default()).unwrap();
+        let mut former = Former::new(device, &collection, &grid, Settings::default()).unwrap();
         assert!(!same_bits(&former.form(first.signal()).unwrap(), &expected));
         assert!(same_bits(&former.form(second.signal()).unwrap(), &expected), "{device}");
 

@@ -24,12 +24,12 @@ fn cpu() -> Device {
     Device::open("cpu").unwrap()
 }
 
-fn form_on(device: &Device, history: &PhaseHistory, grid: Grid, settings: Settings) -> Image {
+fn form_on(device: &Device, history: &PhaseHistory, grid: &Grid, settings: Settings) -> Image {
     let mut former = Former::new(device, history.collection(), grid, settings).unwrap();
     former.form(history.signal()).unwrap()
 }
 
-fn form(history: &PhaseHistory, grid: Grid, window: Window, quality: Quality) -> Image {
+fn form(history: &PhaseHistory, grid: &Grid, window: Window, quality: Quality) -> Image {
     form_on(&cpu(), history, grid, Settings::new(window, quality))
 }
 

@@ -1,0 +1,91 @@
+//! An image as a `.npy` array, and its description as JSON.
+
+use super::{Product, Writer};
+use crate::model::placement::{Map, Placement};
+use crate::model::surface::Surface;
+use npyz::WriterBuilder;
+use num_complex::Complex32;
+use serde_json::{Value, json};
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+
+type Npy = npyz::NpyWriter<Complex32, BufWriter<File>>;
+
+pub fn writer(file: File, product: &Product<'_>) -> io::Result<Box<dyn Writer>> {
+    let [nx, ny] = product.grid.size().map(|pixels| pixels as u64);
+    let options = npyz::WriteOptions::new().default_dtype().shape(&[ny, nx]);
+    let npy: Npy = options.writer(BufWriter::with_capacity(1 << 16, file)).begin_nd()?;
+    Ok(Box::new(npy))
+}
+
+impl Writer for Npy {
+    fn write_rows(&mut self, pixels: &[Complex32]) -> io::Result<()> {
+        self.extend(pixels.iter().copied())
+    }
+
+    fn finish(self: Box<Self>) -> io::Result<()> {
+        Npy::finish(*self)
+    }
+}
+
+struct Description(File, Value);
+
+pub fn description_writer(file: File, product: &Product<'_>) -> io::Result<Box<dyn Writer>> {
+    Ok(Box::new(Description(file, description(product))))
+}
+
+impl Writer for Description {
+    fn write_rows(&mut self, _: &[Complex32]) -> io::Result<()> {
+        Ok(())
+    }
+
+    fn finish(mut self: Box<Self>) -> io::Result<()> {
+        self.0.write_all(format!("{:#}\n", self.1).as_bytes())
+    }
+}
+
+pub fn description(&Product { collection, grid, settings, outputs }: &Product<'_>) -> Value {
+    let mut description = json!({
+        "samebits": env!("CARGO_PKG_VERSION"),
+        "grid": grid.axes().to_string(),
+        "extent": grid.extent(),
+        "size": grid.size(),
+        "spacing": grid.spacing(),
+        "height": grid.height(),
+        "window": settings.window.to_string(),
+        "quality": settings.quality.to_string(),
+        "method": "exact",
+    });
+    if let Some(acquisition) = collection.acquisition() {
+        description["collector"] = acquisition.collector.as_str().into();
+        description["collection"] = acquisition.name.as_str().into();
+        description["start"] = acquisition.start.as_str().into();
+        description["channel"] = acquisition.channel.as_str().into();
+        description["classification"] = acquisition.classification.as_str().into();
+    }
+    if let Some(placement) = &grid.placement {
+        description["earth"] = earth(placement);
+    }
+    if let Some(terrain) = grid.terrain() {
+        description["dem_offset"] = terrain.offset.into();
+    }
+    for (name, value) in &outputs.notes {
+        description[name] = value.as_str().into();
+    }
+    description
+}
+
+/// What it takes to put the grid on the Earth.
+fn earth(Placement { map, centre, .. }: &Placement) -> Value {
+    let mut earth = json!({ "centre": [centre.latitude, centre.longitude, centre.height] });
+    match map {
+        Map::Surface(Surface::Plane(plane)) => earth["axes_ecf"] = json!(plane.axes),
+        Map::Surface(Surface::Level { steps, .. }) => earth["radians_per_metre"] = json!(steps),
+        Map::Utm { zone, origin, plane } => {
+            earth["epsg"] = zone.epsg().into();
+            earth["centre_utm"] = json!(origin);
+            earth["surface"] = if plane.is_some() { "plane" } else { "constant height" }.into();
+        }
+    }
+    earth
+}

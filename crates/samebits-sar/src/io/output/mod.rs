@@ -1,0 +1,193 @@
+//! An image's files, written as its rows arrive, and kept only if all of them are finished.
+
+mod array;
+mod map;
+mod picture;
+mod sicd;
+
+use crate::error::require;
+use crate::{Axes, Collection, Error, Grid, Image, Result, Settings};
+use num_complex::Complex32;
+use samebits_files::{Staged, check_output, extension};
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// Where an image goes. Each path's extension names its format.
+///
+/// - `.npy` is complex64 of shape (ny, nx), with the grid and settings in a `.json` beside it.
+/// - `.png` is the magnitude in decibels, with y upward, averaged down to 8,192 pixels a side.
+/// - `.tif` is a GeoTIFF of the amplitude, and needs [`Axes::Utm`].
+/// - `.nitf` is SICD, and needs [`Axes::Sicd`].
+///
+/// No file is replaced until all of them are written.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Outputs {
+    files: Vec<(PathBuf, Format)>,
+    complex: bool,
+    notes: Vec<(String, String)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Format {
+    Npy,
+    Json,
+    Png,
+    GeoTiff,
+    Sicd,
+}
+
+/// An image without its pixels.
+#[derive(Clone, Copy)]
+pub(crate) struct Product<'a> {
+    pub collection: &'a Collection,
+    pub grid: &'a Grid,
+    pub settings: Settings,
+    pub outputs: &'a Outputs,
+}
+
+/// Writes one format. Its bytes must not depend on how the rows are cut into bands.
+trait Writer {
+    /// Takes the next whole rows. The first is at `y0`.
+    fn write_rows(&mut self, pixels: &[Complex32]) -> io::Result<()>;
+    fn finish(self: Box<Self>) -> io::Result<()>;
+}
+
+impl Format {
+    /// The only grid that it can hold, if there is just one.
+    fn axes(self) -> Option<Axes> {
+        match self {
+            Self::GeoTiff => Some(Axes::Utm),
+            Self::Sicd => Some(Axes::Sicd),
+            _ => None,
+        }
+    }
+
+    fn writer(self, file: File, product: &Product<'_>) -> io::Result<Box<dyn Writer>> {
+        match self {
+            Self::Npy => array::writer(file, product),
+            Self::Json => array::description_writer(file, product),
+            Self::Png => picture::writer(file, product),
+            Self::GeoTiff => map::writer(file, product),
+            Self::Sicd => sicd::writer(file, product),
+        }
+    }
+}
+
+impl Outputs {
+    /// Fails now, before any long work, if a path has no known extension, cannot be written, or is
+    /// one of `inputs`.
+    pub fn new(paths: &[impl AsRef<Path>], inputs: &[impl AsRef<Path>]) -> Result<Self> {
+        let mut files = Vec::new();
+        for path in paths.iter().map(AsRef::as_ref) {
+            let format = match extension(path).as_str() {
+                "npy" => Format::Npy,
+                "png" => Format::Png,
+                "tif" | "tiff" => Format::GeoTiff,
+                "nitf" | "ntf" | "sicd" => Format::Sicd,
+                _ => {
+                    let expected = ".npy, .png, .tif or .nitf";
+                    return Err(Error::Format { path: path.into(), expected });
+                }
+            };
+            files.push((path.to_owned(), format));
+            files.extend(
+                (format == Format::Npy).then(|| (path.with_extension("json"), Format::Json)),
+            );
+        }
+        files.iter().try_for_each(|(path, _)| check_output(path, inputs))?;
+        Ok(Self { files, complex: false, notes: Vec::new() })
+    }
+
+    /// Makes a GeoTIFF hold the complex pixels instead of their amplitude.
+    pub fn complex(self) -> Self {
+        Self { complex: true, ..self }
+    }
+
+    /// Adds a name and a value to the `.json` and the GeoTIFF, such as how the data were chosen.
+    pub fn note(mut self, name: &str, value: impl ToString) -> Self {
+        self.notes.push((name.into(), value.to_string()));
+        self
+    }
+
+    /// The axes that suit every file: `wanted` if it is given, or else those that a format implies.
+    pub fn axes(&self, wanted: Option<Axes>) -> Result<Axes> {
+        let needs = || self.files.iter().filter_map(|(path, format)| Some((path, format.axes()?)));
+        let axes = wanted.or(needs().next().map(|(_, axes)| axes)).unwrap_or_default();
+        for (path, needed) in needs() {
+            require!(
+                needed == axes,
+                Grid,
+                "{} can hold only `--grid {needed}`, but the grid is `{axes}`; \
+                 a .npy or a .png holds any",
+                path.display()
+            );
+        }
+        Ok(axes)
+    }
+
+    /// About the most bytes that the writers hold for `grid`.
+    pub(crate) fn memory(&self, grid: &Grid) -> usize {
+        let each = |(_, format): &(PathBuf, Format)| match format {
+            Format::Npy | Format::Json => 0,
+            Format::Png => picture::memory(grid),
+            Format::GeoTiff => map::memory(grid, self.complex),
+            Format::Sicd => 0,
+        };
+        self.files.iter().map(each).sum()
+    }
+}
+
+/// The files of one image while they are written.
+pub(crate) struct Writers(Vec<(PathBuf, Box<dyn Writer>, Staged)>);
+
+impl Writers {
+    pub fn create(product: Product<'_>) -> Result<Self> {
+        let Outputs { files, .. } = product.outputs;
+        product.outputs.axes(Some(product.grid.axes()))?;
+        if files.iter().any(|&(_, format)| format == Format::Sicd) {
+            sicd::check(&product)?;
+        }
+        let start = |(path, format): &(PathBuf, Format)| {
+            let staged = Staged::create(path)?;
+            let writer = format.writer(staged.handle()?, &product).map_err(failed(path))?;
+            Ok((path.clone(), writer, staged))
+        };
+        files.iter().map(start).collect::<Result<_>>().map(Self)
+    }
+
+    pub fn write_rows(&mut self, pixels: &[Complex32]) -> Result<()> {
+        self.0.iter_mut().try_for_each(|(path, to, _)| to.write_rows(pixels).map_err(failed(path)))
+    }
+
+    pub fn finish(self) -> Result<()> {
+        let finish = |(path, writer, staged): (PathBuf, Box<dyn Writer>, Staged)| {
+            writer.finish().map_err(failed(&path))?;
+            staged.sync()?;
+            Ok(staged)
+        };
+        let staged = self.0.into_iter().map(finish).collect::<Result<Vec<_>>>()?;
+        Ok(staged.into_iter().try_for_each(Staged::commit)?)
+    }
+}
+
+fn failed(path: &Path) -> impl Fn(io::Error) -> Error {
+    move |cause| samebits_files::Error::write(path, cause).into()
+}
+
+impl Image {
+    /// Writes the image to each of `paths`, in the formats that [`Outputs`] lists.
+    pub fn save(&self, paths: &[impl AsRef<Path>]) -> Result<()> {
+        self.save_to(&Outputs::new(paths, &[] as &[&Path])?)
+    }
+
+    /// The same, with more choices.
+    pub fn save_to(&self, outputs: &Outputs) -> Result<()> {
+        let Self { collection, grid, settings, pixels } = self;
+        let mut writers =
+            Writers::create(Product { collection, grid, settings: *settings, outputs })?;
+        writers.write_rows(pixels)?;
+        writers.finish()
+    }
+}

@@ -1,0 +1,145 @@
+//! Opens the files of one aperture, whatever their format.
+
+use super::{arrays, cphd};
+use crate::error::{no_room, require};
+use crate::model::collection::all_fit;
+use crate::{Collection, Error, PhaseHistory, Result, Signal, Source};
+use num_complex::Complex32;
+use std::collections::HashSet;
+use std::ops::Range;
+use std::path::Path;
+
+/// Whether to apply the autofocus solution that comes with the data.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantNames,
+)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+#[non_exhaustive]
+pub enum Autofocus {
+    /// Use the data as measured.
+    #[default]
+    None,
+    /// Apply the corrections in a GOTCHA file's `af` field.
+    File,
+}
+
+/// Which part of the data to read, and how.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ReadOptions {
+    /// Whether to apply an autofocus solution.
+    pub autofocus: Autofocus,
+    /// The identifier of a CPHD file's channel. The default is its reference channel.
+    pub channel: Option<String>,
+    /// The first pulse to use, counted from zero as the files store them.
+    pub first_pulse: usize,
+    /// The pulse past the last to use. The default is the end.
+    pub end_pulse: Option<usize>,
+    /// The most bytes to take. A file that must be read whole and needs more is refused.
+    pub memory: Option<usize>,
+}
+
+impl ReadOptions {
+    pub(super) fn pulses(&self, count: usize) -> Range<usize> {
+        self.first_pulse..self.end_pulse.unwrap_or(count)
+    }
+}
+
+/// One aperture from files. CPHD keeps its samples on disk until they are needed.
+#[derive(Debug)]
+pub struct Recording(pub(super) Contents);
+
+#[derive(Debug)]
+pub(super) enum Contents {
+    Arrays(PhaseHistory),
+    Cphd(Box<cphd::Channel>),
+}
+
+impl Recording {
+    /// Opens one CPHD file, or GOTCHA files, or arrays in `.npz` or MAT files.
+    ///
+    /// The format is told by the contents. Pulses follow the order of `paths`, except that GOTCHA
+    /// files are put in order of azimuth.
+    pub fn open(paths: &[impl AsRef<Path>], options: &ReadOptions) -> Result<Self> {
+        require!(!paths.is_empty(), Data, "there is no file to read");
+        check_distinct(paths)?;
+        if let Some(path) = paths.iter().map(AsRef::as_ref).find(|path| cphd::has_signature(path)) {
+            let name = path.display();
+            require!(paths.len() == 1, Data, "{name} is CPHD, and so cannot join other files");
+            if options.autofocus != Autofocus::None {
+                return Err(Error::read(path, "it has no autofocus solution to apply"));
+            }
+            return Ok(Self(Contents::Cphd(Box::new(cphd::Channel::open(path, options)?))));
+        }
+        let history = arrays::read(paths, options.autofocus, options.memory.unwrap_or(usize::MAX))?;
+        let name = paths[0].as_ref().display();
+        require!(options.channel.is_none(), Data, "{name} is not CPHD, and has no `--channel`");
+        let pulses = options.pulses(history.collection().pulses().len());
+        Ok(Self(Contents::Arrays(history.select(pulses)?)))
+    }
+
+    /// The geometry and frequencies of the pulses that are used.
+    pub fn collection(&self) -> &Collection {
+        match &self.0 {
+            Contents::Arrays(history) => history.collection(),
+            Contents::Cphd(channel) => channel.collection(),
+        }
+    }
+
+    /// Their samples.
+    pub fn signal(&self) -> Signal<'_> {
+        match &self.0 {
+            Contents::Arrays(history) => Signal::Host(history.signal()),
+            Contents::Cphd(channel) => Signal::Stream(&**channel),
+        }
+    }
+
+    /// How many pulses were left out, because the file flags them or their parameters are not finite.
+    pub fn skipped(&self) -> usize {
+        match &self.0 {
+            Contents::Arrays(_) => 0,
+            Contents::Cphd(channel) => channel.skipped(),
+        }
+    }
+
+    /// Brings all the samples into memory, leaving out pulses whose samples are not finite.
+    pub fn load(self) -> Result<PhaseHistory> {
+        let channel = match self.0 {
+            Contents::Arrays(history) => return Ok(history),
+            Contents::Cphd(channel) => channel,
+        };
+        let (count, samples) =
+            (channel.collection().pulses().len(), channel.collection().samples());
+        let len = count * samples;
+        let mut signal = bytemuck::try_zeroed_vec(len).map_err(|()| no_room::<Complex32>(len))?;
+        channel.read(0..count, &mut signal)?;
+        let sound: Vec<_> = signal.chunks(samples).map(all_fit).collect();
+        require!(sound.contains(&true), Data, "every pulse has samples that are not finite");
+        let mut each = sound.iter().flat_map(|&sound| std::iter::repeat_n(sound, samples));
+        signal.retain(|_| each.next() == Some(true));
+        PhaseHistory::new(channel.collection().filter(|number| sound[number]), signal)
+    }
+}
+
+/// Reads all of one aperture into memory. See [`Recording::open`].
+pub fn read(paths: &[impl AsRef<Path>], autofocus: Autofocus) -> Result<PhaseHistory> {
+    Recording::open(paths, &ReadOptions { autofocus, ..<_>::default() })?.load()
+}
+
+/// Overlapping wildcards would repeat part of the aperture, and spoil the image without a sign.
+fn check_distinct(paths: &[impl AsRef<Path>]) -> Result<()> {
+    let mut seen = HashSet::new();
+    for path in paths.iter().map(AsRef::as_ref) {
+        let new = path.canonicalize().map_or(true, |file| seen.insert(file));
+        require!(new, Data, "{} is given more than once", path.display());
+    }
+    Ok(())
+}

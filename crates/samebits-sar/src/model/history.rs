@@ -1,0 +1,54 @@
+//! Pulses with the samples that they measured.
+
+use super::Collection;
+use super::collection::check_choice;
+use crate::Result;
+use num_complex::Complex32;
+use std::ops::Range;
+
+/// A collection and its samples.
+#[derive(Clone, Debug, PartialEq)]
+pub struct PhaseHistory {
+    collection: Collection,
+    signal: Vec<Complex32>,
+}
+
+impl PhaseHistory {
+    /// `signal` holds the samples of each pulse in turn. All must be finite, and at most 1e36.
+    pub fn new(collection: Collection, signal: Vec<Complex32>) -> Result<Self> {
+        collection.check_signal_len(signal.len())?;
+        collection.check_samples(0, &signal)?;
+        Ok(Self { collection, signal })
+    }
+
+    /// The geometry and frequencies.
+    pub fn collection(&self) -> &Collection {
+        &self.collection
+    }
+
+    /// The samples of each pulse in turn.
+    pub fn signal(&self) -> &[Complex32] {
+        &self.signal
+    }
+
+    /// Keeps only these pulses, counted from zero.
+    pub fn select(mut self, pulses: Range<usize>) -> Result<Self> {
+        let (count, samples) = (self.collection.pulses().len(), self.collection.samples());
+        check_choice(&pulses, count)?;
+        if pulses.len() < count {
+            self.collection = self.collection.filter(|number| pulses.contains(&number));
+        }
+        self.signal.truncate(pulses.end * samples);
+        self.signal.drain(..pulses.start * samples);
+        Ok(self)
+    }
+
+    /// Continues the aperture with the pulses of `next`.
+    pub(crate) fn append(&mut self, next: Self) -> Result<()> {
+        self.collection.append(&next.collection)?;
+        let more = next.signal.len();
+        self.signal.try_reserve(more).map_err(|_| crate::error::no_room::<Complex32>(more))?;
+        self.signal.extend(next.signal);
+        Ok(())
+    }
+}
