@@ -4,6 +4,7 @@
 
 mod dem;
 mod geodetic;
+pub mod geotiff;
 mod utm;
 
 pub use dem::Dem;

@@ -33,11 +33,21 @@ pub(super) struct Frame {
 }
 
 impl Frame {
+    /// The map coordinates of a fractional column and row.
+    pub fn map(&self, [column, row]: [f64; 2]) -> [f64; 2] {
+        [0, 1].map(|k| self.origin[k] + column * self.steps[0][k] + row * self.steps[1][k])
+    }
+
+    /// The signed area of a cell.
+    pub fn area(&self) -> f64 {
+        let [column, row] = self.steps;
+        column[0] * row[1] - column[1] * row[0]
+    }
+
     pub fn cell(&self, at: Geodetic) -> [f64; 2] {
         let [x, y] = self.projection.project(at);
         let [x, y] = [x - self.origin[0], y - self.origin[1]];
-        let [column, row] = self.steps;
-        let area = column[0] * row[1] - column[1] * row[0];
+        let ([column, row], area) = (self.steps, self.area());
         [(x * row[1] - y * row[0]) / area, (y * column[0] - x * column[1]) / area]
     }
 }

@@ -1,0 +1,216 @@
+//! The stored numbers of a TIFF image.
+//!
+//! The `tiff` crate decodes only whole strips, which can be as large as the file, and needs a C
+//! library for Zstandard. So strips and tiles, here both called blocks, are streamed row by row.
+
+use super::decompress::Compression;
+use super::tags::{Tiff, fault};
+use super::window::Window;
+use samebits_files::{Encoding, Error, Kind, Result};
+use std::io::{self, Read, Seek, SeekFrom};
+use std::ops::Range;
+use tiff::decoder::ChunkType;
+use tiff::tags::Tag;
+
+/// A global model of 1 arc-second has rows of 5 MB.
+const MOST_ROW_BYTES: usize = 1 << 26;
+/// How far a block is expanded beyond the last row wanted, to reach its checksum.
+const MOST_CHECKED_BYTES: u64 = 1 << 24;
+
+/// What was done to each row to make it compress well.
+#[derive(Clone, Copy)]
+enum Predictor {
+    None,
+    /// Differences between neighbouring numbers, taken as integers.
+    Numbers,
+    /// The numbers' first bytes, then their second and so on, and differences between those.
+    Bytes,
+}
+
+/// The layout of an image with one band.
+pub(super) struct Raster {
+    pub size: [usize; 2],
+    pub encoding: Encoding,
+    /// Whether each cell is one bit, as in a mask.
+    packed: bool,
+    compression: Compression,
+    predictor: Predictor,
+    block: [usize; 2],
+    offsets: Vec<u64>,
+    lengths: Vec<u64>,
+}
+
+impl Raster {
+    pub fn new(tiff: &mut Tiff) -> Result<Self> {
+        if let Some(bands @ 2..) = tiff.integer(Tag::SamplesPerPixel)? {
+            return Err(Error::Read(format!(
+                "it has {bands} bands, and a height model has one; \
+                 pick one with `gdal_translate -b`"
+            )));
+        }
+        let bits = tiff.integer(Tag::BitsPerSample)?.unwrap_or(1);
+        let kind = match (tiff.integer(Tag::SampleFormat)?.unwrap_or(1), bits) {
+            (1, 1 | 8 | 16 | 32 | 64) => Kind::Unsigned,
+            (2, 8 | 16 | 32 | 64) => Kind::Signed,
+            (3, 16 | 32 | 64) => Kind::Float,
+            (format, _) => {
+                let what = if format > 4 { "complex".into() } else { format!("{bits}-bit") };
+                return Err(Error::Read(format!(
+                    "it holds {what} numbers, not integers or floats of 8, 16, 32 or 64 bits"
+                )));
+            }
+        };
+        let compression = Compression::from_code(tiff.integer(Tag::Compression)?.unwrap_or(1))?;
+        // Like libtiff, ignore the tag where the compression has no use for it.
+        let predictor = match (tiff.integer(Tag::Predictor)?, compression) {
+            (_, Compression::None | Compression::PackBits) => Predictor::None,
+            (Some(2), _) => Predictor::Numbers,
+            (Some(3), _) => Predictor::Bytes,
+            _ => Predictor::None,
+        };
+        let big_endian = tiff.big_endian || matches!(predictor, Predictor::Bytes);
+        let [offsets, lengths] = match tiff.decoder.get_chunk_type() {
+            ChunkType::Strip => [Tag::StripOffsets, Tag::StripByteCounts],
+            ChunkType::Tile => [Tag::TileOffsets, Tag::TileByteCounts],
+        };
+        let pair = |(columns, rows)| [columns as usize, rows as usize];
+        // The decoder has checked that there is an offset and a length for every block.
+        let raster = Self {
+            size: pair(tiff.decoder.dimensions().map_err(fault)?),
+            encoding: Encoding { kind, size: bits.div_ceil(8) as usize, big_endian },
+            packed: bits == 1,
+            compression,
+            predictor,
+            block: pair(tiff.decoder.chunk_dimensions()),
+            offsets: tiff.integers(offsets)?,
+            lengths: tiff.integers(lengths)?,
+        };
+        if raster.row_bytes() > MOST_ROW_BYTES {
+            return Err(Error::Read(format!("its rows of {} cells are too long", raster.block[0])));
+        }
+        Ok(raster)
+    }
+
+    /// The later image, if any, that is zero where this one has no data.
+    pub fn mask(&self, tiff: &mut Tiff) -> Result<Option<Self>> {
+        const FULL_SIZE_MASK: u64 = 4;
+        while tiff.decoder.more_images() {
+            tiff.decoder.next_image().map_err(fault)?;
+            if tiff.integer(Tag::NewSubfileType)? == Some(FULL_SIZE_MASK) {
+                return Ok(Some(Self::new(tiff)?).filter(|mask| mask.size == self.size));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Gives `store` each number in the window, with its place there. Blocks that a sparse file
+    /// leaves out are skipped.
+    pub fn read(
+        &self,
+        tiff: &mut Tiff,
+        window: &Window,
+        mut store: impl FnMut(usize, f64),
+    ) -> Result<()> {
+        let [width, height] = self.block;
+        for (down, rows) in blocks(window.rows.clone(), height) {
+            for (columns, place) in &window.runs {
+                for (across, inside) in blocks(columns.clone(), width) {
+                    let block = down * self.size[0].div_ceil(width) + across;
+                    let left = place + across * width + inside.start - columns.start;
+                    let each_row = |row: usize, bytes: &[u8]| {
+                        let start = (down * height + row - window.rows.start) * window.size[0];
+                        for (cell, column) in (start + left..).zip(inside.clone()) {
+                            store(cell, self.number(bytes, column));
+                        }
+                    };
+                    self.read_block(tiff, block, rows.clone(), each_row).map_err(|error| {
+                        Error::Read(match error.kind() {
+                            io::ErrorKind::UnexpectedEof => {
+                                format!("its strip or tile {block} is truncated")
+                            }
+                            _ => format!("its strip or tile {block} is damaged: {error}"),
+                        })
+                    })?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn read_block(
+        &self,
+        tiff: &mut Tiff,
+        block: usize,
+        rows: Range<usize>,
+        mut each_row: impl FnMut(usize, &[u8]),
+    ) -> io::Result<()> {
+        if self.lengths[block] == 0 {
+            return Ok(());
+        }
+        let compressed = self.compression != Compression::None;
+        let first = if compressed { 0 } else { rows.start };
+        let skipped = (first * self.row_bytes()) as u64;
+        let file = tiff.decoder.inner();
+        file.seek(SeekFrom::Start(self.offsets[block].saturating_add(skipped)))?;
+        let mut source =
+            self.compression.expand(file.take(self.lengths[block].saturating_sub(skipped)))?;
+        let mut bytes = vec![0; self.row_bytes()];
+        for row in first..rows.end {
+            source.read_exact(&mut bytes)?;
+            if row >= rows.start {
+                self.undo_prediction(&mut bytes);
+                each_row(row, &bytes);
+            }
+        }
+        if self.compression == Compression::Deflate {
+            io::copy(&mut source.take(MOST_CHECKED_BYTES), &mut io::sink())?;
+        }
+        Ok(())
+    }
+
+    fn row_bytes(&self) -> usize {
+        if self.packed { self.block[0].div_ceil(8) } else { self.block[0] * self.encoding.size }
+    }
+
+    fn number(&self, row: &[u8], column: usize) -> f64 {
+        match self.packed {
+            true => (row[column / 8] >> (7 - column % 8) & 1).into(),
+            false => self.encoding.get(row, column),
+        }
+    }
+
+    fn undo_prediction(&self, row: &mut Vec<u8>) {
+        let Encoding { size, big_endian, .. } = self.encoding;
+        match self.predictor {
+            Predictor::None => {}
+            Predictor::Numbers => {
+                for start in (size..row.len()).step_by(size) {
+                    let mut carry = 0;
+                    for digit in 0..size {
+                        let at = start + if big_endian { size - 1 - digit } else { digit };
+                        let sum = u16::from(row[at]) + u16::from(row[at - size]) + carry;
+                        (row[at], carry) = (sum as u8, sum >> 8);
+                    }
+                }
+            }
+            Predictor::Bytes => {
+                let (mut numbers, mut sum) = (vec![0; row.len()], 0u8);
+                for (digit, differences) in row.chunks(row.len() / size).enumerate() {
+                    for (column, &difference) in differences.iter().enumerate() {
+                        sum = sum.wrapping_add(difference);
+                        numbers[column * size + digit] = sum;
+                    }
+                }
+                *row = numbers;
+            }
+        }
+    }
+}
+
+/// The blocks of `size` cells that `cells` touch, each with the part of it that they cover.
+fn blocks(cells: Range<usize>, size: usize) -> impl Iterator<Item = (usize, Range<usize>)> {
+    (cells.start / size..cells.end.div_ceil(size)).map(move |block| {
+        let start = block * size;
+        (block, cells.start.saturating_sub(start)..size.min(cells.end - start))
+    })
+}

@@ -1,0 +1,117 @@
+//! The tiles of the image, or of one of its overviews.
+
+use std::fs::File;
+use std::io::{self, Seek, SeekFrom, Write};
+
+const LARGEST_TILE: usize = 256;
+/// TIFF wants a tile's sides to be multiples of this. So many rows are gathered before a write.
+const BAND: usize = 16;
+/// An image with a longer side than this gets an overview.
+const LARGEST_VIEW: usize = 1024;
+
+#[derive(Clone, Copy)]
+pub(super) struct Layout {
+    pub size: [usize; 2],
+    pub tile: [usize; 2],
+    /// The `f32` numbers in a pixel.
+    pub parts: usize,
+    /// The first tile's place in the file. The others follow, row by row from the north.
+    pub start: u64,
+}
+
+impl Layout {
+    /// The image and its overviews, not yet placed in the file.
+    pub fn pyramid(size: [usize; 2], complex: bool) -> Vec<Self> {
+        let first = Self::new(size, 1 + usize::from(complex));
+        std::iter::successors(Some(first), Self::overview).collect()
+    }
+
+    fn new(size: [usize; 2], parts: usize) -> Self {
+        let tile = size.map(|len| len.next_multiple_of(BAND).min(LARGEST_TILE));
+        Self { size, tile, parts, start: 0 }
+    }
+
+    fn overview(&self) -> Option<Self> {
+        let large = self.size.iter().any(|&len| len > LARGEST_VIEW);
+        large.then(|| Self::new(self.size.map(|len| len.div_ceil(2)), self.parts))
+    }
+
+    pub fn tiles(&self) -> u64 {
+        (self.size[0].div_ceil(self.tile[0]) * self.size[1].div_ceil(self.tile[1])) as u64
+    }
+
+    pub fn tile_bytes(&self) -> u64 {
+        (self.tile[0] * self.tile[1] * self.parts * size_of::<f32>()) as u64
+    }
+}
+
+pub(super) struct Level {
+    layout: Layout,
+    /// Also the number, from the north, of the last row received.
+    rows_left: usize,
+    /// The rows not yet written, from the south.
+    band: Vec<Vec<f32>>,
+}
+
+impl Level {
+    pub fn new(layout: Layout) -> Self {
+        Self { layout, rows_left: layout.size[1], band: Vec::new() }
+    }
+
+    pub fn rows_left(&self) -> usize {
+        self.rows_left
+    }
+
+    /// Takes the next row to the north, and returns the overview's next row if that completes one.
+    pub fn push(&mut self, row: Vec<f32>, file: &mut File) -> io::Result<Option<Vec<f32>>> {
+        self.band.push(row);
+        self.rows_left -= 1;
+        let halved = (self.rows_left.is_multiple_of(2) && self.layout.overview().is_some())
+            .then(|| halve(&self.band[self.band.len().saturating_sub(2)..], self.layout.parts));
+        if self.rows_left.is_multiple_of(BAND) {
+            self.write_band(file)?;
+        }
+        Ok(halved)
+    }
+
+    fn write_band(&mut self, file: &mut File) -> io::Result<()> {
+        let Layout { size, tile: [width, height], parts, start } = self.layout;
+        let (across, numbers) = (size[0].div_ceil(width), width * parts);
+        let stride = numbers * size_of::<f32>();
+        let mut bytes = Vec::new();
+        for tile in 0..across {
+            bytes.clear();
+            for row in self.band.iter().rev() {
+                let part = &row[tile * numbers..row.len().min((tile + 1) * numbers)];
+                bytes.extend(part.iter().flat_map(|number| number.to_le_bytes()));
+                bytes.resize(bytes.len().next_multiple_of(stride), 0);
+            }
+            let rows_before = (self.rows_left / height * across + tile) * height;
+            let offset = (rows_before + self.rows_left % height) * stride;
+            file.seek(SeekFrom::Start(start + offset as u64))?;
+            file.write_all(&bytes)?;
+        }
+        self.band.clear();
+        Ok(())
+    }
+}
+
+/// One pixel for each 2 x 2 of one or two rows. Amplitudes keep the mean power of those with data.
+/// Complex pixels would cancel in a mean, so the north-western one stands for all.
+fn halve(rows: &[Vec<f32>], parts: usize) -> Vec<f32> {
+    let north = &rows[rows.len() - 1];
+    if parts == 2 {
+        return north.chunks(4).flat_map(|pair| [pair[0], pair[1]]).collect();
+    }
+    let mean = |left: usize| {
+        let block = rows.iter().flat_map(|row| &row[left..row.len().min(left + 2)]);
+        let (power, count) = block.fold((0.0, 0), |(power, count), &amplitude| {
+            (
+                power + f64::from(amplitude) * f64::from(amplitude),
+                count + u8::from(amplitude != 0.0),
+            )
+        });
+        (power / f64::from(count.max(1))).sqrt() as f32
+    };
+    (0..north.len()).step_by(2).map(mean).collect()
+}
