@@ -1,37 +1,17 @@
-//! Compensated Phase History Data, versions 1.0.1 and 1.1.0.
+//! Compensated Phase History Data, versions 1.0.1 and 1.1.0 (NGA.STND.0068).
+//!
+//! A file is a text header that places four blocks: XML, support arrays, per-vector parameters
+//! (PVPs) and the signal. A vector is a pulse, and every binary number is big-endian.
 
-use super::ReadOptions;
-use crate::{Collection, Error, Result, Source};
-use num_complex::Complex32;
-use std::ops::Range;
-use std::path::Path;
+mod channel;
+mod dwell;
+mod header;
+mod layout;
+mod samples;
+mod scene;
+mod storage;
+mod vectors;
+mod xml;
 
-pub fn has_signature(_path: &Path) -> bool {
-    false
-}
-
-/// One channel of an open file.
-#[derive(Debug)]
-pub struct Channel {
-    collection: Collection,
-}
-
-impl Channel {
-    pub fn open(path: &Path, _options: &ReadOptions) -> Result<Self> {
-        Err(Error::read(path, "CPHD is not read"))
-    }
-
-    pub fn collection(&self) -> &Collection {
-        &self.collection
-    }
-
-    pub fn skipped(&self) -> usize {
-        0
-    }
-}
-
-impl Source for Channel {
-    fn read(&self, _pulses: Range<usize>, _samples: &mut [Complex32]) -> Result<()> {
-        Err(Error::Data("CPHD is not read".into()))
-    }
-}
+pub use channel::Channel;
+pub use header::has_signature;

@@ -1,0 +1,246 @@
+//! Opens one channel of a file, and streams its samples.
+
+use super::header::Header;
+use super::layout::{Arrays, Layout};
+use super::samples::SampleFormat;
+use super::storage::Storage;
+use super::vectors::Offsets;
+use super::xml::{self, Element, quoted};
+use super::{dwell, scene};
+use crate::error::{require, reserve};
+use crate::io::ReadOptions;
+use crate::model::collection::check_choice;
+use crate::model::earth::{Earth, Vector};
+use crate::model::frame::Frame;
+use crate::{Acquisition, Collection, Error, Pulse, Result, Sign, Source};
+use num_complex::Complex32;
+use samebits_files::Bytes;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+/// One channel of an open file.
+#[derive(Debug)]
+pub struct Channel {
+    path: PathBuf,
+    storage: Storage,
+    format: SampleFormat,
+    signal_offset: u64,
+    /// One for each pulse.
+    rows: Vec<Row>,
+    collection: Collection,
+    skipped: usize,
+}
+
+/// Where a pulse is in the signal array, and its `AmpSF`.
+#[derive(Clone, Copy, Debug)]
+struct Row {
+    number: usize,
+    scale: f64,
+}
+
+impl Channel {
+    /// Reads and checks everything but the samples.
+    pub fn open(path: &Path, options: &ReadOptions) -> Result<Self> {
+        let in_file = |error| blame(path, error);
+        let storage = Storage::open(path).map_err(in_file)?;
+        let header = Header::read(&storage).map_err(in_file)?;
+        let text = xml::read(&storage, header.xml).map_err(in_file)?;
+        let document = xml::parse(&text).map_err(in_file)?;
+        let root = Element::root(&document).map_err(in_file)?;
+        check_domain(root).map_err(in_file)?;
+        let layout = Layout::read(root, &header).map_err(in_file)?;
+
+        // A bad choice is the user's fault, and not the file's.
+        let arrays = &layout.channels[match &options.channel {
+            Some(wanted) => layout.choose(wanted)?,
+            None => reference_channel(root, &layout).map_err(in_file)?,
+        }];
+        let numbers = options.pulses(arrays.vectors);
+        check_choice(&numbers, arrays.vectors)?;
+
+        let reader = Reader { storage: &storage, root, layout: &layout, arrays };
+        check_memory(numbers.len(), options.memory).map_err(in_file)?;
+        let (collection, rows) = reader.collection(numbers.clone()).map_err(in_file)?;
+        Ok(Self {
+            path: path.into(),
+            format: layout.format,
+            signal_offset: arrays.signal_offset,
+            skipped: numbers.len() - rows.len(),
+            storage,
+            rows,
+            collection,
+        })
+    }
+
+    pub fn collection(&self) -> &Collection {
+        &self.collection
+    }
+
+    pub fn skipped(&self) -> usize {
+        self.skipped
+    }
+}
+
+impl Source for Channel {
+    fn read(&self, pulses: Range<usize>, samples: &mut [Complex32]) -> Result<()> {
+        let width = self.collection.samples();
+        let rows = self.rows.get(pulses.clone()).filter(|rows| rows.len() * width == samples.len());
+        let rows = rows.ok_or_else(|| {
+            Error::Data(format!("pulses {pulses:?} do not make {} samples", samples.len()))
+        })?;
+        let row_bytes = width * self.format.bytes();
+        let mut outputs = samples.chunks_mut(width);
+        for run in rows.chunk_by(|row, next| row.number + 1 == next.number) {
+            let offset = self.signal_offset + run[0].number as u64 * row_bytes as u64;
+            let read = self.storage.records(offset, row_bytes, run.len(), |k, bytes| {
+                let output = outputs.next().expect("each row has its samples");
+                self.format.decode(bytes, run[k].scale, output);
+                Ok(())
+            });
+            read.map_err(|error| blame(&self.path, error))?;
+        }
+        Ok(())
+    }
+}
+
+fn blame(path: &Path, error: Error) -> Error {
+    match error {
+        Error::Data(cause) => Error::read(path, cause),
+        other => other,
+    }
+}
+
+fn check_domain(root: Element) -> Result<()> {
+    let domain = root.get("Global/DomainType")?;
+    match domain.text().as_str() {
+        "FX" => Ok(()),
+        "TOA" => Err(domain.fault("is TOA, and a signal in the time domain is not read, only FX")),
+        _ => Err(domain.is_not("FX")),
+    }
+}
+
+fn reference_channel(root: Element, layout: &Layout) -> Result<usize> {
+    let reference = root.get("Channel/RefChId")?;
+    let position = layout.position(&reference.text());
+    position.ok_or_else(|| reference.is_not("the `Identifier` of any `Data/Channel`"))
+}
+
+fn check_memory(vectors: usize, memory: Option<usize>) -> Result<()> {
+    let most = Collection::MAX_PULSES;
+    require!(
+        vectors <= most,
+        Data,
+        "`NumVectors` gives {vectors} pulses, and the limit is {most}; choose some with `--pulses`"
+    );
+    let need = vectors as u64 * size_of::<(Pulse, Vector, Row)>() as u64;
+    let allowed = memory.map_or(u64::MAX, |bytes| bytes as u64);
+    require!(
+        need <= allowed,
+        Data,
+        "the parameters of its {vectors} vectors need {}, but `--memory` allows {}",
+        Bytes(need),
+        Bytes(allowed)
+    );
+    Ok(())
+}
+
+/// What is known of a file once its channel is chosen.
+struct Reader<'a> {
+    storage: &'a Storage,
+    root: Element<'a>,
+    layout: &'a Layout,
+    arrays: &'a Arrays,
+}
+
+impl Reader<'_> {
+    fn collection(&self, numbers: Range<usize>) -> Result<(Collection, Vec<Row>)> {
+        let (root, channel) = (self.root, self.parameters()?);
+        let sign = root.get("Global/SGN")?;
+        let sign = match sign.text().parse() {
+            Ok(-1) => Sign::Negative,
+            Ok(1) => Sign::Positive,
+            _ => return Err(sign.is_not("+1 or -1")),
+        };
+        let centre = scene::centre(root)?;
+        let frame = Earth::frame_at(centre);
+        let (surface, area) = (scene::surface(root, centre)?, scene::area(root, channel)?);
+        let (refractivity, dwell) =
+            (scene::refractivity(root, centre)?, dwell::read(root, channel)?);
+        let (pulses, vectors, rows) = self.vectors(numbers, &frame)?;
+        let last = rows.len() - 1;
+        let interval = match rows[last].number - rows[0].number {
+            // Any short time will do for a lone pulse.
+            0 => 1e-3,
+            steps => (vectors[last].time - vectors[0].time) / steps as f64,
+        };
+        let acquisition = acquisition(root, channel);
+        let earth =
+            Earth { frame, surface, area, dwell, refractivity, interval, vectors, acquisition };
+        Ok((Collection::new(pulses, self.arrays.samples, sign)?.on_earth(earth), rows))
+    }
+
+    /// The channel's own part of the XML.
+    fn parameters(&self) -> Result<Element<'_>> {
+        let (list, identifier) = (self.root.get("Channel")?, &self.arrays.identifier);
+        let found = list.children("Parameters").find(|e| e.text_at("Identifier") == *identifier);
+        found.ok_or_else(|| list.fault(format!("has no `Parameters` for {}", quoted(identifier))))
+    }
+
+    /// Those among `numbers` that can be used. There is at least one.
+    fn vectors(
+        &self,
+        numbers: Range<usize>,
+        frame: &Frame,
+    ) -> Result<(Vec<Pulse>, Vec<Vector>, Vec<Row>)> {
+        let (size, count) = (self.layout.parameter_bytes, numbers.len());
+        let offsets = Offsets::read(self.root, size)?;
+        let (mut pulses, mut vectors, mut rows) =
+            (reserve(count)?, reserve(count)?, reserve(count)?);
+        let mut before = f64::NEG_INFINITY;
+        let offset = self.arrays.parameters_offset + numbers.start as u64 * size as u64;
+        self.storage.records(offset, size, count, |k, record| {
+            let Some(parameters) = offsets.parameters(record) else { return Ok(()) };
+            let number = numbers.start + k;
+            let checked = parameters.check(self.arrays.samples);
+            checked.map_err(|cause| Error::Data(format!("vector {number}: {cause}")))?;
+            let (pulse, vector) = parameters.local(frame);
+            require!(
+                vector.time > before,
+                Data,
+                "vector {number}: `TxTime` and `RcvTime` put it at {:?} s, which is not after the \
+                 vector before it, at {before:?} s",
+                vector.time
+            );
+            before = vector.time;
+            pulses.push(pulse);
+            vectors.push(vector);
+            rows.push(Row { number, scale: parameters.scale });
+            Ok(())
+        })?;
+        require!(
+            !rows.is_empty(),
+            Data,
+            "none of vectors {}:{} can be used: each has `SIGNAL` = 0, or a parameter that is not \
+             finite",
+            numbers.start,
+            numbers.end
+        );
+        Ok((pulses, vectors, rows))
+    }
+}
+
+/// None of this shapes the image, so what is missing is left empty.
+fn acquisition(root: Element, channel: Element) -> Acquisition {
+    let text = |name: &str| root.text_at(&format!("CollectionID/{name}"));
+    Acquisition {
+        collector: text("CollectorName"),
+        illuminator: Some(text("IlluminatorName")).filter(|name| !name.is_empty()),
+        name: text("CoreName"),
+        mode: text("RadarMode/ModeType"),
+        bistatic: text("CollectType") == "BISTATIC",
+        classification: text("Classification"),
+        start: root.text_at("Global/Timeline/CollectionStart"),
+        channel: channel.text_at("Identifier"),
+        polarization: ["Polarization/TxPol", "Polarization/RcvPol"].map(|at| channel.text_at(at)),
+    }
+}

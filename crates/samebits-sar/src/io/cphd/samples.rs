@@ -1,0 +1,54 @@
+//! How a file stores its samples.
+
+use num_complex::Complex32;
+
+/// The type of a CPHD file's samples.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantNames,
+)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+#[non_exhaustive]
+pub enum SampleFormat {
+    /// Two 32-bit floats.
+    #[default]
+    Cf8,
+    /// Two 16-bit integers.
+    Ci4,
+    /// Two 8-bit integers.
+    Ci2,
+}
+
+impl SampleFormat {
+    pub(super) fn bytes(self) -> usize {
+        match self {
+            Self::Cf8 => 8,
+            Self::Ci4 => 4,
+            Self::Ci2 => 2,
+        }
+    }
+
+    /// Turns one stored vector into samples. `scale` is its `AmpSF`.
+    pub(super) fn decode(self, bytes: &[u8], scale: f64, samples: &mut [Complex32]) {
+        fn each<const N: usize>(bytes: &[u8], parts: &mut [f32], value: impl Fn([u8; N]) -> f32) {
+            for (part, &stored) in parts.iter_mut().zip(bytes.as_chunks().0) {
+                *part = value(stored);
+            }
+        }
+        let parts = bytemuck::cast_slice_mut(samples);
+        let scaled = |value: f64| (value * scale) as f32;
+        match self {
+            Self::Cf8 if scale == 1.0 => each(bytes, parts, f32::from_be_bytes),
+            Self::Cf8 => each(bytes, parts, |stored| scaled(f32::from_be_bytes(stored).into())),
+            Self::Ci4 => each(bytes, parts, |stored| scaled(i16::from_be_bytes(stored).into())),
+            Self::Ci2 => each(bytes, parts, |stored| scaled(i8::from_be_bytes(stored).into())),
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! Finds values in the XML block. Every error names the element.
+
+use super::header::Block;
+use super::storage::Storage;
+use crate::error::require;
+use crate::{Error, Result};
+use roxmltree::{Document, Node, ParsingOptions};
+use std::fmt::Display;
+
+const MAX_BYTES: u64 = 1 << 24;
+const MAX_NODES: u32 = 1 << 20;
+
+pub fn read(storage: &Storage, block: Block) -> Result<String> {
+    let size = block.size;
+    require!(size <= MAX_BYTES, Data, "`XML_BLOCK_SIZE` is {size}, and the limit is {MAX_BYTES}");
+    let bytes = storage.bytes(block.offset, size as usize)?;
+    // Some writers count the terminator or the padding in the block.
+    Ok(String::from_utf8_lossy(&bytes).trim_matches(|c| c <= ' ').to_owned())
+}
+
+pub fn parse(text: &str) -> Result<Document<'_>> {
+    let options = ParsingOptions { nodes_limit: MAX_NODES, ..<_>::default() };
+    Document::parse_with_options(text, options).map_err(|error| {
+        let cause: String = error.to_string().chars().take(200).map(printable).collect();
+        Error::Data(format!("its XML block is not well formed: {cause}"))
+    })
+}
+
+fn printable(c: char) -> char {
+    if c.is_control() { char::REPLACEMENT_CHARACTER } else { c }
+}
+
+/// A file's text, made short and safe for a message.
+pub fn quoted(text: &str) -> String {
+    const MOST: usize = 80;
+    let shown: String = text.chars().take(MOST).map(printable).collect();
+    format!("`{shown}{}`", if text.chars().count() > MOST { "..." } else { "" })
+}
+
+/// Names are matched whatever their namespace.
+#[derive(Clone, Copy)]
+pub struct Element<'a>(Node<'a, 'a>);
+
+impl<'a> Element<'a> {
+    pub fn root(document: &'a Document<'a>) -> Result<Self> {
+        let root = document.root_element();
+        let name = root.tag_name().name();
+        require!(name == "CPHD", Data, "the root of its XML is {}, not `CPHD`", quoted(name));
+        Ok(Self(root))
+    }
+
+    pub fn children(self, name: &str) -> impl Iterator<Item = Self> {
+        self.0.children().filter(move |node| node.tag_name().name() == name).map(Self)
+    }
+
+    /// The first element at a path such as `Global/SGN`.
+    pub fn find(self, path: &str) -> Option<Self> {
+        path.split('/').try_fold(self, |element, name| element.children(name).next())
+    }
+
+    pub fn get(self, path: &str) -> Result<Self> {
+        self.find(path).ok_or_else(|| Error::Data(format!("`{}` is missing", self.path_to(path))))
+    }
+
+    /// The element at `path` whose `Identifier` is the text of `reference`.
+    pub fn identified(self, path: &str, reference: Self) -> Result<Self> {
+        let (parent, name) = path.rsplit_once('/').expect("such elements are not at the top");
+        let identifier = reference.text();
+        let found =
+            self.get(parent)?.children(name).find(|e| e.text_at("Identifier") == identifier);
+        found.ok_or_else(|| reference.is_not(format!("the `Identifier` of any `{path}`")))
+    }
+
+    pub fn text(self) -> String {
+        let parts = self.0.children().filter(Node::is_text).filter_map(|node| node.text());
+        parts.collect::<String>().trim().to_owned()
+    }
+
+    /// Empty if there is no such element.
+    pub fn text_at(self, path: &str) -> String {
+        self.find(path).map(Self::text).unwrap_or_default()
+    }
+
+    pub fn number(self) -> Result<f64> {
+        let number = self.text().parse().ok().filter(|number: &f64| number.is_finite());
+        number.ok_or_else(|| self.is_not("a finite number"))
+    }
+
+    /// The numbers in several children.
+    pub fn numbers<const N: usize>(self, names: [&str; N]) -> Result<[f64; N]> {
+        let mut numbers = [0.0; N];
+        for (number, name) in numbers.iter_mut().zip(names) {
+            *number = self.get(name)?.number()?;
+        }
+        Ok(numbers)
+    }
+
+    pub fn whole(self) -> Result<u64> {
+        self.text().parse().map_err(|_| self.is_not("a whole number"))
+    }
+
+    /// A whole number from 1 to `most`.
+    pub fn count(self, most: usize) -> Result<usize> {
+        let count = self.text().parse().ok().filter(|count| (1..=most).contains(count));
+        count.ok_or_else(|| self.is_not(format!("a count from 1 to {most}")))
+    }
+
+    pub fn attribute(self, name: &str) -> Option<&'a str> {
+        self.0.attributes().find(|attribute| attribute.name() == name).map(|a| a.value().trim())
+    }
+
+    /// An error that gives the element's name, and then `complaint`.
+    pub fn fault(self, complaint: impl Display) -> Error {
+        Error::Data(format!("`{}` {complaint}", self.path_to("")))
+    }
+
+    /// An error that gives the element's name and text, and what was expected.
+    pub fn is_not(self, expected: impl Display) -> Error {
+        self.fault(format!("is {}, not {expected}", quoted(&self.text())))
+    }
+
+    fn path_to(self, rest: &str) -> String {
+        let below_root = self.0.ancestors().filter(|node| node.parent_element().is_some());
+        let mut names: Vec<_> = below_root.map(|node| node.tag_name().name()).collect();
+        names.reverse();
+        names.extend(Some(rest).filter(|rest| !rest.is_empty()));
+        names.join("/")
+    }
+}
