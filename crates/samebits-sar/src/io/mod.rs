@@ -11,6 +11,7 @@ mod npz;
 mod output;
 mod recording;
 mod save;
+mod xml;
 
 pub use output::Outputs;
 pub use recording::{Autofocus, ReadOptions, Recording, read};

@@ -119,7 +119,7 @@ fn aliases_along_track(collection: &Collection, patch: Patch) -> bool {
 }
 
 /// A positive length, rounded down to two significant digits.
-fn two_digits(length: f64) -> f64 {
+pub fn two_digits(length: f64) -> f64 {
     let (mut up, mut down) = (1.0, 1.0);
     while length * up < 10.0 {
         up *= 10.0;

@@ -2,7 +2,7 @@
 
 mod acquisition;
 pub(crate) mod collection;
-mod default_grid;
+pub(crate) mod default_grid;
 pub(crate) mod dwell;
 pub(crate) mod earth;
 pub(crate) mod echo;

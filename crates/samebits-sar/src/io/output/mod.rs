@@ -133,7 +133,7 @@ impl Outputs {
             Format::Npy | Format::Json => 0,
             Format::Png => picture::memory(grid),
             Format::GeoTiff => map::memory(grid, self.complex),
-            Format::Sicd => 0,
+            Format::Sicd => sicd::memory(grid),
         };
         self.files.iter().map(each).sum()
     }

@@ -1,15 +1,73 @@
 //! Sensor Independent Complex Data, in a NITF file.
+//!
+//! SICD's rows run along the grid's x, and its columns along y. Pairs are in that order.
+
+mod aperture;
+mod baseband;
+mod date;
+mod fit;
+mod geometry;
+mod metadata;
+mod nitf;
+mod plane;
+mod security;
+mod spectrum;
+mod tracks;
+mod transpose;
+mod xml;
 
 use super::{Product, Writer};
-use crate::{Error, Result};
+use crate::{Grid, Result};
+use baseband::Baseband;
+use metadata::Metadata;
+use num_complex::Complex32;
 use std::fs::File;
 use std::io;
+use transpose::{Pixel, Transposer};
+
+/// Ends a refusal that no other grid would mend.
+const OTHER_FORMATS: &str = "a .tif or a .npy can hold the image";
 
 /// Says why SICD cannot describe the image, if it cannot.
-pub fn check(_product: &Product<'_>) -> Result<()> {
-    Err(Error::Grid("SICD is not written".into()))
+pub fn check(product: &Product<'_>) -> Result<()> {
+    Metadata::new(product).map(drop)
 }
 
-pub fn writer(_file: File, _product: &Product<'_>) -> io::Result<Box<dyn Writer>> {
-    Err(io::Error::other("SICD is not written"))
+/// About the most bytes that the writer holds.
+pub fn memory(grid: &Grid) -> usize {
+    let size = grid.size();
+    transpose::memory(size) + 3 * size[0] * size_of::<Pixel>()
+}
+
+pub fn writer(mut file: File, product: &Product<'_>) -> io::Result<Box<dyn Writer>> {
+    let metadata = Metadata::new(product).map_err(io::Error::other)?;
+    let segments = nitf::write_all_but_pixels(&mut file, &metadata, &xml::document(&metadata))?;
+    let size = product.grid.size();
+    Ok(Box::new(Sicd {
+        baseband: Baseband::new(&metadata),
+        line: vec![Pixel::default(); size[0]],
+        transposer: Transposer::new(file, &segments, size[1], transpose::room(size)),
+    }))
+}
+
+struct Sicd {
+    baseband: Baseband,
+    line: Vec<Pixel>,
+    transposer: Transposer<File>,
+}
+
+impl Writer for Sicd {
+    fn write_rows(&mut self, pixels: &[Complex32]) -> io::Result<()> {
+        for column in pixels.chunks_exact(self.line.len()) {
+            for (stored, pixel) in self.line.iter_mut().zip(self.baseband.next_column(column)) {
+                *stored = [pixel.re.to_be_bytes(), pixel.im.to_be_bytes()];
+            }
+            self.transposer.push(&self.line)?;
+        }
+        Ok(())
+    }
+
+    fn finish(self: Box<Self>) -> io::Result<()> {
+        self.transposer.finish()
+    }
 }

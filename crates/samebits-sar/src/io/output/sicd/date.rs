@@ -1,0 +1,59 @@
+//! The collection's start, in the forms that SICD and NITF want.
+
+/// A time in UTC.
+pub struct Date<'a> {
+    /// `YYYY-MM-DDThh:mm:ss`.
+    whole: &'a str,
+    /// Nothing, or a point and digits.
+    fraction: &'a str,
+}
+
+impl<'a> Date<'a> {
+    /// Reads ISO 8601's extended form, in UTC.
+    pub fn parse(text: &'a str) -> Option<Self> {
+        const FORM: &str = "0000-00-00T00:00:00";
+        let text = text.trim();
+        let bare = ["Z", "+00:00", "-00:00"].iter().find_map(|zone| text.strip_suffix(zone));
+        let (whole, fraction) = bare.unwrap_or(text).split_at_checked(FORM.len())?;
+        let digits = |text: &str| !text.is_empty() && text.bytes().all(|c| c.is_ascii_digit());
+        let formed = whole.replace(|c: char| c.is_ascii_digit(), "0") == FORM
+            && (fraction.is_empty() || fraction.strip_prefix('.').is_some_and(digits));
+        let ranges = [(5, 1..=12), (8, 1..=31), (11, 0..=23), (14, 0..=59), (17, 0..=59)];
+        let within = |(at, range): (usize, std::ops::RangeInclusive<u8>)| {
+            whole[at..at + 2].parse().is_ok_and(|number| range.contains(&number))
+        };
+        (formed && ranges.into_iter().all(within)).then_some(Self { whole, fraction })
+    }
+
+    pub fn exact(&self) -> String {
+        format!("{}{}Z", self.whole, self.fraction)
+    }
+
+    pub fn to_the_second(&self) -> String {
+        format!("{}Z", self.whole)
+    }
+
+    /// `YYYYMMDDhhmmss`.
+    pub fn digits(&self) -> String {
+        self.whole.replace(['-', 'T', ':'], "")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_utc_is_read() {
+        for zone in ["", "Z", "+00:00"] {
+            let text = format!("2021-03-04T05:06:07.250{zone}");
+            let date = Date::parse(&text).unwrap();
+            assert_eq!(date.exact(), "2021-03-04T05:06:07.250Z");
+            assert_eq!(date.digits(), "20210304050607");
+        }
+        for text in ["", "2021-13-04T05:06:07Z", "2021-03-04T05:06:07+02:00", "2021-03-04T05:06:é"]
+        {
+            assert!(Date::parse(text).is_none(), "{text}");
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! The image plane, in SICD's terms.
+
+use super::OTHER_FORMATS;
+use crate::error::require;
+use crate::model::frame::Frame;
+use crate::model::placement::Map;
+use crate::model::surface::Surface;
+use crate::model::vector::{Point, dot, scale, subtract};
+use crate::{Error, Grid, Result};
+use samebits_geo::Geodetic;
+
+/// A place on it is `[xrow, ycol]`, in metres from the scene centre point (SCP).
+#[derive(Clone, Copy)]
+pub struct Plane {
+    /// The SCP, `uRow`, `uCol` and up, in Earth-centred coordinates.
+    pub frame: Frame,
+    pub size: [usize; 2],
+    pub spacing: [f64; 2],
+    pub scp_pixel: [usize; 2],
+}
+
+impl Plane {
+    pub fn new(grid: &Grid) -> Result<Self> {
+        require!(
+            grid.terrain().is_none(),
+            Grid,
+            "SICD holds only a plane, not pixels that follow a DEM: write a .tif, \
+             or use `--height` in place of `--dem`"
+        );
+        let Some(Map::Surface(Surface::Plane(ground))) = grid.placement.as_ref().map(|on| on.map)
+        else {
+            return Err(Error::Grid(format!("SICD needs `--grid sicd`; {OTHER_FORMATS}")));
+        };
+        let (size @ [nx, ny], spacing) = (grid.size(), grid.spacing());
+        require!(
+            nx > 1 && ny > 1,
+            Grid,
+            "SICD needs two pixels or more along each axis, but the grid is {nx} x {ny}; \
+             a .npy can hold it"
+        );
+        let scp_pixel = size.map(|pixels| pixels / 2);
+        let [x, y] = [0, 1].map(|k| grid.extent()[2 * k] + scp_pixel[k] as f64 * spacing[k]);
+        let frame = Frame { origin: ground.outer([x, y, grid.height()]), ..ground };
+        Ok(Self { frame, size, spacing, scp_pixel })
+    }
+
+    pub fn place(&self, pixel: [usize; 2]) -> [f64; 2] {
+        [0, 1].map(|k| (pixel[k] as f64 - self.scp_pixel[k] as f64) * self.spacing[k])
+    }
+
+    pub fn ecf(&self, [x, y]: [f64; 2]) -> Point {
+        self.frame.outer([x, y, 0.0])
+    }
+
+    /// From the first pixel, clockwise as seen from above.
+    pub fn corners(&self) -> [[f64; 2]; 4] {
+        let [row, column] = self.size.map(|pixels| pixels - 1);
+        [[0, 0], [0, column], [row, column], [row, 0]].map(|pixel| self.place(pixel))
+    }
+
+    /// What is imaged in the corners, if it is as high as the SCP. The Earth curves away below the
+    /// plane, and what lies there lays over along `slant_normal`.
+    pub fn ground_corners(&self, slant_normal: Point) -> [Geodetic; 4] {
+        let height = Geodetic::from_ecf(self.frame.origin).height;
+        let lower = |point: Point, _| {
+            let place = Geodetic::from_ecf(point);
+            let way = (place.height - height) / dot(slant_normal, place.axes()[2]);
+            subtract(point, scale(slant_normal, way))
+        };
+        self.corners().map(|corner| Geodetic::from_ecf((0..3).fold(self.ecf(corner), lower)))
+    }
+
+    /// Evenly spread places, the corners among them.
+    pub fn lattice(&self) -> Vec<[f64; 2]> {
+        const STEPS: u32 = 24;
+        let [first, _, last, _] = self.corners();
+        let spread = |k: usize| {
+            let gap = (last[k] - first[k]) / f64::from(STEPS);
+            (0..=STEPS).map(move |step| first[k] + gap * f64::from(step))
+        };
+        spread(0).flat_map(|x| spread(1).map(move |y| [x, y])).collect()
+    }
+}

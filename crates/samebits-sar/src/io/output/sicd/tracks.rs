@@ -1,0 +1,69 @@
+//! The antennas' paths, as polynomials in time and Earth-centred coordinates.
+
+use super::fit::Curve;
+use crate::Pulse;
+use crate::model::earth::Earth;
+use crate::model::vector::{Point, add, scale, subtract, unit};
+use std::ops::Range;
+
+pub struct Track(pub [Curve; 3]);
+
+/// A moment of a track.
+#[derive(Clone, Copy)]
+pub struct State {
+    pub time: f64,
+    pub position: Point,
+    pub velocity: Point,
+    pub acceleration: Point,
+}
+
+impl Track {
+    pub fn still(position: Point) -> Self {
+        Self(position.map(|part| Curve(vec![part])))
+    }
+
+    pub fn at(&self, time: f64) -> State {
+        let rates = self.0.each_ref().map(Curve::derivative);
+        State {
+            time,
+            position: self.0.each_ref().map(|curve| curve.at(time)),
+            velocity: rates.each_ref().map(|curve| curve.at(time)),
+            acceleration: rates.each_ref().map(|curve| curve.derivative().at(time)),
+        }
+    }
+}
+
+pub struct Tracks {
+    /// The aperture reference point.
+    pub arp: Track,
+    /// The transmitter and the receiver, if they are different radars.
+    pub pair: Option<[Track; 2]>,
+}
+
+impl Tracks {
+    /// Fits two or more of the pulses. A bistatic pair's reference point is at their mean range
+    /// from the SCP, on the line that halves the angle between them.
+    pub fn new(earth: &Earth, pulses: &[Pulse], used: Range<usize>, scp: Point) -> Self {
+        const MOST_STEPS: usize = 1024;
+        const TOLERANCE_METRES: f64 = 1e-4;
+        let steps = MOST_STEPS.min(used.len() - 1) as u64;
+        let chosen = |step| used.start + (step * (used.len() - 1) as u64 / steps) as usize;
+        let fit = |sample: &dyn Fn(usize) -> (f64, Point)| {
+            let (times, points): (Vec<_>, Vec<_>) = (0..=steps).map(chosen).map(sample).unzip();
+            Track([0, 1, 2].map(|k| {
+                let values: Vec<_> = points.iter().map(|&at| earth.frame.outer(at)[k]).collect();
+                Curve::fit(&times, &values, TOLERANCE_METRES)
+            }))
+        };
+        let (scp, bistatic) = (earth.frame.local(scp), earth.acquisition.bistatic);
+        let arp = |pulse: &Pulse| match bistatic {
+            true => subtract(scp, scale(unit(pulse.gradient(scp)), pulse.range(scp))),
+            false => scale(add(pulse.tx, pulse.rx), 0.5),
+        };
+        let antenna = |k| fit(&|p| (earth.vectors[p].times[k], [pulses[p].tx, pulses[p].rx][k]));
+        Self {
+            arp: fit(&|p| (earth.vectors[p].time, arp(&pulses[p]))),
+            pair: bistatic.then(|| [0, 1].map(antenna)),
+        }
+    }
+}

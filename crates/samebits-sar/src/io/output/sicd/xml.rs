@@ -1,0 +1,219 @@
+//! The metadata as XML, in the schema's order.
+
+use super::geometry::{Bistatic, Geometry, View};
+use super::metadata::Metadata;
+use super::tracks::Track;
+use crate::Window;
+use crate::io::xml::{Attributes, Xml};
+use crate::model::vector::bounds;
+
+pub fn document(metadata: &Metadata<'_>) -> String {
+    Xml::document("SICD", &format!("urn:SICD:{}", metadata.version().number), |xml| {
+        xml.group("CollectionInfo", |xml| collection_info(xml, metadata));
+        xml.group("ImageCreation", |xml| {
+            xml.value("Application", concat!("samebits ", env!("CARGO_PKG_VERSION")));
+        });
+        xml.group("ImageData", |xml| image_data(xml, metadata));
+        xml.group("GeoData", |xml| geo_data(xml, metadata));
+        xml.group("Grid", |xml| {
+            xml.value("ImagePlane", "GROUND");
+            xml.value("Type", "PLANE");
+            xml.polynomial("TimeCOAPoly", &metadata.centre_time);
+            xml.group("Row", |xml| direction(xml, metadata, 0));
+            xml.group("Col", |xml| direction(xml, metadata, 1));
+        });
+        xml.group("Timeline", |xml| {
+            let times = metadata.earth.vectors.iter().flat_map(|v| [v.time, v.times[1]]);
+            xml.value("CollectStart", metadata.start.exact());
+            xml.number("CollectDuration", bounds(times)[1]);
+        });
+        xml.group("Position", |xml| position(xml, metadata));
+        xml.group("RadarCollection", |xml| radar_collection(xml, metadata));
+        xml.group("ImageFormation", |xml| image_formation(xml, metadata));
+        xml.group("SCPCOA", |xml| centre_of_aperture(xml, &metadata.geometry));
+    })
+}
+
+fn collection_info(xml: &mut Xml, Metadata { earth, .. }: &Metadata<'_>) {
+    let acquisition = &earth.acquisition;
+    xml.value("CollectorName", &acquisition.collector);
+    if acquisition.bistatic || acquisition.illuminator.is_some() {
+        xml.value("IlluminatorName", acquisition.illuminator.as_deref().unwrap_or("UNKNOWN"));
+    }
+    xml.value("CoreName", &acquisition.name);
+    xml.value("CollectType", if acquisition.bistatic { "BISTATIC" } else { "MONOSTATIC" });
+    let mode = match acquisition.mode.as_str() {
+        known @ ("SPOTLIGHT" | "STRIPMAP" | "DYNAMIC STRIPMAP") => known,
+        _ if earth.dwell.is_fixed() => "SPOTLIGHT",
+        _ => "DYNAMIC STRIPMAP",
+    };
+    xml.group("RadarMode", |xml| xml.value("ModeType", mode));
+    xml.value("Classification", &acquisition.classification);
+}
+
+fn image_data(xml: &mut Xml, Metadata { plane, .. }: &Metadata<'_>) {
+    let size = |xml: &mut Xml| {
+        xml.value("NumRows", plane.size[0]);
+        xml.value("NumCols", plane.size[1]);
+    };
+    xml.value("PixelType", "RE32F_IM32F");
+    size(xml);
+    xml.value("FirstRow", 0);
+    xml.value("FirstCol", 0);
+    xml.group("FullImage", size);
+    xml.group("SCPPixel", |xml| {
+        xml.value("Row", plane.scp_pixel[0]);
+        xml.value("Col", plane.scp_pixel[1]);
+    });
+}
+
+fn geo_data(xml: &mut Xml, Metadata { plane, corners, .. }: &Metadata<'_>) {
+    xml.value("EarthModel", "WGS_84");
+    xml.place("SCP", plane.frame.origin);
+    xml.group("ImageCorners", |xml| {
+        for (index, &corner) in ["1:FRFC", "2:FRLC", "3:LRLC", "4:LRFC"].iter().zip(corners) {
+            xml.group_with("ICP", &[("index", index)], |xml| xml.latitude_and_longitude(corner));
+        }
+    });
+}
+
+fn direction(xml: &mut Xml, metadata: &Metadata<'_>, axis: usize) {
+    let spectrum = &metadata.spectra[axis];
+    xml.point("UVectECF", metadata.plane.frame.axes[axis]);
+    xml.number("SS", metadata.plane.spacing[axis]);
+    xml.number("ImpRespWid", spectrum.response_width);
+    xml.value("Sgn", format_args!("{:+}", metadata.sign.value()));
+    xml.number("ImpRespBW", spectrum.bandwidth);
+    xml.number("KCtr", spectrum.centre);
+    xml.number("DeltaK1", spectrum.limits[0]);
+    xml.number("DeltaK2", spectrum.limits[1]);
+    xml.polynomial("DeltaKCOAPoly", &spectrum.offset);
+    let (name, parameters): (_, &[_]) = match metadata.settings.window {
+        Window::Taylor => ("TAYLOR", &[("NBAR", "4"), ("SLL", "-35")]),
+        Window::Hann => ("HANNING", &[]),
+        Window::Hamming => ("HAMMING", &[("COEFFICIENT", "0.54")]),
+        Window::None => ("UNIFORM", &[]),
+    };
+    xml.group("WgtType", |xml| {
+        // A name that readers do not know sends them to the weights.
+        let prefix = if spectrum.projected { "PROJECTED_" } else { "" };
+        xml.value("WindowName", format_args!("{prefix}{name}"));
+        parameters.iter().for_each(|(name, value)| parameter(xml, name, value));
+    });
+    xml.group_with("WgtFunct", &[("size", &spectrum.weights.len())], |xml| {
+        for (index, &weight) in (1..).zip(&spectrum.weights) {
+            xml.number_with("Wgt", &[("index", &index)], weight);
+        }
+    });
+}
+
+fn position(xml: &mut Xml, Metadata { tracks, plane, .. }: &Metadata<'_>) {
+    track(xml, "ARPPoly", &[], &tracks.arp);
+    if let Some([tx, rx]) = &tracks.pair {
+        track(xml, "GRPPoly", &[], &Track::still(plane.frame.origin));
+        track(xml, "TxAPCPoly", &[], tx);
+        xml.group_with("RcvAPC", &[("size", &1)], |xml| {
+            track(xml, "RcvAPCPoly", &[("index", &1)], rx);
+        });
+    }
+}
+
+fn track(xml: &mut Xml, name: &str, with: Attributes<'_>, Track(curves): &Track) {
+    xml.group_with(name, with, |xml| {
+        for (axis, curve) in ["X", "Y", "Z"].into_iter().zip(curves) {
+            xml.group_with(axis, &[("order1", &(curve.0.len() - 1))], |xml| {
+                for (n, &coefficient) in curve.0.iter().enumerate() {
+                    xml.number_with("Coef", &[("exponent1", &n)], coefficient);
+                }
+            });
+        }
+    });
+}
+
+fn radar_collection(xml: &mut Xml, metadata: &Metadata<'_>) {
+    let [low, high] = bounds(metadata.earth.vectors.iter().flat_map(|vector| vector.band));
+    let (transmitted, both) = polarizations(metadata);
+    xml.group("TxFrequency", |xml| {
+        xml.number("Min", low);
+        xml.number("Max", high);
+    });
+    xml.value("TxPolarization", transmitted);
+    xml.group_with("RcvChannels", &[("size", &1)], |xml| {
+        xml.group_with("ChanParameters", &[("index", &1)], |xml| {
+            xml.value("TxRcvPolarization", both);
+            if metadata.tracks.pair.is_some() {
+                xml.value("RcvAPCIndex", 1);
+            }
+        });
+    });
+}
+
+/// That of the transmitter, and the pair.
+fn polarizations<'a>(metadata: &Metadata<'a>) -> (&'a str, String) {
+    let known = |name: &&str| ["V", "H", "X", "Y", "S", "E", "RHC", "LHC"].contains(name);
+    let names = metadata.earth.acquisition.polarization.each_ref();
+    let [tx, rx] = names.map(|name| Some(name.as_str()).filter(known));
+    (tx.unwrap_or("UNKNOWN"), tx.zip(rx).map_or("UNKNOWN".into(), |(tx, rx)| format!("{tx}:{rx}")))
+}
+
+fn image_formation(xml: &mut Xml, metadata: &Metadata<'_>) {
+    let used = &metadata.earth.vectors[metadata.used.clone()];
+    let [low, high] = bounds(used.iter().flat_map(|vector| vector.band));
+    xml.group("RcvChanProc", |xml| {
+        xml.value("NumChanProc", 1);
+        xml.value("ChanIndex", 1);
+    });
+    xml.value("TxRcvPolarizationProc", polarizations(metadata).1);
+    xml.number("TStartProc", used[0].time);
+    xml.number("TEndProc", used[used.len() - 1].time);
+    xml.group("TxFrequencyProc", |xml| {
+        xml.number("MinProc", low);
+        xml.number("MaxProc", high);
+    });
+    xml.value("ImageFormAlgo", "OTHER");
+    for correction in ["STBeamComp", "ImageBeamComp", "AzAutofocus", "RgAutofocus"] {
+        xml.value(correction, "NO");
+    }
+    xml.group("Processing", |xml| {
+        xml.value("Type", "Backprojection");
+        xml.value("Applied", true);
+        parameter(xml, "Channel", &metadata.earth.acquisition.channel);
+        parameter(xml, "Quality", &metadata.settings.quality.to_string());
+    });
+}
+
+fn parameter(xml: &mut Xml, name: &str, value: &str) {
+    xml.value_with("Parameter", &[("name", &name)], value);
+}
+
+fn centre_of_aperture(xml: &mut Xml, geometry: &Geometry) {
+    view(xml, ["SCPTime", "ARPPos", "ARPVel", "ARPAcc"], &geometry.arp);
+    xml.number("TwistAng", geometry.twist);
+    xml.number("SlopeAng", geometry.slope);
+    xml.number("AzimAng", geometry.arp.azimuth);
+    xml.number("LayoverAng", geometry.layover);
+    let Some(Bistatic { angle, angle_rate, views }) = &geometry.bistatic else { return };
+    xml.group("Bistatic", |xml| {
+        xml.number("BistaticAng", *angle);
+        xml.number("BistaticAngRate", *angle_rate);
+        for (name, platform) in ["TxPlatform", "RcvPlatform"].into_iter().zip(views) {
+            xml.group(name, |xml| {
+                view(xml, ["Time", "Pos", "Vel", "Acc"], platform);
+                xml.number("AzimAng", platform.azimuth);
+            });
+        }
+    });
+}
+
+fn view(xml: &mut Xml, [time, position, velocity, acceleration]: [&str; 4], view: &View) {
+    xml.number(time, view.state.time);
+    xml.point(position, view.state.position);
+    xml.point(velocity, view.state.velocity);
+    xml.point(acceleration, view.state.acceleration);
+    xml.value("SideOfTrack", if view.looks_left { "L" } else { "R" });
+    xml.number("SlantRange", view.slant_range);
+    xml.number("GroundRange", view.ground_range);
+    xml.number("DopplerConeAng", view.doppler_cone);
+    xml.number("GrazeAng", view.graze);
+    xml.number("IncidenceAng", 90.0 - view.graze);
+}
