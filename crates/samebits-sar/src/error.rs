@@ -48,6 +48,18 @@ pub enum Error {
     #[error("{0}")]
     Grid(String),
 
+    /// Not even the smallest piece of the work fits the memory that it was allowed.
+    #[error(
+        "`--memory` allows {budget} bytes, but this image needs at least {}M",
+        needed.div_ceil(1 << 20)
+    )]
+    Budget {
+        /// The fewest bytes that would do.
+        needed: usize,
+        /// The bytes that were allowed.
+        budget: usize,
+    },
+
     /// The progress callback asked to stop.
     #[error("image formation was cancelled")]
     Cancelled,

@@ -5,11 +5,12 @@
 //! from every coefficient of the phase.
 
 use super::profiles::Geometry;
-use crate::model::vector::lane_distance;
+use super::tiles::STRIP;
+use crate::model::vector::{lane_distance, lane_dot};
 use samebits::prelude::*;
 
 /// The coefficients of bin and phase for the monomials `1, i, j, ii, ij, jj, iii, iij, ijj, jjj`,
-/// of which there are six or all ten.
+/// of which there are six or all ten. Four more may follow, for the pixel's height.
 pub type Series<const MONOMIALS: usize, B> = [[F32<B>; 2]; MONOMIALS];
 
 /// A launch has a row for each tile and a column for each pulse. Beside the series it gives the
@@ -23,13 +24,13 @@ pub fn anchor<const MONOMIALS: usize, B: Backend>(
     steps: [[F64<B>; 3]; 2],
     radius: F64<B>,
 ) -> (Series<MONOMIALS, B>, U32<B>) {
-    let [tx, rx, [reference, bins_per_metre, turns_per_metre], [start, end, first]] =
+    let [tx, rx, [reference, bins_per_metre, turns_per_metre], gate] =
         geometry.get(first_pulse + at.column());
     let centre = centres.at(at.row());
     let (out, back) = (distance_series(tx, centre, steps), distance_series(rx, centre, steps));
 
     let path = out[0] + back[0] - reference;
-    let origin = ((path - 2.0 * radius) * bins_per_metre - 1.0).floor().clamp(start, end);
+    let origin = first_bin((path - 2.0 * radius) * bins_per_metre, gate);
     let mut series = [[F32::from(0.0); 2]; MONOMIALS];
     for k in 0..MONOMIALS {
         let metres = if k == 0 { path } else { out[k] + back[k] };
@@ -39,7 +40,13 @@ pub fn anchor<const MONOMIALS: usize, B: Backend>(
         let turns = metres * turns_per_metre;
         series[k] = [bins.to_f32(), (turns - turns.round_ties_even()).to_f32()];
     }
-    (series, (origin - first).to_u32())
+    (series, (origin - gate[2]).to_u32())
+}
+
+/// A bin within the swath that is safely before a tile's nearest.
+#[kernel(helper)]
+pub fn first_bin<B: Backend>(nearest: F64<B>, [start, end, _]: [F64<B>; 3]) -> F64<B> {
+    (nearest - 1.0).floor().clamp(start, end)
 }
 
 /// The Taylor series of the distance from `antenna` to `centre + i u + j v`, for `u` square to `v`.
@@ -52,14 +59,13 @@ fn distance_series<B: Backend>(
     centre: [F64<B>; 3],
     [u, v]: [[F64<B>; 3]; 2],
 ) -> [F64<B>; 10] {
-    let dot = |a: [F64<B>; 3], b: [F64<B>; 3]| a[0].mul_add(b[0], a[1].mul_add(b[1], a[2] * b[2]));
     let sight = [centre[0] - antenna[0], centre[1] - antenna[1], centre[2] - antenna[2]];
     let range = lane_distance(centre, antenna);
     let inverse = 1.0 / range;
-    let (i, j) = (dot(sight, u) * inverse, dot(sight, v) * inverse);
-    let ii = (dot(u, u) - i * i) * (0.5 * inverse);
+    let (i, j) = (lane_dot(sight, u) * inverse, lane_dot(sight, v) * inverse);
+    let ii = (lane_dot(u, u) - i * i) * (0.5 * inverse);
     let ij = -i * j * inverse;
-    let jj = (dot(v, v) - j * j) * (0.5 * inverse);
+    let jj = (lane_dot(v, v) - j * j) * (0.5 * inverse);
     let (by_i, by_j) = (-i * inverse, -j * inverse);
     let (iij, ijj) = (by_i * ij + by_j * ii, by_i * jj + by_j * ij);
     [range, i, j, ii, ij, jj, by_i * ii, iij, ijj, by_j * jj]
@@ -83,6 +89,22 @@ pub fn along_strip<const MONOMIALS: usize, B: Backend>(
     let value = step(slope, j, step(step(step(c[6], i, c[3]), i, c[1]), i, c[0]));
     let square = step(c[9], j, square);
     [value, step(square, j, slope), step(c[9], j, square), c[9]]
+}
+
+/// For each pixel of a strip, the bins and turns in a metre of its height, from the last four terms.
+#[kernel(inline)]
+pub fn upward<B: Backend>(
+    terms: &[[F32<B>; 2]],
+    [i, j]: [F32<B>; 2],
+    heights: &[F32<B>; STRIP],
+) -> [[F32<B>; 2]; STRIP] {
+    let &[.., h, hi, hj, hh] = terms else { unreachable!("a series has at least six terms") };
+    let mut rates = [step(hj, j, step(hi, i, h)); STRIP];
+    for k in 0..STRIP {
+        let d = F32::from(k as f64 - 0.5 * (STRIP - 1) as f64);
+        rates[k] = step(hh, heights[k], step(hj, d, rates[k]));
+    }
+    rates
 }
 
 /// One step of Horner's rule, for bin and phase together.

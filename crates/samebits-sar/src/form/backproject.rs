@@ -3,8 +3,8 @@
 //! A launch has a row for each tile and a column for each of its strips. Each pixel adds its pulses
 //! one by one to what it already holds, so cutting the pulses into batches changes nothing.
 
-use super::anchors::{Series, along_strip};
-use super::profiles::{Geometry, Piece, evaluate};
+use super::anchors::{Series, along_strip, upward};
+use super::profiles::{Geometry, Piece, disperse, evaluate};
 use super::tiles::{Layout, STRIP, Strip, middle};
 use crate::model::vector::lane_distance;
 use samebits::prelude::*;
@@ -51,33 +51,84 @@ pub fn by_series<
     pulses.repeat::<4, _>(sums, |sums, pulse| {
         let origin = origins.uniform_at(first_anchor + pulse);
         let window = pieces.slice(pulse * row_len + origin, row_len - origin);
-        let [value, slope, square, cube] = along_strip(series.at(first_anchor + pulse), middle);
-        let mut bins = [F32::from(0.0); STRIP];
-        for pair in 0..PAIRS {
-            [bins[2 * pair], bins[2 * pair + 1]] =
-                at_pair::<ORDER, B>([value[0], slope[0], square[0], cube[0]], pair);
-        }
-        let nearest = window.nearest_each(bins);
-
-        let turns = [value[1], slope[1], square[1], cube[1]];
-        let mut recurrence = Recurrence::new::<Q>(turns);
-        for pair in 0..PAIRS {
-            let phasors = match ORDER {
-                1 => recurrence.next(pair),
-                2 => bend(recurrence.next(pair), turns[2] * F32::splat(DISTANCES[pair][2])),
-                _ => {
-                    let [below, above] = at_pair::<ORDER, B>(turns, pair);
-                    [Q::phasor(below), Q::phasor(above)]
-                }
-            };
-            let pixels = [PAIRS - 1 - pair, PAIRS + pair];
-            for side in 0..2 {
-                let (piece, offset) = nearest(2 * pair + side);
-                let sum = &mut sums[pixels[side]];
-                *sum = evaluate(piece, offset).mul_add(phasors[side], *sum);
-            }
-        }
+        let (series, none) = (series.at(first_anchor + pulse), Extras::NONE);
+        add_pulse::<TERMS, MONOMIALS, ORDER, Q, B>(sums, window, series, middle, none);
     });
+}
+
+/// What a pulse on the Earth may need beyond its series. Which are there is fixed for each kernel.
+pub struct Extras<'a, B: Backend> {
+    /// Only for `ORDER` 3, since phasors then cannot recur.
+    pub heights: Option<&'a [F32<B>; STRIP]>,
+    pub dispersion: Option<F32<B>>,
+    pub weights: Option<[F32<B>; STRIP]>,
+}
+
+impl<B: Backend> Extras<'_, B> {
+    const NONE: Self = Self { heights: None, dispersion: None, weights: None };
+}
+
+/// Adds one pulse to the strip whose middle is at `middle`.
+#[kernel(inline)]
+pub fn add_pulse<const TERMS: usize, const MONOMIALS: usize, const ORDER: u8, Q: Tier, B: Backend>(
+    sums: &mut Strip<B>,
+    window: Table<Piece<TERMS, B>>,
+    series: Series<MONOMIALS, B>,
+    middle: [F32<B>; 2],
+    Extras { heights, dispersion, weights }: Extras<'_, B>,
+) {
+    let [value, slope, square, cube] = along_strip(series, middle);
+    let mut lift = None;
+    if let Some(heights) = heights {
+        lift = Some((heights, upward(&series, middle, heights)));
+    }
+    let mut bins = [F32::from(0.0); STRIP];
+    for pair in 0..PAIRS {
+        let level = at_pair::<ORDER, B>([value[0], slope[0], square[0], cube[0]], pair);
+        [bins[2 * pair], bins[2 * pair + 1]] = lifted(level, pair, &lift, 0);
+    }
+    let nearest = window.nearest_each(bins);
+
+    let turns = [value[1], slope[1], square[1], cube[1]];
+    let mut recurrence = Recurrence::new::<Q>(turns);
+    for pair in 0..PAIRS {
+        let phasors = match ORDER {
+            1 => recurrence.next(pair),
+            2 => bend(recurrence.next(pair), turns[2] * F32::splat(DISTANCES[pair][2])),
+            _ => {
+                let [below, above] = lifted(at_pair::<ORDER, B>(turns, pair), pair, &lift, 1);
+                [Q::phasor(below), Q::phasor(above)]
+            }
+        };
+        for side in 0..2 {
+            let ((mut piece, offset), pixel) = (nearest(2 * pair + side), pixels(pair)[side]);
+            let mut phasor = phasors[side];
+            if let Some(dispersion) = dispersion {
+                piece = disperse(piece, dispersion);
+            }
+            if let Some(weights) = &weights {
+                phasor = phasor * weights[pixel];
+            }
+            sums[pixel] = evaluate(piece, offset).mul_add(phasor, sums[pixel]);
+        }
+    }
+}
+
+/// Where in the strip a pair's pixels are.
+#[inline(always)]
+fn pixels(pair: usize) -> [usize; 2] {
+    [PAIRS - 1 - pair, PAIRS + pair]
+}
+
+/// A strip's heights, and the bins and turns in a metre of each.
+type Lift<'a, B> = Option<(&'a [F32<B>; STRIP], [[F32<B>; 2]; STRIP])>;
+
+/// Adds to a pair's bins (`part` 0) or turns (`part` 1) what their heights do.
+#[kernel(inline)]
+fn lifted<B: Backend>(level: [F32<B>; 2], pair: usize, lift: &Lift<'_, B>, part: usize) -> [F32<B>; 2] {
+    let Some((heights, rates)) = lift else { return level };
+    let [below, above] = pixels(pair);
+    [rates[below][part].mul_add(heights[below], level[0]), rates[above][part].mul_add(heights[above], level[1])]
 }
 
 /// A polynomial to `ORDER`, at the pixel of a pair that lies below the middle and the one above.
@@ -155,14 +206,23 @@ pub fn by_distance<const TERMS: usize, Q: Tier, B: Backend>(
             let out = lane_distance(tx, pixel);
             let path = out + bistatic.rare(out, || lane_distance(rx, pixel)) - reference;
 
-            let (bin, turns) = (path * bins_per_metre, path * turns_per_metre);
-            let below = bin.floor();
-            let (piece, _) = row.nearest((below - first).to_f32());
-            let value = evaluate(piece, (bin - below).to_f32() - 0.5);
+            let ((piece, offset), turns) = (piece_at(row, path * bins_per_metre, first), path * turns_per_metre);
+            let value = evaluate(piece, offset);
             let phasor = Q::phasor((turns - turns.round_ties_even()).to_f32());
             sums[k] = value.mul_add(phasor, sums[k]);
         }
     });
+}
+
+/// The piece that holds `bin` in a row that starts at `first`, and the offset from its middle.
+#[kernel(inline)]
+pub fn piece_at<const TERMS: usize, B: Backend>(
+    row: Table<Piece<TERMS, B>>,
+    bin: F64<B>,
+    first: F64<B>,
+) -> (Piece<TERMS, B>, F32<B>) {
+    let below = bin.floor();
+    (row.nearest((below - first).to_f32()).0, (bin - below).to_f32() - 0.5)
 }
 
 #[kernel(helper)]
@@ -182,18 +242,18 @@ pub fn carry<B: Backend>(sums: &mut Strip<B>, totals: &mut Strip<B>) {
     }
 }
 
-/// The finished strips, with `imaginary_gain` applied. Both sums are left at zero.
+/// The finished strips, with a gain for each of their two parts. Both sums are left at zero.
 #[kernel]
 pub fn finish<B: Backend>(
     sums: &mut Strip<B>,
     totals: &mut Strip<B>,
-    imaginary_gain: F32<B>,
+    gains: [F32<B>; 2],
 ) -> Strip<B> {
     let zero = [C32::new(0.0, 0.0); STRIP];
     let mut pixels = zero;
     for k in 0..STRIP {
         let pixel = totals[k] + sums[k];
-        pixels[k] = C32::new(pixel.re, pixel.im * imaginary_gain);
+        pixels[k] = C32::new(pixel.re * gains[0], pixel.im * gains[1]);
     }
     (*sums, *totals) = (zero, zero);
     pixels

@@ -2,21 +2,26 @@
 
 use super::anchors::anchor;
 use super::backproject::{by_distance, by_series};
+use super::earth::{Ground, Scene};
 use super::plan::{Plan, Ranging};
 use super::profiles::Gates;
-use super::tiles::{STRIP, Tiling};
+use super::tiles::STRIP;
 use crate::Collection;
 use num_complex::Complex32;
 use samebits::Result;
 use samebits::prelude::*;
 use std::ops::Range;
+use std::sync::Arc;
 
 /// Whole rows of tiles, and their sums.
 pub struct Band {
-    device: Device,
-    tiling: Tiling,
+    pub device: Device,
+    pub plan: Arc<Plan>,
     pub rows: Range<usize>,
-    pub centres: Buffer<[f64; 3]>,
+    pub tiles: usize,
+    /// Of a level grid's tiles.
+    centres: Buffer<[f64; 3]>,
+    pub earth: Option<(Arc<Scene>, Ground)>,
     pub gates: Gates,
     pub sums: Buffer<[Complex32; STRIP]>,
     pub totals: Buffer<[Complex32; STRIP]>,
@@ -26,22 +31,52 @@ impl Band {
     pub fn new(
         device: &Device,
         collection: &Collection,
-        plan: &Plan,
+        plan: &Arc<Plan>,
+        scene: Option<&Arc<Scene>>,
         rows: Range<usize>,
     ) -> Result<Self> {
-        let tiling = plan.tiling.clone();
-        let centres = tiling.each_centre(rows.clone()).map(|pixel| tiling.grid.point(pixel));
-        let centres = device.upload(&centres.collect::<Vec<_>>())?;
-        let strips = centres.len() * tiling.strips();
+        let (tiling, mut centres, mut earth) = (&plan.tiling, device.buffer(), None);
+        match scene {
+            Some(scene) => earth = Some((scene.clone(), Ground::new(device, scene, plan, rows.clone())?)),
+            None => {
+                let points = tiling.each_centre(rows.clone()).map(|pixel| tiling.grid.point(pixel));
+                centres.write(&points.collect::<Vec<_>>())?;
+            }
+        }
+        let (tiles, slack) = (rows.len() * tiling.counts[0], scene.map_or(0.0, |scene| scene.slack));
         Ok(Self {
             device: device.clone(),
-            gates: Gates::new(device, collection, plan, tiling.centres(rows.clone()))?,
-            sums: device.zeros(strips)?,
-            totals: device.zeros(strips)?,
-            tiling,
-            centres,
+            plan: plan.clone(),
+            gates: Gates::new(device, collection, plan, rows.clone(), slack)?,
+            sums: device.zeros(tiles * tiling.strips())?,
+            totals: device.zeros(tiles * tiling.strips())?,
             rows,
+            tiles,
+            centres,
+            earth,
         })
+    }
+
+    /// Adds a batch of pulses whose anchors are ready.
+    pub fn add_series<const TERMS: usize, const MONOMIALS: usize, const ORDER: u8, Q: Tier>(
+        &mut self,
+        pulses: Range<usize>,
+        pieces: &Pieces<TERMS>,
+        series: &Buffer<[[f32; 2]; MONOMIALS]>,
+        origins: &Buffer<u32>,
+    ) -> Result<()> {
+        by_series::<TERMS, MONOMIALS, ORDER, Q>::launch(
+            &self.device,
+            [self.tiles, self.plan.tiling.strips()],
+            &mut self.sums,
+            self.plan.tiling.layout(),
+            pulses.len() as u32,
+            pieces,
+            self.gates.row_len as u32,
+            series,
+            origins,
+        )
+        .run()
     }
 }
 
@@ -82,7 +117,7 @@ fn series<const TERMS: usize, const MONOMIALS: usize, const ORDER: u8, Q: Tier>(
 ) -> Adder<TERMS> {
     let (mut series, mut origins) = (device.buffer(), device.buffer());
     Box::new(move |band, pulses, pieces| {
-        let (tiling, tiles) = (&band.tiling, band.centres.len());
+        let (tiling, tiles) = (&band.plan.tiling, band.tiles);
         anchor::<MONOMIALS>::launch(
             &band.device,
             [tiles, pulses.len()],
@@ -90,21 +125,10 @@ fn series<const TERMS: usize, const MONOMIALS: usize, const ORDER: u8, Q: Tier>(
             pulses.start as u32,
             &band.centres,
             tiling.steps(),
-            tiling.radius(),
+            tiling.radius,
         )
         .write((&mut series, &mut origins))?;
-        by_series::<TERMS, MONOMIALS, ORDER, Q>::launch(
-            &band.device,
-            [tiles, tiling.strips()],
-            &mut band.sums,
-            tiling.layout(),
-            pulses.len() as u32,
-            pieces,
-            band.gates.row_len as u32,
-            &series,
-            &origins,
-        )
-        .run()
+        band.add_series::<TERMS, MONOMIALS, ORDER, Q>(pulses, pieces, &series, &origins)
     })
 }
 
@@ -115,16 +139,16 @@ fn distances<const TERMS: usize, Q: Tier>(
 ) -> Result<()> {
     by_distance::<TERMS, Q>::launch(
         &band.device,
-        [band.centres.len(), band.tiling.strips()],
+        [band.tiles, band.plan.tiling.strips()],
         &mut band.sums,
-        band.tiling.layout(),
+        band.plan.tiling.layout(),
         pulses.len() as u32,
         pieces,
         band.gates.row_len as u32,
         &band.gates.geometry,
         pulses.start as u32,
         &band.centres,
-        band.tiling.steps(),
+        band.plan.tiling.steps(),
     )
     .run()
 }

@@ -1,7 +1,8 @@
 //! The public face of image formation.
 
-use super::pipeline::{self, Form, Observer, Split, Step};
-use crate::error::no_room;
+use super::pipeline::{self, Form, Observer, Step};
+use super::split::{Budget, Split};
+use crate::error::{no_room, require};
 use crate::{Collection, Error, Grid, Image, Result, Settings, Source};
 use num_complex::Complex32;
 use samebits::{Buffer, Device};
@@ -56,8 +57,12 @@ pub struct Former {
     collection: Collection,
     grid: Grid,
     settings: Settings,
+    budget: Budget,
     pipeline: Box<dyn Form>,
 }
+
+/// Takes each band of an image's rows in turn.
+pub(crate) type Sink<'a> = &'a mut dyn FnMut(&Buffer<Complex32>) -> Result<()>;
 
 impl Former {
     /// Plans the work. The device needs `f64`.
@@ -67,76 +72,132 @@ impl Former {
         grid: &Grid,
         settings: Settings,
     ) -> Result<Self> {
-        Self::with_split(device, collection, grid.clone(), settings, Split::for_device(device))
-    }
-
-    fn with_split(
-        device: &Device,
-        collection: &Collection,
-        grid: Grid,
-        settings: Settings,
-        split: Split,
-    ) -> Result<Self> {
-        let pipeline = pipeline::new(device, collection, grid.clone(), settings, split)?;
+        require!(
+            grid.placement.as_ref().is_none_or(|on| {
+                collection.earth().is_some_and(|earth| earth.frame == on.earth.frame)
+            }),
+            Grid,
+            "the grid was made for a collection with another scene centre"
+        );
         Ok(Self {
             device: device.clone(),
             collection: collection.clone(),
-            grid,
+            grid: grid.clone(),
             settings,
-            pipeline,
+            budget: Budget { bytes: usize::MAX, spent: 0, device: device.free_memory()? },
+            pipeline: pipeline::new(device, collection, grid, settings)?,
         })
+    }
+
+    /// Forms images in pieces that keep the signal, the work and the result within this many bytes.
+    /// No bit depends on it. By default only a GPU's free memory is a limit.
+    #[must_use]
+    pub fn with_memory(mut self, bytes: usize) -> Self {
+        self.budget.bytes = bytes;
+        self
     }
 
     /// The image of `signal`.
     pub fn form<'a>(&mut self, signal: impl Into<Signal<'a>>) -> Result<Image> {
-        self.run(signal.into(), &mut |_| Ok(()))
+        self.image(signal.into(), &mut |_| Ok(()))
     }
 
     /// The same, reporting the share of the work that is done. `Break` gives [`Error::Cancelled`].
     pub fn form_with_progress<'a>(
         &mut self,
         signal: impl Into<Signal<'a>>,
-        mut progress: impl FnMut(f64) -> ControlFlow<()>,
+        progress: impl FnMut(f64) -> ControlFlow<()>,
     ) -> Result<Image> {
-        let device = self.device.clone();
-        self.run(signal.into(), &mut |step| {
-            let Step::Backprojection(share) = step else { return Ok(()) };
-            device.synchronize()?;
-            progress(share).continue_value().ok_or(Error::Cancelled)
-        })
+        self.image(signal.into(), &mut reporter(self.device.clone(), progress))
     }
 
     /// The same, waiting for the device after each stage in order to time it.
     pub fn form_timed<'a>(&mut self, signal: impl Into<Signal<'a>>) -> Result<(Image, Stages)> {
         let device = self.device.clone();
         let (mut stages, mut start) = (Stages::default(), Instant::now());
-        let image = self.run(signal.into(), &mut |step| {
+        let image = self.image(signal.into(), &mut |step| {
             device.synchronize()?;
             *match step {
-                Step::Compression => &mut stages.compression,
-                Step::Backprojection(_) => &mut stages.backprojection,
-                Step::Readout => &mut stages.readout,
+                Step::Fetch(_) | Step::Compression => &mut stages.compression,
+                Step::Backprojection => &mut stages.backprojection,
+                Step::Readout(..) => &mut stages.readout,
             } += std::mem::replace(&mut start, Instant::now()).elapsed();
             Ok(())
         })?;
         Ok((image, stages))
     }
 
-    fn run(&mut self, signal: Signal<'_>, observe: Observer<'_>) -> Result<Image> {
-        self.collection.check_signal_len(match signal {
-            Signal::Host(samples) => samples.len(),
-            Signal::Device(buffer) => buffer.len(),
-            Signal::Stream(_) => 0,
-        })?;
-        let len = self.grid.size().iter().product();
+    /// How many pulses of a stream the last image left out, because their samples were not finite.
+    pub fn skipped(&self) -> usize {
+        self.pipeline.lost()
+    }
+
+    pub(crate) fn subject(&self) -> (&Collection, &Grid, Settings) {
+        (&self.collection, &self.grid, self.settings)
+    }
+
+    /// Hands the image to `sink`, which holds `spent` bytes of the budget.
+    pub(crate) fn stream(
+        &mut self,
+        signal: Signal<'_>,
+        spent: usize,
+        sink: Sink<'_>,
+        progress: impl FnMut(f64) -> ControlFlow<()>,
+    ) -> Result<()> {
+        let split = self.split(signal, spent)?;
+        self.run(signal, split, sink, &mut reporter(self.device.clone(), progress))
+    }
+
+    fn split(&self, signal: Signal<'_>, mut spent: usize) -> Result<Split> {
+        match signal {
+            Signal::Host(samples) => {
+                self.collection.check_signal_len(samples.len())?;
+                spent += size_of_val(samples);
+            }
+            Signal::Device(buffer) => self.collection.check_signal_len(buffer.len())?,
+            Signal::Stream(_) => {}
+        }
+        self.pipeline.split(signal, Budget { spent, ..self.budget })
+    }
+
+    fn image(&mut self, signal: Signal<'_>, observe: Observer<'_>) -> Result<Image> {
+        let len: usize = self.grid.size().iter().product();
+        let split = self.split(signal, len * size_of::<Complex32>())?;
         let mut pixels = bytemuck::try_zeroed_vec(len).map_err(|()| no_room::<Complex32>(len))?;
-        self.pipeline.form(signal, &mut pixels, observe)?;
-        Ok(Image {
-            collection: self.collection.clone(),
-            grid: self.grid.clone(),
-            settings: self.settings,
-            pixels,
+        let mut done = 0;
+        let mut keep = |rows: &Buffer<Complex32>| {
+            done += rows.len();
+            Ok(rows.read(&mut pixels[done - rows.len()..done])?)
+        };
+        self.run(signal, split, &mut keep, observe)?;
+        let (collection, grid) = (self.collection.clone(), self.grid.clone());
+        Ok(Image { collection, grid, settings: self.settings, pixels })
+    }
+
+    fn run(
+        &mut self,
+        signal: Signal<'_>,
+        split: Split,
+        sink: Sink<'_>,
+        observe: Observer<'_>,
+    ) -> Result<()> {
+        self.pipeline.form(signal, split, &mut |step| {
+            if let Step::Readout(rows, _) = step {
+                sink(rows)?;
+            }
+            observe(step)
         })
+    }
+}
+
+fn reporter(
+    device: Device,
+    mut progress: impl FnMut(f64) -> ControlFlow<()>,
+) -> impl FnMut(Step<'_>) -> Result<()> {
+    move |step| {
+        let (Step::Fetch(share) | Step::Readout(_, share)) = step else { return Ok(()) };
+        device.synchronize()?;
+        progress(share).continue_value().ok_or(Error::Cancelled)
     }
 }
 
@@ -159,14 +220,17 @@ mod tests {
             let grid = Grid::new([-4.0, 4.0, -9.0, 9.0], [70, 150], 0.0)?;
             for quality in [Quality::Draft, Quality::High] {
                 let settings = Settings::new(Window::Taylor, quality);
-                let whole = Former::new(&device, &collection, &grid, settings)?.form(&signal)?;
-                for (band_pixels, batch_pulses) in [(1, 1024), (10_000, 1), (1 << 24, 8)] {
-                    let split = Split { band_pixels, batch_pulses, batch_bytes: 1 << 29 };
-                    let mut former =
-                        Former::with_split(&device, &collection, grid.clone(), settings, split)?;
-                    let bits =
-                        |image: &Image| bytemuck::cast_slice::<_, u8>(image.pixels()).to_vec();
-                    assert!(bits(&former.form(&signal)?) == bits(&whole), "{quality} {split:?}");
+                let mut former = Former::new(&device, &collection, &grid, settings)?;
+                let whole = former.form(&signal)?;
+                for (band_rows, batch_pulses) in [(64, 128), (128, 1), (192, 8)] {
+                    let (split, mut pixels) = (Split { band_rows, batch_pulses }, Vec::new());
+                    let mut keep = |rows: &Buffer<Complex32>| {
+                        pixels.extend(rows.to_vec()?);
+                        Ok(())
+                    };
+                    former.run((&signal).into(), split, &mut keep, &mut |_| Ok(()))?;
+                    let bits = bytemuck::cast_slice::<_, u8>;
+                    assert!(bits(&pixels) == bits(whole.pixels()), "{quality} {split:?}");
                 }
             }
         }

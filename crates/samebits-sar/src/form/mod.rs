@@ -6,11 +6,15 @@
 mod anchors;
 mod backproject;
 mod band;
+mod earth;
 mod fft;
 mod former;
+mod intake;
 mod pipeline;
 mod plan;
 mod profiles;
+mod split;
 mod tiles;
+mod weights;
 
 pub use former::{Former, Signal, Stages};

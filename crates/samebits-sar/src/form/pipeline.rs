@@ -2,98 +2,89 @@
 
 use super::backproject::{carry, finish};
 use super::band::{self, Adder, Band, Pieces};
+use super::earth::{self, Scene};
 use super::fft::{Batch, Fft};
 use super::former::Signal;
+use super::intake::Intake;
 use super::plan::Plan;
-use super::profiles;
+use super::profiles::{self, Gates};
+use super::split::{Budget, Split};
+use super::weights::{self, Taper};
+use crate::error::require;
 use crate::{Collection, Grid, Quality, Result, Settings, Window};
 use num_complex::Complex32;
 use samebits::prelude::*;
 use std::ops::Range;
+use std::sync::Arc;
 
-/// How much is done at once. These bound the memory, and change no bit.
-#[derive(Clone, Copy, Debug)]
-pub struct Split {
-    /// About the most pixels in a band of the image, unless one row of tiles has more.
-    pub band_pixels: usize,
-    /// The most pulses in a batch; a power of two.
-    pub batch_pulses: usize,
-    /// The most bytes for a batch, unless one pulse needs more.
-    pub batch_bytes: usize,
-}
-
-impl Split {
-    /// A CPU wants a tile's share of a batch in its cache, and a GPU wants few launches.
-    pub fn for_device(device: &Device) -> Self {
-        let batch_pulses = if device.is_cpu() { 64 } else { 1024 };
-        Self { band_pixels: 1 << 24, batch_pulses, batch_bytes: 1 << 29 }
-    }
-}
-
-/// A step that has just been launched.
-pub enum Step {
+/// What has just been done, or launched.
+pub enum Step<'a> {
+    /// The host has the next batch. This share of all the work is launched so far.
+    Fetch(f64),
     Compression,
-    /// With the share of all the work that is launched so far.
-    Backprojection(f64),
-    Readout,
+    Backprojection,
+    /// The next rows of the image are ready, and with them this share of the work.
+    Readout(&'a Buffer<Complex32>, f64),
 }
 
-pub type Observer<'a> = &'a mut dyn FnMut(Step) -> Result<()>;
+pub type Observer<'a> = &'a mut dyn FnMut(Step<'_>) -> Result<()>;
 
 /// A pipeline of any quality.
 pub trait Form: Send {
-    /// Fills `pixels`. The signal has the collection's length.
-    fn form(
-        &mut self,
-        signal: Signal<'_>,
-        pixels: &mut [Complex32],
-        observe: Observer<'_>,
-    ) -> Result<()>;
+    fn split(&self, signal: Signal<'_>, budget: Budget) -> Result<Split>;
+    /// The signal has the collection's length.
+    fn form(&mut self, signal: Signal<'_>, split: Split, observe: Observer<'_>) -> Result<()>;
+    /// How many pulses the last image left out for their samples.
+    fn lost(&self) -> usize;
 }
 
 pub fn new(
     device: &Device,
     collection: &Collection,
-    grid: Grid,
+    grid: &Grid,
     settings: Settings,
-    split: Split,
 ) -> Result<Box<dyn Form>> {
-    let job = Job {
-        device: device.clone(),
-        collection: collection.clone(),
-        plan: Plan::new(collection, &grid, settings.quality),
-        grid,
-        split,
-    };
-    let (ranging, window) = (job.plan.ranging, settings.window);
-    Ok(match settings.quality {
-        Quality::Draft => Box::new(Pipeline::new(job, window, band::draft(device, ranging))?),
-        Quality::Standard => Box::new(Pipeline::new(job, window, band::standard(device, ranging))?),
-        Quality::High => Box::new(Pipeline::new(job, window, band::high(device, ranging))?),
-    })
+    let plan = Arc::new(Plan::new(collection, grid, settings.quality));
+    let (window, ranging) = (settings.window, plan.ranging);
+    let scene = collection.earth().map(|earth| Scene::new(device, collection, earth, &plan, window));
+    let scene = scene.transpose()?.map(Arc::new);
+    let job = Job { device: device.clone(), collection: collection.clone(), plan: plan.clone(), scene };
+    match (plan.quality, job.scene.is_some()) {
+        (Quality::Draft, false) => Pipeline::boxed(job, window, band::draft(device, ranging)),
+        (Quality::Standard, false) => Pipeline::boxed(job, window, band::standard(device, ranging)),
+        (Quality::High, false) => Pipeline::boxed(job, window, band::high(device, ranging)),
+        (Quality::Draft, true) => Pipeline::boxed(job, window, earth::draft(device, &plan)),
+        (Quality::Standard, true) => Pipeline::boxed(job, window, earth::standard(device, &plan)),
+        (Quality::High, true) => Pipeline::boxed(job, window, earth::high(device, &plan)),
+    }
 }
 
 struct Job {
     device: Device,
     collection: Collection,
-    grid: Grid,
-    plan: Plan,
-    split: Split,
+    plan: Arc<Plan>,
+    scene: Option<Arc<Scene>>,
 }
 
 impl Job {
     /// A positive sign is imaged as the conjugate of the conjugate signal's image.
-    fn imaginary_gain(&self) -> f32 {
-        -f32::from(self.collection.sign().value())
+    fn gains(&self, gain: f64) -> [f32; 2] {
+        [gain as f32, gain as f32 * -f32::from(self.collection.sign().value())]
     }
 }
 
 /// Profiles have pieces of `TERMS` terms.
 struct Pipeline<const TERMS: usize> {
     job: Job,
+    intake: Intake,
+    taper: Option<Taper>,
     fft: Fft,
+    /// The pulses that can add to a pixel, and the weight of every pulse.
+    pulses: Range<usize>,
+    weights: Vec<f64>,
     gains: Buffer<[f32; 2]>,
-    uploaded: Buffer<Complex32>,
+    /// The most pieces that a pulse has in any band.
+    longest_row: usize,
     pieces: Pieces<TERMS>,
     add: Adder<TERMS>,
     /// The last band, if it was finished and so has its sums at zero.
@@ -103,55 +94,59 @@ struct Pipeline<const TERMS: usize> {
 }
 
 impl<const TERMS: usize> Form for Pipeline<TERMS> {
-    fn form(
-        &mut self,
-        signal: Signal<'_>,
-        pixels: &mut [Complex32],
-        observe: Observer<'_>,
-    ) -> Result<()> {
-        let (tiling, [width, height]) = (self.job.plan.tiling.clone(), self.job.grid.size());
-        let most_rows = (self.job.split.band_pixels / width).max(1);
-        let band_height = height.div_ceil(height.div_ceil(most_rows)).next_multiple_of(tiling.side);
-        for (first, pixels) in
-            (0..).step_by(band_height).zip(pixels.chunks_mut(band_height * width))
-        {
-            let pixel_rows = first..first + pixels.len() / width;
-            let rows = tiling.rows_for(&pixel_rows);
-            let Job { device, collection, plan, .. } = &self.job;
-            let kept = self.band.take().filter(|band| band.rows == rows);
-            let mut band = kept.map_or_else(|| Band::new(device, collection, plan, rows), Ok)?;
-            let shares = [pixel_rows.start, pixel_rows.end].map(|row| row as f64 / height as f64);
-            self.sum_pulses(signal, &mut band, shares, observe)?;
+    fn split(&self, signal: Signal<'_>, budget: Budget) -> Result<Split> {
+        let Job { device, collection, plan, .. } = &self.job;
+        let piece_bytes = self.longest_row * size_of::<[Complex32; TERMS]>();
+        let streams = matches!(signal, Signal::Stream(_));
+        Split::new(device, collection, plan, piece_bytes, budget, streams)
+    }
 
-            let (device, gain) = (&self.job.device, self.job.imaginary_gain());
-            finish::launch(device, &mut band.sums, &mut band.totals, gain)
-                .write_flat(&mut self.strips)?;
-            tiling.untile(device, &self.strips, pixel_rows.len(), &mut self.rows)?;
-            self.rows.read(pixels)?;
+    fn form(&mut self, signal: Signal<'_>, split: Split, observe: Observer<'_>) -> Result<()> {
+        self.intake.lost.fill(false);
+        let height = self.job.plan.tiling.grid.size()[1];
+        for first in (0..height).step_by(split.band_rows) {
+            let pixel_rows = first..height.min(first + split.band_rows);
+            let Job { device, collection, plan, scene } = &self.job;
+            let rows = plan.tiling.rows_for(&pixel_rows);
+            let kept = self.band.take().filter(|band| band.rows == rows);
+            let mut band =
+                kept.map_or_else(|| Band::new(device, collection, plan, scene.as_ref(), rows), Ok)?;
+            let shares = [pixel_rows.start, pixel_rows.end].map(|row| row as f64 / height as f64);
+            self.sum_pulses(signal, &mut band, split.batch_pulses, shares, observe)?;
+            self.finish(&mut band, pixel_rows.len())?;
             self.band = Some(band);
-            observe(Step::Readout)?;
+            observe(Step::Readout(&self.rows, shares[1]))?;
         }
         Ok(())
+    }
+
+    fn lost(&self) -> usize {
+        self.intake.lost.iter().filter(|&&lost| lost).count()
     }
 }
 
 impl<const TERMS: usize> Pipeline<TERMS> {
-    fn new(job: Job, window: Window, add: Adder<TERMS>) -> Result<Self> {
-        let Job { device, collection, plan, .. } = &job;
-        let weights = profiles::weights(window, collection.samples(), plan.bins, TERMS);
-        let gain = |weight: f64| [weight as f32, weight as f32 * job.imaginary_gain()];
-        let gains = window.weights(collection.pulses().len()).into_iter().map(gain);
-        Ok(Self {
-            fft: Fft::new(device, &weights, plan.oversampling)?,
-            gains: device.upload(&gains.collect::<Vec<_>>())?,
-            uploaded: device.buffer(),
+    fn boxed(job: Job, window: Window, add: Adder<TERMS>) -> Result<Box<dyn Form>> {
+        let Job { device, collection, plan, scene } = &job;
+        let (samples, taper) = weights::across_samples(device, collection, window)?;
+        let (pulses, weights) = weights::across_pulses(collection, window, plan.own_dwell)?;
+        let gains: Vec<_> = weights.iter().map(|&weight| job.gains(weight)).collect();
+        let slack = scene.as_ref().map_or(0.0, |scene| scene.slack);
+        Ok(Box::new(Self {
+            intake: Intake::new(device, collection),
+            taper,
+            fft: Fft::new(device, &profiles::weights(&samples, plan.bins, TERMS), plan.oversampling)?,
+            pulses,
+            weights,
+            gains: device.upload(&gains)?,
+            longest_row: Gates::longest_row(collection, plan, slack),
             pieces: device.buffer(),
             add,
             band: None,
             strips: device.buffer(),
             rows: device.buffer(),
             job,
-        })
+        }))
     }
 
     /// The band is the share of all the work from `before` to `after`.
@@ -159,48 +154,54 @@ impl<const TERMS: usize> Pipeline<TERMS> {
         &mut self,
         signal: Signal<'_>,
         band: &mut Band,
+        batch: usize,
         [before, after]: [f64; 2],
         observe: Observer<'_>,
     ) -> Result<()> {
-        let (count, plan) = (self.job.collection.pulses().len(), self.job.plan.clone());
-        let batch = self.batch_len(band);
-        for first in (0..count).step_by(batch) {
-            let pulses = first..count.min(first + batch);
+        let lit = band.earth.as_ref().and_then(|(_, ground)| ground.pulses.clone());
+        let all = lit.unwrap_or(self.pulses.clone());
+        // Blocks count from the collection's first pulse, whichever the band starts with.
+        for first in (all.start / batch * batch..all.end).step_by(batch) {
+            let pulses = first.max(all.start)..all.end.min(first + batch);
+            self.intake.fetch(signal, &pulses)?;
+            let done = (pulses.start - all.start) as f64 / all.len() as f64;
+            observe(Step::Fetch(before + done * (after - before)))?;
             self.compress(signal, &pulses, band)?;
             observe(Step::Compression)?;
 
             (self.add)(band, pulses.clone(), &self.pieces)?;
-            if pulses.end % plan.block == 0 && pulses.end < count {
+            if pulses.end % self.job.plan.block == 0 && pulses.end < all.end {
                 carry::launch(&self.job.device, &mut band.sums, &mut band.totals).run()?;
             }
-            let left = (count - pulses.end) as f64 / count as f64;
-            observe(Step::Backprojection(after - left * (after - before)))?;
+            observe(Step::Backprojection)?;
         }
         Ok(())
     }
 
-    /// A power of two that divides the plan's block.
-    fn batch_len(&self, band: &Band) -> usize {
-        let Job { plan, split, .. } = &self.job;
-        let complex_numbers = 2 * plan.bins + TERMS * band.gates.row_len + 11 * band.centres.len();
-        let affordable = split.batch_bytes / (complex_numbers * size_of::<Complex32>());
-        (1 << affordable.max(1).ilog2()).min(split.batch_pulses).min(plan.block)
-    }
-
     fn compress(&mut self, signal: Signal<'_>, pulses: &Range<usize>, band: &Band) -> Result<()> {
         let Job { device, collection, .. } = &self.job;
-        let samples = pulses.start * collection.samples()..pulses.end * collection.samples();
-        let (signal, first_sample) = match signal {
-            Signal::Device(buffer) => (buffer, samples.start),
-            Signal::Stream(_) => unreachable!(),
-            Signal::Host(signal) => {
-                collection.check_samples(pulses.start, &signal[samples.clone()])?;
-                self.uploaded.write(&signal[samples])?;
-                (&self.uploaded, 0)
-            }
+        let uploaded = self.intake.upload(signal, pulses)?;
+        let (signal, first_sample) = match &mut self.taper {
+            Some(taper) => (taper.apply(device, pulses, collection.samples(), uploaded)?, 0),
+            None => uploaded,
         };
         let (count, first_pulse) = (pulses.len(), pulses.start);
         self.fft.run(Batch { count, signal, first_sample, gains: &self.gains, first_pulse })?;
         Ok(band.gates.cut(device, &self.fft, pulses, &mut self.pieces)?)
+    }
+
+    /// Leaves the first `height` rows of the band in `rows`.
+    fn finish(&mut self, band: &mut Band, height: usize) -> Result<()> {
+        let (Job { device, plan, .. }, lost) = (&self.job, &self.intake.lost);
+        require!(self.lost() < self.pulses.len(), Data, "every pulse has samples that are not finite");
+        // A shared dwell has been read whole by now, so its losses are the same for every band.
+        let kept = self.weights.iter().zip(lost).filter(|&(_, &lost)| !lost).map(|(weight, _)| weight);
+        let gain = if plan.own_dwell || self.lost() == 0 { 1.0 } else { 1.0 / kept.sum::<f64>() };
+        finish::launch(device, &mut band.sums, &mut band.totals, self.job.gains(gain))
+            .write_flat(&mut self.strips)?;
+        if let Some((scene, ground)) = &band.earth {
+            ground.finish(device, scene, plan, lost, &mut self.strips)?;
+        }
+        Ok(plan.tiling.untile(device, &self.strips, height, &mut self.rows)?)
     }
 }

@@ -1,7 +1,9 @@
 //! Chooses tiles and range arithmetic that meet the quality, from the geometry alone.
 
 use super::backproject::MID_SQUARE;
+use super::earth::{Needs, Relief};
 use super::tiles::{STRIP, Tiling};
+use crate::model::grid::EARTH_RADIUS;
 use crate::model::patch::Patch;
 use crate::model::vector::bounds;
 use crate::{Collection, Grid, Quality, SPEED_OF_LIGHT};
@@ -23,6 +25,8 @@ pub enum Ranging {
 
 #[derive(Clone, Debug)]
 pub struct Plan {
+    /// It may be above the one that was asked for.
+    pub quality: Quality,
     pub tiling: Tiling,
     pub ranging: Ranging,
     /// How many times finer than the zero-padded band a profile is sampled.
@@ -31,11 +35,22 @@ pub struct Plan {
     pub bins: usize,
     /// How many pulses are summed plainly before they join the compensated total.
     pub block: usize,
+    pub needs: Needs,
+    pub relief: Relief,
+    /// Whether a series is all that the pixels need: no heights, dispersion or dwell of their own.
+    pub plain: bool,
+    /// Whether each pixel is windowed and normalised on its own.
+    pub own_dwell: bool,
 }
 
 impl Plan {
     pub fn new(collection: &Collection, grid: &Grid, quality: Quality) -> Self {
         use Ranging::{Curved, Direct, Exact, Straight};
+        let earth = collection.earth();
+        let needs = earth.map_or(Needs::default(), |earth| Needs::new(collection, earth, grid));
+        // Linear pieces cannot undo dispersion.
+        let too_rough = quality == Quality::Draft && needs.dispersion > 2e-3;
+        let quality = if too_rough { Quality::Standard } else { quality };
         // Of each quality's error (7.9e-3, 1.8e-4 and 1e-5), interpolation takes about a third when
         // the energy is spread over the band, and up to four fifths at the band's very edge.
         // The recurrence is too rough for `High`, and no strip is straight enough for `Standard`.
@@ -45,28 +60,63 @@ impl Plan {
             Quality::High => (8, 128, 5e-6, &[Direct]),
         };
         let bins = oversampling * collection.samples().next_power_of_two();
-        let plan = |side, ranging| {
-            let tiling = Tiling::new(collection, grid, side);
-            Self { tiling, ranging, oversampling, bins, block }
+        let dispersed = quality != Quality::Draft && needs.dispersion > 0.25 * budget;
+        let plain = !(needs.dwell || needs.heights || dispersed);
+        let plan = |side, ranging| Self {
+            quality,
+            tiling: Tiling::new(collection, grid, side),
+            ranging,
+            oversampling,
+            bins,
+            block,
+            needs,
+            relief: Relief::default(),
+            plain,
+            // These kernels come in no other form.
+            own_dwell: needs.dwell
+                || (earth.is_some() && ranging == Exact)
+                || (!plain && quality == Quality::High),
         };
         let exact = plan(32, Exact);
+        let offered = |ranging: &&Ranging| match ranging {
+            Straight => plain,
+            Curved => !needs.heights,
+            _ => true,
+        };
+        let cost = |plan: &Self| plan.cost(earth.is_some());
         let mut series: Vec<_> = Tiling::SIDES
             .into_iter()
-            .flat_map(|side| rangings.iter().map(move |&ranging| plan(side, ranging)))
-            .filter(|plan| plan.cost() < exact.cost())
+            .flat_map(|side| rangings.iter().filter(offered).map(move |&ranging| plan(side, ranging)))
+            .filter(|plan| cost(plan) < cost(&exact))
             .collect();
-        // Cheapest first, since each estimate of the error looks at every pulse.
-        series.sort_by(|a, b| a.cost().total_cmp(&b.cost()));
-        series.into_iter().find(|plan| plan.series_error(collection) <= budget).unwrap_or(exact)
+        // Cheapest first, since each estimate of the error looks at every pulse, or every tile.
+        series.sort_by(|a, b| cost(a).total_cmp(&cost(b)));
+        let suits = |plan: &Self| plan.series_error(collection) <= budget;
+        let on_terrain = |mut plan: Self| {
+            let Some((earth, terrain)) = earth.zip(grid.terrain()) else { return Some(plan) };
+            plan.relief = Relief::survey(earth, terrain, &plan.tiling);
+            let (level, rise) = (plan.tiling.radius, plan.relief.climb + plan.relief.lift);
+            plan.tiling.radius = (level * level + 1.1 * rise * rise).sqrt();
+            suits(&plan).then_some(plan)
+        };
+        series.into_iter().filter(suits).find_map(on_terrain).unwrap_or(exact)
+    }
+
+    pub fn is_series(&self) -> bool {
+        self.ranging != Ranging::Exact
     }
 
     /// The work for each pulse, in units of one pixel of a straight strip.
-    fn cost(&self) -> f64 {
-        let (pixel, anchor) = match self.ranging {
-            Ranging::Straight => (1.0, 60.0),
-            Ranging::Curved => (1.2, 90.0),
-            Ranging::Direct => (1.5, 90.0),
-            Ranging::Exact => (4.0, 0.0),
+    fn cost(&self, on_earth: bool) -> f64 {
+        let (pixel, anchor) = match (self.ranging, on_earth) {
+            (Ranging::Straight, false) => (1.0, 60.0),
+            (Ranging::Curved, false) => (1.2, 90.0),
+            (Ranging::Direct, false) => (1.5, 90.0),
+            (Ranging::Exact, false) => (4.0, 0.0),
+            (Ranging::Straight, true) => (1.0, 300.0),
+            (Ranging::Curved, true) => (1.2, 300.0),
+            (Ranging::Direct, true) => (1.6, 300.0),
+            (Ranging::Exact, true) => (15.0, 0.0),
         };
         let side = self.tiling.side as f64;
         self.tiling.count() as f64 * (pixel * side * side + anchor)
@@ -78,12 +128,15 @@ impl Plan {
     /// Rounding differs from pulse to pulse, so it counts by its typical size.
     fn series_error(&self, collection: &Collection) -> f64 {
         let (pulses, tiling) = (collection.pulses(), &self.tiling);
-        let (centres, radius) = (tiling.centres(0..tiling.counts[1]), tiling.radius());
+        let (centres, radius) = (tiling.centres(0..tiling.counts[1]), tiling.radius);
         let antennas = || pulses.iter().flat_map(|pulse| [pulse.tx, pulse.rx]);
         let clearance = bounds(antennas().map(|antenna| centres.distance(antenna)))[0] - radius;
-        if clearance <= radius {
+        if clearance <= radius || radius.is_nan() {
             return f64::INFINITY;
         }
+        // The ground curves away as a wavefront does.
+        let ground = if tiling.grid.placement.is_some() { 1.0 / EARTH_RADIUS } else { 0.0 };
+        let clearance = clearance / (1.0 + clearance * ground);
         let top = bounds(pulses.iter().map(|p| p.f0 + p.df * collection.samples() as f64))[1];
         let radians_per_metre = 2.0 * TAU * top / SPEED_OF_LIGHT;
 
@@ -91,7 +144,7 @@ impl Plan {
         // `d^n / R^(n - 1)`, for n = 2, 3 and 4.
         let power = |d: f64, n| (1..n).fold(radians_per_metre * d, |term, _| term * d / clearance);
         let pixel = tiling.steps()[1][tiling.j_axis];
-        let curvature = bounds(antennas().map(|antenna| self.curvature(centres, antenna)))[1];
+        let curvature = bounds(antennas().map(|antenna| self.curvature(centres, antenna)))[1] + ground;
         let bend = radians_per_metre * curvature * pixel * pixel * MID_SQUARE;
         let (third, fourth) = (0.1925 * power(radius, 3), 0.125 * power(radius, 4));
         let truncation = match self.ranging {
@@ -99,14 +152,16 @@ impl Plan {
             Ranging::Curved => {
                 fourth + 0.5 * bend * bend + 0.1925 * power(0.5 * STRIP as f64 * pixel, 3)
             }
-            _ => fourth,
+            // The terms of third order that have a height in them are left out.
+            _ => fourth + 3.0 * third * self.relief.lift / radius.max(f64::MIN_POSITIVE),
         };
 
         // Whole turns are dropped from each coefficient, which bounds the terms on a coarse grid.
         let [i, j] = tiling.reach();
         let largest_phase = PI * (i + j)
             + power(radius, 2).min(3.0 * PI * j * j)
-            + power(radius, 3).min(4.0 * PI * j * j * j);
+            + power(radius, 3).min(4.0 * PI * j * j * j)
+            + 2.0 * TAU * self.needs.turns_upward[1] * self.relief.lift;
         let widest_step = bounds(pulses.iter().map(|pulse| pulse.df))[1];
         let largest_bin = 4.0 * radius * widest_step * self.bins as f64 / SPEED_OF_LIGHT;
         let radians_per_bin = PI / self.oversampling as f64;
@@ -115,7 +170,7 @@ impl Plan {
 
     /// A bound on half the second derivative, along `j`, of the distance from `antenna` to a pixel.
     fn curvature(&self, centres: Patch, antenna: [f64; 3]) -> f64 {
-        let (i_axis, radius) = (1 - self.tiling.j_axis, self.tiling.radius());
+        let (i_axis, radius) = (1 - self.tiling.j_axis, self.tiling.radius);
         let aside = centres.farthest(antenna, i_axis) + radius;
         let (above, nearest) = (centres.farthest(antenna, 2), centres.distance(antenna) - radius);
         0.5 * ((aside * aside + above * above) / (nearest * nearest)).min(1.0) / nearest

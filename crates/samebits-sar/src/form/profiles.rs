@@ -8,10 +8,11 @@ use super::fft::Fft;
 use super::plan::Plan;
 use crate::model::patch::Patch;
 use crate::model::phasor;
-use crate::{Collection, Pulse, SPEED_OF_LIGHT, Window};
+use crate::{Collection, SPEED_OF_LIGHT};
 use num_complex::Complex32;
 use samebits::prelude::*;
 use std::f64::consts::{PI, TAU};
+use std::ops::Range;
 
 /// The share of the cubic B-spline's second derivative that makes it O-MOMS.
 const O_MOMS: f64 = 1.0 / 42.0;
@@ -20,15 +21,15 @@ const O_MOMS: f64 = 1.0 / 42.0;
 pub type Piece<const TERMS: usize, B> = [C32<B>; TERMS];
 
 /// The weight of each frequency sample: the window, over the response of a spline of `terms` terms.
-pub fn weights(window: Window, samples: usize, bins: usize, terms: usize) -> Vec<f64> {
+pub fn weights(window: &[f64], bins: usize, terms: usize) -> Vec<f64> {
     let response = |k: usize| {
-        let frequency = (k as f64 - (samples / 2) as f64) / bins as f64;
+        let frequency = (k as f64 - (window.len() / 2) as f64) / bins as f64;
         let sinc =
             if frequency == 0.0 { 1.0 } else { phasor(0.5 * frequency).im / (PI * frequency) };
         let (linear, radians) = (sinc * sinc, TAU * frequency);
         if terms == 2 { linear } else { linear * linear * (1.0 - O_MOMS * radians * radians) }
     };
-    window.weights(samples).iter().enumerate().map(|(k, weight)| weight / response(k)).collect()
+    window.iter().enumerate().map(|(k, weight)| weight / response(k)).collect()
 }
 
 /// A pulse as the kernels see it: `tx`, `rx`, the scales and the gate.
@@ -46,34 +47,56 @@ pub struct Gates {
     pub row_len: usize,
 }
 
+/// The geometry and the span of each pulse, for tiles whose centres lie in `centres` and echoes
+/// whose range is within `slack` of their distance.
+fn gates(
+    collection: &Collection,
+    plan: &Plan,
+    centres: Patch,
+    slack: f64,
+) -> impl Iterator<Item = ([[f64; 3]; 4], [u32; 2])> {
+    let (bins, margin) = (plan.bins as f64, plan.tiling.radius + slack);
+    collection.pulses().iter().map(move |pulse| {
+        let carrier = pulse.carrier(collection.samples());
+        let scales = [2.0 * pulse.r0, pulse.df * bins / SPEED_OF_LIGHT, carrier / SPEED_OF_LIGHT];
+        let start = (pulse.swath_start() * bins).round();
+        let end = start + bins;
+        let bin = |range: f64, margin: f64| {
+            ((2.0 * range - scales[0]) * scales[1] + margin).floor().clamp(start, end)
+        };
+        let [nearest, farthest] = pulse.range_bounds(centres);
+        let (first, last) = (bin(nearest - margin, -3.0), bin(farthest + margin, 3.0));
+        // Profiles repeat, so the low bits find the bin.
+        let span = [first as i64 as u32, (last - first) as u32];
+        ([pulse.tx, pulse.rx, scales, [start, end, first]], span)
+    })
+}
+
+fn row_len(spans: impl Iterator<Item = [u32; 2]>) -> usize {
+    let widest = spans.map(|[_, len]| len as usize).max().unwrap_or(0);
+    // An odd number of whole vectors keeps the rows from meeting in the same cache sets.
+    ((widest + 1).div_ceil(16) | 1) * 16
+}
+
 impl Gates {
-    /// Gates for the tiles whose centres lie in `centres`.
+    /// Gates for these rows of tiles.
     pub fn new(
         device: &Device,
         collection: &Collection,
         plan: &Plan,
-        centres: Patch,
+        rows: Range<usize>,
+        slack: f64,
     ) -> samebits::Result<Self> {
-        let bins = plan.bins as f64;
-        let gate = |pulse: &Pulse| {
-            let carrier = pulse.f0 + (collection.samples() / 2) as f64 * pulse.df;
-            let scales =
-                [2.0 * pulse.r0, pulse.df * bins / SPEED_OF_LIGHT, carrier / SPEED_OF_LIGHT];
-            let (start, end) = (pulse.swath_start() * bins, (pulse.swath_start() + 1.0) * bins);
-            let bin = |range: f64, margin: f64| {
-                ((2.0 * range - scales[0]) * scales[1] + margin).floor().clamp(start, end)
-            };
-            let [nearest, farthest] = pulse.range_bounds(centres);
-            let radius = plan.tiling.radius();
-            let (first, last) = (bin(nearest - radius, -3.0), bin(farthest + radius, 3.0));
-            let span = [(first as i32).cast_unsigned(), (last - first) as u32];
-            ([pulse.tx, pulse.rx, scales, [start, end, first]], span)
-        };
-        let (geometry, spans): (Vec<_>, Vec<_>) = collection.pulses().iter().map(gate).unzip();
-        let widest = spans.iter().map(|&[_, len]| len as usize).max().unwrap_or(0);
-        // An odd number of whole vectors keeps the rows from meeting in the same cache sets.
-        let row_len = ((widest + 1).div_ceil(16) | 1) * 16;
+        let (geometry, spans): (Vec<_>, Vec<_>) =
+            gates(collection, plan, plan.tiling.centres(rows), slack).unzip();
+        let row_len = row_len(spans.iter().copied());
         Ok(Self { geometry: device.upload(&geometry)?, spans: device.upload(&spans)?, row_len })
+    }
+
+    /// The `row_len` of the whole image.
+    pub fn longest_row(collection: &Collection, plan: &Plan, slack: f64) -> usize {
+        let centres = plan.tiling.centres(0..plan.tiling.counts[1]);
+        row_len(gates(collection, plan, centres, slack).map(|(_, span)| span))
     }
 
     /// Cuts the profiles in `fft`, which are those of `pulses`, into one row of pieces each.
@@ -81,7 +104,7 @@ impl Gates {
         &self,
         device: &Device,
         fft: &Fft,
-        pulses: &std::ops::Range<usize>,
+        pulses: &Range<usize>,
         pieces: &mut Buffer<[Complex32; TERMS]>,
     ) -> samebits::Result<()> {
         let (size, first) = ([pulses.len(), self.row_len], pulses.start as u32);
@@ -122,6 +145,20 @@ fn cut<const TERMS: usize, B: Backend>(
         piece.copy_from_slice(&[value, slope, square, cube]);
     }
     at.column().lt(len).select(piece, zero)
+}
+
+/// Undoes a small phase that is quadratic in frequency. To first order, that takes `i dispersion`
+/// times the profile's second derivative from it. A linear piece has none.
+#[kernel(inline)]
+pub fn disperse<const TERMS: usize, B: Backend>(
+    mut piece: Piece<TERMS, B>,
+    dispersion: F32<B>,
+) -> Piece<TERMS, B> {
+    if let [value, slope, square, cube] = &mut piece[..] {
+        *value = square.mul_i().scale_add(-2.0 * dispersion, *value);
+        *slope = cube.mul_i().scale_add(-6.0 * dispersion, *slope);
+    }
+    piece
 }
 
 /// The profile at `offset` bins from the middle of a piece.

@@ -6,6 +6,7 @@
 //! few profile bins. The tiles' edges then have teeth up to a strip long, which mesh.
 
 use crate::model::patch::Patch;
+use crate::model::vector::{Point, bounds, distance};
 use crate::{Collection, Grid};
 use num_complex::Complex32;
 use samebits::prelude::*;
@@ -34,6 +35,8 @@ pub struct Tiling {
     shear: i32,
     /// How far the teeth reach. The first tiles start this far before the grid.
     teeth: usize,
+    /// The most metres from a tile's centre pixel to another of its pixels.
+    pub radius: f64,
 }
 
 /// What a kernel needs to place a strip in its tile: the side's logarithm, the shear and the teeth.
@@ -55,7 +58,8 @@ impl Tiling {
         let mut covered = grid.size();
         covered[j_axis] += teeth;
         let counts = covered.map(|pixels| pixels.div_ceil(side));
-        Self { grid: grid.clone(), side, counts, j_axis, shear, teeth }
+        let tiling = Self { grid: grid.clone(), side, counts, j_axis, shear, teeth, radius: 0.0 };
+        Self { radius: tiling.level_radius(collection), ..tiling }
     }
 
     pub fn count(&self) -> usize {
@@ -83,11 +87,38 @@ impl Tiling {
         [self.side / 2, (self.side + self.teeth) / 2].map(|pixels| pixels as f64)
     }
 
-    /// The distance from a tile's centre pixel to its farthest one.
-    pub fn radius(&self) -> f64 {
+    /// The radius without any terrain.
+    fn level_radius(&self, collection: &Collection) -> f64 {
         let ([i, j], spacing) = (self.reach(), self.grid.spacing());
-        let [i, j] = [i * spacing[1 - self.j_axis], j * spacing[self.j_axis]];
-        (i * i + j * j).sqrt()
+        if collection.earth().is_none() {
+            let [i, j] = [i * spacing[1 - self.j_axis], j * spacing[self.j_axis]];
+            return (i * i + j * j).sqrt();
+        }
+        // A map's scale varies, and an echo's path grows a little faster than its distance.
+        let [x, y] = self.counts.map(|tiles| tiles - 1);
+        let radii = [[0, 0], [x, 0], [0, y], [x, y]].into_iter().flat_map(|tile| {
+            let point = move |offset| self.point(self.centre(tile), offset);
+            [[i, j], [i, -j]].map(|corner| distance(point(corner), point([0.0; 2])))
+        });
+        1.01 * bounds(radii)[1]
+    }
+
+    /// The column and row that are `i` and `j` from a tile's centre pixel.
+    pub fn pixel(&self, mut centre: [f64; 2], [i, j]: [f64; 2]) -> [f64; 2] {
+        centre[1 - self.j_axis] += i;
+        centre[self.j_axis] += j;
+        centre
+    }
+
+    /// Their position, without any terrain.
+    pub fn point(&self, centre: [f64; 2], offset: [f64; 2]) -> Point {
+        self.grid.point(self.pixel(centre, offset))
+    }
+
+    /// The `i` and `j` of each pixel of a tile, in the order of the strips.
+    pub fn offsets(&self, device: &Device) -> samebits::Result<Vec<[f32; 2]>> {
+        let pixels: Vec<_> = (0..(self.side * self.side) as u32).collect();
+        offset::launch(device, &pixels, self.layout()).collect()
     }
 
     /// The column and row of a tile's centre pixel.
@@ -141,6 +172,13 @@ pub fn middle<B: Backend>(strip: U32<B>, [side_bits, shear, teeth]: Layout<B>) -
     let first = ((strip >> side_bits) * STRIP as u32 + shift(i, shear)) & (side - 1);
     let from = |place: U32<B>, span: U32<B>| (place - (span >> 1)).cast::<i32>().to_f32();
     [from(i, side), from(first, side + teeth) + 0.5 * (STRIP - 1) as f64]
+}
+
+/// The `i` and `j` of one of a tile's pixels, which are numbered strip by strip.
+#[kernel]
+pub fn offset<B: Backend>(pixel: U32<B>, layout: Layout<B>) -> [F32<B>; 2] {
+    let [i, j] = middle(pixel >> STRIP.ilog2(), layout);
+    [i, j + (pixel & (STRIP as u32 - 1)).to_f32() - 0.5 * (STRIP - 1) as f64]
 }
 
 /// The inverse of [`middle`].

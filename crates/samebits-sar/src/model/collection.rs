@@ -64,6 +64,11 @@ impl Pulse {
         if self.r0 == 0.0 { 0.0 } else { self.swath_offset - 0.5 }
     }
 
+    /// The frequency that a range profile of this many samples takes as zero.
+    pub(crate) fn carrier(&self, samples: usize) -> f64 {
+        self.f0 + (samples / 2) as f64 * self.df
+    }
+
     /// Half the two-way path to `point`.
     pub(crate) fn range(&self, point: Point) -> f64 {
         0.5 * (distance(self.tx, point) + distance(self.rx, point))

@@ -120,7 +120,7 @@ impl Grid {
         self.placement.as_ref().map_or(coordinates, |placement| placement.point(coordinates))
     }
 
-    fn on_terrain(&self, point: Point) -> Point {
+    pub(crate) fn on_terrain(&self, point: Point) -> Point {
         self.placement.as_ref().map_or(point, |placement| placement.on_terrain(point))
     }
 

@@ -10,6 +10,9 @@ pub const SCALE_HEIGHT: f64 = 7350.0;
 /// The global mean refractivity at sea level (ITU-R P.453).
 pub const USUAL_REFRACTIVITY: f64 = 315.0;
 
+/// More than [`path`] gives for any real air, in metres.
+pub const MOST_PATH: f64 = 80.0;
+
 const FOOT: f64 = 0.3048;
 /// The model diverges towards the horizon, so it is held at three degrees.
 const LEAST_SINE: f64 = 0.052;

@@ -138,6 +138,10 @@ impl Driver for Cuda {
         self.context.enter(|| unsafe { result::stream::synchronize(result::stream::null()) })
     }
 
+    fn free_memory(&self) -> Result<usize, Failure> {
+        self.context.enter(|| Ok(result::mem_get_info()?.0))
+    }
+
     fn allocate(&self, bytes: usize) -> Result<Handle, Failure> {
         // SAFETY: the memory is written before it is read.
         self.context.enter(|| unsafe { result::malloc_sync(bytes) })

@@ -24,6 +24,7 @@ pub(super) trait Driver: Send + Sync {
     fn has_f64(&self) -> bool;
     fn compile(&self, program: &Program) -> Result<Box<dyn Function>, Failure>;
     fn synchronize(&self) -> Result<(), Failure>;
+    fn free_memory(&self) -> Result<usize, Failure>;
     /// `bytes` is not zero.
     fn allocate(&self, bytes: usize) -> Result<Handle, Failure>;
 

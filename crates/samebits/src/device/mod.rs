@@ -81,6 +81,14 @@ impl Device {
         self.gpu().is_none_or(|gpu| gpu.driver.has_f64())
     }
 
+    /// About how many bytes a GPU's buffers could still take, or `None` on a CPU.
+    ///
+    /// OpenCL does not tell what is free, so there it is half of the device's memory, or its largest
+    /// buffer if that is less.
+    pub fn free_memory(&self) -> Result<Option<usize>> {
+        self.gpu().map(Gpu::free_memory).transpose()
+    }
+
     /// Waits for every launch so far. Reads wait by themselves, so only timing needs this.
     pub fn synchronize(&self) -> Result<()> {
         self.gpu().map_or(Ok(()), Gpu::synchronize)

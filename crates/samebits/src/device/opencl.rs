@@ -135,6 +135,10 @@ impl Driver for OpenCl {
         Ok(self.queue.finish()?)
     }
 
+    fn free_memory(&self) -> Result<usize, Failure> {
+        Ok((self.device.global_mem_size()? / 2).min(self.device.max_mem_alloc_size()?) as usize)
+    }
+
     fn allocate(&self, bytes: usize) -> Result<Handle, Failure> {
         // NVIDIA's driver accepts any size here, and fails later launches instead.
         if bytes as u64 > self.device.max_mem_alloc_size()? {

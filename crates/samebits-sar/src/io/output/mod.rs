@@ -6,11 +6,12 @@ mod picture;
 mod sicd;
 
 use crate::error::require;
-use crate::{Axes, Collection, Error, Grid, Image, Result, Settings};
+use crate::{Axes, Collection, Error, Former, Grid, Image, Result, Settings, Signal};
 use num_complex::Complex32;
 use samebits_files::{Staged, check_output, extension};
 use std::fs::File;
 use std::io;
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 /// Where an image goes. Each path's extension names its format.
@@ -128,7 +129,7 @@ impl Outputs {
     }
 
     /// About the most bytes that the writers hold for `grid`.
-    pub(crate) fn memory(&self, grid: &Grid) -> usize {
+    fn memory(&self, grid: &Grid) -> usize {
         let each = |(_, format): &(PathBuf, Format)| match format {
             Format::Npy | Format::Json => 0,
             Format::Png => picture::memory(grid),
@@ -140,10 +141,10 @@ impl Outputs {
 }
 
 /// The files of one image while they are written.
-pub(crate) struct Writers(Vec<(PathBuf, Box<dyn Writer>, Staged)>);
+struct Writers(Vec<(PathBuf, Box<dyn Writer>, Staged)>);
 
 impl Writers {
-    pub fn create(product: Product<'_>) -> Result<Self> {
+    fn create(product: Product<'_>) -> Result<Self> {
         let Outputs { files, .. } = product.outputs;
         product.outputs.axes(Some(product.grid.axes()))?;
         if files.iter().any(|&(_, format)| format == Format::Sicd) {
@@ -157,11 +158,11 @@ impl Writers {
         files.iter().map(start).collect::<Result<_>>().map(Self)
     }
 
-    pub fn write_rows(&mut self, pixels: &[Complex32]) -> Result<()> {
+    fn write_rows(&mut self, pixels: &[Complex32]) -> Result<()> {
         self.0.iter_mut().try_for_each(|(path, to, _)| to.write_rows(pixels).map_err(failed(path)))
     }
 
-    pub fn finish(self) -> Result<()> {
+    fn finish(self) -> Result<()> {
         let finish = |(path, writer, staged): (PathBuf, Box<dyn Writer>, Staged)| {
             writer.finish().map_err(failed(&path))?;
             staged.sync()?;
@@ -174,6 +175,24 @@ impl Writers {
 
 fn failed(path: &Path) -> impl Fn(io::Error) -> Error {
     move |cause| samebits_files::Error::write(path, cause).into()
+}
+
+impl Former {
+    /// Forms the image of `signal` straight into files, so that it need not fit in memory.
+    ///
+    /// `progress` gets the share of the work that is done; `Break` gives [`Error::Cancelled`].
+    pub fn form_to<'a>(
+        &mut self,
+        signal: impl Into<Signal<'a>>,
+        outputs: &Outputs,
+        progress: impl FnMut(f64) -> ControlFlow<()>,
+    ) -> Result<()> {
+        let (collection, grid, settings) = self.subject();
+        let spent = outputs.memory(grid);
+        let mut writers = Writers::create(Product { collection, grid, settings, outputs })?;
+        self.stream(signal.into(), spent, &mut |rows| writers.write_rows(&rows.to_vec()?), progress)?;
+        writers.finish()
+    }
 }
 
 impl Image {

@@ -1,0 +1,20 @@
+//! Backprojection on the Earth: curved grids, terrain, CPHD's signal model and a dwell for each pixel.
+//!
+//! None of these has a convenient Taylor series. So the whole model is evaluated in `f64` at a few
+//! nodes of each tile, and the polynomial through them takes the series' place.
+
+mod anchors;
+mod backproject;
+mod dwell;
+mod ground;
+mod heights;
+mod needs;
+mod nodes;
+mod relief;
+mod scene;
+
+pub use backproject::{draft, high, standard};
+pub use ground::Ground;
+pub use needs::Needs;
+pub use relief::Relief;
+pub use scene::Scene;

@@ -1,0 +1,121 @@
+//! Places in a tile, and the polynomial that takes given values there.
+
+use crate::form::tiles::Tiling;
+use samebits::prelude::*;
+use std::f64::consts::FRAC_1_SQRT_2;
+
+/// The terms of a cubic in `i` and `j`.
+pub const CUBIC: usize = 10;
+/// With `h, hi, hj, hh` after them, for a pixel that is `h` metres off the tile's own slope.
+pub const LIFTED: usize = 14;
+
+/// The Padua points of degree three, at which interpolation is nearly the best fit on a square.
+const PADUA: [[f64; 2]; CUBIC] = [
+    [1.0, FRAC_1_SQRT_2],
+    [1.0, -FRAC_1_SQRT_2],
+    [0.5, 1.0],
+    [0.5, 0.0],
+    [0.5, -1.0],
+    [-0.5, FRAC_1_SQRT_2],
+    [-0.5, -FRAC_1_SQRT_2],
+    [-1.0, 1.0],
+    [-1.0, 0.0],
+    [-1.0, -1.0],
+];
+
+/// The further nodes: which of those each is above, and by what share of the reach in height.
+const ALOFT: [(usize, f64); LIFTED - CUBIC] = [(3, 1.0), (3, -1.0), (7, 1.0), (9, 1.0)];
+
+fn monomials([i, j, h]: [f64; 3]) -> [f64; LIFTED] {
+    let (ii, jj) = (i * i, j * j);
+    [1.0, i, j, ii, i * j, jj, ii * i, ii * j, i * jj, jj * j, h, h * i, h * j, h * h]
+}
+
+pub struct Nodes {
+    /// The `i`, `j` and `h` of each node, and the node that it is above.
+    pub places: Vec<([f64; 3], usize)>,
+    /// For each node, what its value adds to each coefficient.
+    pub weights: Vec<[f64; LIFTED]>,
+    reach: [f64; 2],
+}
+
+impl Nodes {
+    /// `lift` is how far pixels are off their tile's slope, if there is terrain.
+    pub fn new(tiling: &Tiling, lift: Option<f64>) -> Self {
+        let [i, j] = tiling.reach();
+        // A shorter reach would magnify the rounding of the values.
+        let reach = [i, j, lift.unwrap_or(0.0).max(1.0)];
+        let aloft = ALOFT.into_iter().filter(|_| lift.is_some());
+        let unit: Vec<_> = (0..CUBIC)
+            .map(|node| (node, 0.0))
+            .chain(aloft)
+            .map(|(node, h)| ([PADUA[node][0], PADUA[node][1], h], node))
+            .collect();
+        let scales = monomials(reach);
+        let weights = lagrange(unit.iter().map(|&(place, _)| monomials(place)).collect());
+        let weights = weights.iter().map(|row| std::array::from_fn(|k| row[k] / scales[k]));
+        let place = |&(at, node): &([f64; 3], _)| ([0, 1, 2].map(|k| at[k] * reach[k]), node);
+        Self { places: unit.iter().map(place).collect(), weights: weights.collect(), reach: [i, j] }
+    }
+
+    /// The cubic that has these values at the first nodes.
+    pub fn cubic(&self, values: [f64; CUBIC]) -> [f64; CUBIC] {
+        std::array::from_fn(|k| (0..CUBIC).map(|node| self.weights[node][k] * values[node]).sum())
+    }
+
+    /// Bounds on a cubic over the tile.
+    pub fn bounds(&self, cubic: &[f64; CUBIC]) -> [f64; 2] {
+        let most = monomials([self.reach[0], self.reach[1], 0.0]);
+        let swing: f64 = (1..CUBIC).map(|k| cubic[k].abs() * most[k]).sum();
+        [cubic[0] - swing, cubic[0] + swing]
+    }
+}
+
+/// From each node's monomials to the coefficients of the polynomial that is one there and zero at
+/// the others, by Gauss and Jordan's elimination.
+fn lagrange(nodes: Vec<[f64; LIFTED]>) -> Vec<[f64; LIFTED]> {
+    let unit = |k: usize| std::array::from_fn(|m| f64::from(u8::from(m == k)));
+    let mut basis: Vec<[f64; LIFTED]> = (0..nodes.len()).map(unit).collect();
+    for (k, node) in nodes.iter().enumerate() {
+        let value = |c: &[f64; LIFTED]| c.iter().zip(node).map(|(c, x)| c * x).sum::<f64>();
+        let size = |m: usize| value(&basis[m]).abs();
+        let pivot = (k..nodes.len()).fold(k, |best, m| if size(m) > size(best) { m } else { best });
+        basis.swap(k, pivot);
+        let one = basis[k].map(|c| c / value(&basis[k]));
+        for other in &mut basis {
+            let excess = value(other);
+            *other = std::array::from_fn(|m| other[m] - excess * one[m]);
+        }
+        basis[k] = one;
+    }
+    basis
+}
+
+/// A cubic's value inside a kernel.
+#[kernel(helper)]
+pub fn cubic_at<B: Backend>(c: [F64<B>; CUBIC], [i, j]: [F32<B>; 2]) -> F64<B> {
+    let (i, j) = (i.to_f64(), j.to_f64());
+    let square = c[9].mul_add(j, c[8].mul_add(i, c[5]));
+    let slope = square.mul_add(j, c[7].mul_add(i, c[4]).mul_add(i, c[2]));
+    slope.mul_add(j, c[6].mul_add(i, c[3]).mul_add(i, c[1]).mul_add(i, c[0]))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Grid, Scenario};
+
+    #[test]
+    fn the_weights_recover_a_polynomial() -> crate::Result<()> {
+        let grid = Grid::new([0.0, 9.0, 0.0, 9.0], [100, 100], 0.0)?;
+        let nodes = Nodes::new(&Tiling::new(&Scenario::default().collection()?, &grid, 64), Some(7.0));
+        let truth: [f64; LIFTED] = std::array::from_fn(|k| 1.0 / (k as f64 - 6.5));
+        let value = |at| monomials(at).iter().zip(truth).map(|(x, c)| x * c).sum::<f64>();
+        for (k, truth) in truth.into_iter().enumerate() {
+            let terms = nodes.places.iter().zip(&nodes.weights);
+            let found: f64 = terms.map(|(&(at, _), weights)| value(at) * weights[k]).sum();
+            assert!((found - truth).abs() < 1e-10, "term {k}: {found}");
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,82 @@
+//! How terrain lies in the tiles. Each tile leans with the slope, so that what is left is small.
+
+use crate::form::tiles::Tiling;
+use crate::model::placement::Terrain;
+use crate::model::vector::bounds;
+use crate::model::earth::Earth;
+
+/// A tile's own plane: its height in the middle, and its rise for a step of `i` and of `j`.
+pub type Slope = [f64; 3];
+
+/// The most that any tile has of each, in metres.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Relief {
+    /// From the tile's plane to a pixel.
+    pub lift: f64,
+    /// From the tile's middle to its plane's highest corner.
+    pub climb: f64,
+}
+
+/// The terrain under one tile.
+pub struct Plot<'a> {
+    terrain: &'a Terrain,
+    reach: [f64; 2],
+    /// The DEM's cell in the middle, and the cells from there to an edge along `i` and along `j`.
+    cells: [[f64; 2]; 3],
+}
+
+impl<'a> Plot<'a> {
+    pub fn new(earth: &Earth, terrain: &'a Terrain, tiling: &Tiling, centre: [f64; 2]) -> Self {
+        let [i, j] = tiling.reach();
+        let cell = |offset| terrain.dem.cell(earth.geodetic(tiling.point(centre, offset)));
+        let middle = cell([0.0; 2]);
+        let [along_i, along_j] =
+            [cell([i, 0.0]), cell([0.0, j])].map(|edge| [edge[0] - middle[0], edge[1] - middle[1]]);
+        Self { terrain, reach: [i, j], cells: [middle, along_i, along_j] }
+    }
+
+    /// The height at shares of the reach, from -1 to 1.
+    fn height(&self, [i, j]: [f64; 2]) -> f64 {
+        let [middle, along_i, along_j] = self.cells;
+        let cell = [0, 1].map(|k| middle[k] + i * along_i[k] + j * along_j[k]);
+        self.terrain.dem.height(cell) + self.terrain.offset
+    }
+
+    /// The plane of least squares through three by three heights.
+    pub fn slope(&self) -> Slope {
+        let mut sums = [0.0; 3];
+        for [i, j] in lattice(2) {
+            let height = self.height([i, j]);
+            sums = [sums[0] + height, sums[1] + i * height, sums[2] + j * height];
+        }
+        [sums[0] / 9.0, sums[1] / (6.0 * self.reach[0]), sums[2] / (6.0 * self.reach[1])]
+    }
+
+    /// Sampled twice in each of the DEM's cells, or else at every other pixel.
+    fn relief(&self) -> Relief {
+        let [height, by_i, by_j] = self.slope();
+        let [by_i, by_j] = [by_i * self.reach[0], by_j * self.reach[1]];
+        let cells = bounds(self.cells[1..].as_flattened().iter().map(|cells| cells.abs()))[1];
+        let steps = (4.0 * cells).ceil().min(self.reach[0]).max(3.0) as u32;
+        let lift = |[i, j]: [f64; 2]| (self.height([i, j]) - height - by_i * i - by_j * j).abs();
+        Relief { lift: bounds(lattice(steps).map(lift))[1], climb: by_i.abs() + by_j.abs() }
+    }
+}
+
+/// Points from -1 to 1 each way.
+fn lattice(steps: u32) -> impl Iterator<Item = [f64; 2]> {
+    let spread = move || (0..=steps).map(move |k| f64::from(2 * k) / f64::from(steps) - 1.0);
+    spread().flat_map(move |i| spread().map(move |j| [i, j]))
+}
+
+impl Relief {
+    pub fn survey(earth: &Earth, terrain: &Terrain, tiling: &Tiling) -> Self {
+        /// For a crest between the samples.
+        const MARGIN: f64 = 1.5;
+        let most = tiling.each_centre(0..tiling.counts[1]).fold(Self::default(), |most, centre| {
+            let Self { lift, climb } = Plot::new(earth, terrain, tiling, centre).relief();
+            Self { lift: lift.max(most.lift), climb: climb.max(most.climb) }
+        });
+        Self { lift: MARGIN * most.lift, ..most }
+    }
+}

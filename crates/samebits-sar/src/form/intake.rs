@@ -1,0 +1,64 @@
+//! Brings a batch of pulses to the device, wherever the signal is.
+
+use super::former::Signal;
+use crate::model::collection::all_fit;
+use crate::{Collection, Result};
+use num_complex::Complex32;
+use samebits::prelude::*;
+use std::ops::Range;
+
+pub struct Intake {
+    collection: Collection,
+    /// The last batch of a stream.
+    fetched: Vec<Complex32>,
+    uploaded: Buffer<Complex32>,
+    /// Which pulses of a stream have been found unfit, and replaced by zeros.
+    pub lost: Vec<bool>,
+}
+
+impl Intake {
+    pub fn new(device: &Device, collection: &Collection) -> Self {
+        let lost = vec![false; collection.pulses().len()];
+        Self { collection: collection.clone(), fetched: Vec::new(), uploaded: device.buffer(), lost }
+    }
+
+    fn samples(&self, pulses: &Range<usize>) -> Range<usize> {
+        pulses.start * self.collection.samples()..pulses.end * self.collection.samples()
+    }
+
+    /// The host's share, which it can do while a GPU still works on the batch before.
+    pub fn fetch(&mut self, signal: Signal<'_>, pulses: &Range<usize>) -> Result<()> {
+        let samples = self.samples(pulses);
+        match signal {
+            Signal::Device(_) => {}
+            Signal::Host(signal) => self.collection.check_samples(pulses.start, &signal[samples])?,
+            Signal::Stream(source) => {
+                self.fetched.resize(samples.len(), Complex32::ZERO);
+                source.read(pulses.clone(), &mut self.fetched)?;
+                let each = self.fetched.chunks_mut(self.collection.samples());
+                for (lost, samples) in self.lost[pulses.clone()].iter_mut().zip(each) {
+                    if !all_fit(samples) {
+                        samples.fill(Complex32::ZERO);
+                        *lost = true;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The buffer that holds the pulses just fetched, and where they start in it.
+    pub fn upload<'a>(
+        &'a mut self,
+        signal: Signal<'a>,
+        pulses: &Range<usize>,
+    ) -> Result<(&'a Buffer<Complex32>, usize)> {
+        let samples = self.samples(pulses);
+        match signal {
+            Signal::Device(buffer) => return Ok((buffer, samples.start)),
+            Signal::Host(signal) => self.uploaded.write(&signal[samples])?,
+            Signal::Stream(_) => self.uploaded.write(&self.fetched)?,
+        }
+        Ok((&self.uploaded, 0))
+    }
+}
