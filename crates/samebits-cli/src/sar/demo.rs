@@ -1,6 +1,6 @@
 //! `samebits sar demo`.
 
-use super::form::Imaging;
+use super::imaging::Imaging;
 use num_complex::Complex64;
 use samebits_sar::{GridRequest, Outputs, Scatterer, Scenario, simulate};
 use std::path::PathBuf;
@@ -27,15 +27,17 @@ const SIGN: [&str; 7] = [
 
 impl Demo {
     pub fn run(self) -> anyhow::Result<String> {
-        let _ = Outputs::new(&self.outputs, &[] as &[PathBuf])?;
+        let outputs = Outputs::new(&self.outputs, &[] as &[PathBuf])?;
         let mut scenario = Scenario::default();
         (scenario.pulses, scenario.samples, scenario.look_deg) = (384, 192, -60.0);
         let collection = scenario.collection()?;
-        let grid = GridRequest::default().extent([-26.0, 26.0, -8.0, 8.0]).spacing(0.05);
+        let grid = GridRequest::default().axes(outputs.axes(None)?);
+        let grid = grid.extent([-26.0, 26.0, -8.0, 8.0]).spacing(0.05);
         let grid = grid.resolve(&collection)?;
         let device = self.imaging.open(&collection, &grid)?;
         let history = simulate(&device, collection, &scene())?;
-        self.imaging.form(&device, &history, grid, &self.outputs, &[])
+        let job = self.imaging.job(&device, history.collection(), &grid, &self.outputs);
+        Ok(job.form(history.signal().into(), &outputs, usize::MAX)?.0)
     }
 }
 

@@ -1,33 +1,38 @@
 //! `samebits sar form`.
 
-use crate::devices::DeviceOptions;
-use crate::text::{counted, lengths, resolution, rounded};
-use crate::{note, values};
+use super::imaging::Imaging;
+use crate::text::{counted, rounded};
+use crate::{Usage, note, values};
 use anyhow::Result;
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use samebits::Device;
 use samebits_sar::{
-    Autofocus, Collection, Former, Grid, GridRequest, Image, PhaseHistory, Quality, Settings,
-    Window,
+    Autofocus, Axes, Collection, Error, Grid, GridRequest, Outputs, ReadOptions, Recording,
 };
-use std::ops::ControlFlow;
 use std::path::PathBuf;
-use std::time::Instant;
 
 #[derive(clap::Args)]
 pub struct Form {
-    /// GOTCHA .mat files, or arrays in .npz or .mat; several files are one aperture
+    /// A CPHD file; or GOTCHA .mat files or arrays in .npz or .mat, which together are one aperture
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// A .png in decibels, or a complex .npy with a .json beside it; may be repeated
+    /// A .png in decibels, a complex .npy with a .json beside it, a GeoTIFF .tif or a SICD .nitf;
+    /// may be repeated
     #[arg(short, long = "output", required = true, value_name = "OUT")]
     outputs: Vec<PathBuf>,
+    /// Make the .tif hold complex pixels instead of their amplitude
+    #[arg(long)]
+    complex: bool,
+    /// The CPHD channel [default: the file's reference channel]
+    #[arg(long, value_name = "ID")]
+    channel: Option<String>,
     /// Use only the pulses from A up to, but not including, B, counted from 0
     #[arg(long, value_name = "A:B", allow_hyphen_values = true, value_parser = values::range)]
     pulses: Option<[Option<usize>; 2]>,
     /// Whether to apply the autofocus solution stored in the files
     #[arg(long, default_value_t, ignore_case = true, value_parser = values::named::<Autofocus>())]
     autofocus: Autofocus,
+    /// The most memory to use, such as 500M or 2G; it changes no bit [default: half the machine's]
+    #[arg(long, value_name = "SIZE", allow_hyphen_values = true, value_parser = values::bytes)]
+    memory: Option<usize>,
     #[command(flatten)]
     grid: GridOptions,
     #[command(flatten)]
@@ -37,7 +42,11 @@ pub struct Form {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Grid (in metres; the defaults come from the data)")]
 struct GridOptions {
-    /// The centres of the first and last pixels
+    /// What x and y are: the data's own axes, easting and northing, or SICD's rows and columns
+    /// [default: utm for a .tif, sicd for a .nitf, or else data]
+    #[arg(long, ignore_case = true, value_parser = values::named::<Axes>())]
+    grid: Option<Axes>,
+    /// The centres of the first and last pixels; for CPHD, from the scene centre
     #[arg(long, value_name = "X0,X1,Y0,Y1", allow_hyphen_values = true, value_parser = values::extent)]
     extent: Option<[f64; 4]>,
     /// The number of pixels
@@ -47,109 +56,119 @@ struct GridOptions {
     #[arg(long, value_name = "M", conflicts_with = "size")]
     #[arg(allow_hyphen_values = true, value_parser = values::number)]
     spacing: Option<f64>,
-    /// The height of the image plane
+    /// The height of the image plane; for CPHD, above the file's reference surface
     #[arg(long, value_name = "Z", default_value_t = 0.0)]
     #[arg(allow_hyphen_values = true, value_parser = values::number)]
     height: f64,
-}
-
-/// The options that `form` and `demo` share.
-#[derive(clap::Args)]
-#[command(next_help_heading = "Imaging")]
-pub struct Imaging {
-    /// The weighting, across frequency and across pulses
-    #[arg(long, default_value_t, ignore_case = true, value_parser = values::named::<Window>())]
-    window: Window,
-    /// At least 42, 75 or 100 dB from the exact matched filter
-    #[arg(long, default_value_t, ignore_case = true, value_parser = values::named::<Quality>())]
-    quality: Quality,
-    #[command(flatten)]
-    device: DeviceOptions,
+    /// A GeoTIFF of heights above the WGS 84 ellipsoid, for the pixels to lie on
+    #[arg(long, value_name = "FILE", conflicts_with = "height")]
+    dem: Option<PathBuf>,
+    /// Added to the DEM: the geoid's height at the scene, if the DEM counts from sea level
+    #[arg(long, value_name = "M", requires = "dem")]
+    #[arg(allow_hyphen_values = true, value_parser = values::number)]
+    dem_offset: Option<f64>,
 }
 
 impl Form {
     pub fn run(self) -> Result<String> {
-        let _ = samebits_sar::Outputs::new(&self.outputs, &self.files)?;
-        let history = samebits_sar::read(&self.files, self.autofocus)?;
-        let [start, end] = self.pulses.unwrap_or_default();
-        let (start, end) = (start.unwrap_or(0), end.unwrap_or(history.collection().pulses().len()));
-        let history = history.select(start..end)?;
-        let grid = self.grid.request().resolve(history.collection())?;
-        let device = self.imaging.open(history.collection(), &grid)?;
-        let notes =
-            [("autofocus", self.autofocus.to_string()), ("pulses", format!("{start}:{end}"))];
-        self.imaging.form(&device, &history, grid, &self.outputs, &notes)
+        let inputs: Vec<_> = self.files.iter().chain(&self.grid.dem).collect();
+        let outputs = Outputs::new(&self.outputs, &inputs)?;
+        let axes = outputs.axes(self.grid.grid)?;
+        if self.complex && axes != Axes::Utm {
+            return Err(Usage("`--complex` applies only to a .tif output".into()).into());
+        }
+        let memory = self.memory.unwrap_or_else(half_the_memory);
+        let [first, end] = self.pulses.unwrap_or_default();
+        let mut options = ReadOptions::default();
+        options.autofocus = self.autofocus;
+        options.channel = self.channel.clone();
+        (options.first_pulse, options.end_pulse) = (first.unwrap_or(0), end);
+        options.memory = Some(memory);
+        let recording = Recording::open(&self.files, &options)?;
+        let collection = recording.collection();
+        let grid = self.grid.resolve(collection, axes, memory)?;
+
+        let chosen = collection.pulses().len() + recording.skipped();
+        let pulses = format!("{}:{}", options.first_pulse, options.first_pulse + chosen);
+        let mut outputs = outputs.note("autofocus", self.autofocus).note("pulses", pulses);
+        if let Some(name) = self.grid.dem.as_ref().and_then(|dem| dem.file_name()) {
+            outputs = outputs.note("dem", name.display());
+        }
+        let outputs = if self.complex { outputs.complex() } else { outputs };
+
+        let device = self.imaging.open(collection, &grid)?;
+        let job = self.imaging.job(&device, collection, &grid, &self.outputs);
+        let (summary, unfit) =
+            job.form(recording.signal(), &outputs, memory).map_err(|error| match error {
+                Error::Data(cause) => Error::Read { path: self.files[0].clone(), cause },
+                other => other,
+            })?;
+        if recording.skipped() + unfit > 0 {
+            note(format_args!(
+                "warning: skipped {} of {chosen}, flagged as invalid or with values that are not finite",
+                counted(recording.skipped() + unfit, "vector")
+            ));
+        }
+        Ok(summary)
     }
+}
+
+/// Within a container, its own limit counts.
+fn half_the_memory() -> usize {
+    let mut system = sysinfo::System::new();
+    system.refresh_memory();
+    let bytes = system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory);
+    (bytes / 2) as usize
 }
 
 impl GridOptions {
-    fn request(&self) -> GridRequest {
-        let request = GridRequest::default().height(self.height);
+    fn resolve(&self, collection: &Collection, axes: Axes, memory: usize) -> Result<Grid> {
+        let request = GridRequest::default().axes(axes).height(self.height);
         let request = self.extent.map_or(request, |extent| request.extent(extent));
         let request = self.size.map_or(request, |size| request.size(size));
-        self.spacing.map_or(request, |metres| request.spacing(metres))
-    }
-}
-
-fn pixel_pulses(collection: &Collection, grid: &Grid) -> f64 {
-    let [nx, ny] = grid.size();
-    nx as f64 * ny as f64 * collection.pulses().len() as f64
-}
-
-impl Imaging {
-    pub fn open(&self, collection: &Collection, grid: &Grid) -> samebits::Result<Device> {
-        const OPERATIONS_A_PIXEL_PULSE: f64 = 30.0;
-        self.device.open(OPERATIONS_A_PIXEL_PULSE * pixel_pulses(collection, grid))
-    }
-
-    /// Forms and saves the image, and returns the summary.
-    pub fn form(
-        &self,
-        device: &Device,
-        history: &PhaseHistory,
-        grid: Grid,
-        outputs: &[PathBuf],
-        notes: &[(&str, String)],
-    ) -> Result<String> {
-        let collection = history.collection();
-        let outside = 100.0 * collection.share_outside_swath(&grid);
-        if outside > 0.0 {
-            note(format_args!(
-                "warning: about {}% of the grid lies outside the unambiguous range swath of some \
-                 pulses, which add nothing there",
-                rounded(outside, 2)
-            ));
+        let request = self.spacing.map_or(request, |metres| request.spacing(metres));
+        let mut grid = request.resolve(collection)?;
+        if let Some(dem) = &self.dem {
+            if axes == Axes::Sicd {
+                let advice = "SICD's grid is a plane, and cannot follow `--dem`; write a .tif \
+                              with `--complex`, or give `--height` instead";
+                return Err(Usage(advice.into()).into());
+            }
+            grid = grid.on_dem(dem, self.dem_offset.unwrap_or(0.0), memory)?;
+            if self.dem_offset.is_none() {
+                note(format_args!(
+                    "note: {} is taken as heights above the WGS 84 ellipsoid; if it counts from sea \
+                     level, give the geoid's height as `--dem-offset`",
+                    dem.display()
+                ));
+            }
+            if let Some(share) = grid.filled_share().filter(|&share| share > 0.0) {
+                note(format_args!(
+                    "warning: {}% of the cells of {} around the grid have no data, and were filled \
+                     from their neighbours",
+                    rounded(100.0 * share, 2),
+                    dem.display()
+                ));
+            }
         }
-
-        let start = Instant::now();
-        let mut former =
-            Former::new(device, collection, &grid, Settings::new(self.window, self.quality))?;
-        let image = form_with_bar(&mut former, history)?;
-        let seconds = start.elapsed().as_secs_f64();
-        let files = samebits_sar::Outputs::new(outputs, &[] as &[PathBuf])?;
-        image.save_to(&notes.iter().fold(files, |files, (name, value)| files.note(name, value)))?;
-
-        let names: Vec<_> = outputs.iter().map(|path| path.display().to_string()).collect();
-        let [nx, ny] = grid.size();
-        Ok(format!(
-            "{}: {nx} x {ny} pixels of {}, resolution {}, {}, on {device} in {} s, {} Gbp/s",
-            names.join(", "),
-            lengths(grid.spacing()),
-            resolution(collection.resolution(grid.centre(), self.window)),
-            counted(collection.pulses().len(), "pulse"),
-            rounded(seconds, 3),
-            rounded(pixel_pulses(collection, &grid) / seconds / 1e9, 3),
-        ))
+        // The corners of a box around a file's own image area are expected to be empty.
+        let chosen = self.extent.is_some() || self.dem.is_some() || self.height != 0.0;
+        if chosen || collection.acquisition().is_none() {
+            warn_of_gaps(collection, &grid);
+        }
+        Ok(grid)
     }
 }
 
-/// The bar shows on stderr, and only if that is a terminal.
-fn form_with_bar(former: &mut Former, history: &PhaseHistory) -> Result<Image> {
-    const STEPS: u64 = 1000;
-    let style = ProgressStyle::with_template("forming {wide_bar} {percent:>3}%, {eta} left")?;
-    let bar = ProgressBar::new(STEPS).with_style(style).with_finish(ProgressFinish::AndClear);
-    Ok(former.form_with_progress(history.signal(), |share| {
-        bar.set_position((share * STEPS as f64) as u64);
-        ControlFlow::Continue(())
-    })?)
+fn warn_of_gaps(collection: &Collection, grid: &Grid) {
+    let gaps = [
+        (
+            collection.share_outside_swath(grid),
+            "lies outside the unambiguous range swath of some pulses, which add nothing there",
+        ),
+        (collection.share_outside_dwell(grid), "has no pulse in its dwell, and is left at zero"),
+    ];
+    for (share, cause) in gaps.into_iter().filter(|&(share, _)| share > 0.0) {
+        note(format_args!("warning: about {}% of the grid {cause}", rounded(100.0 * share, 2)));
+    }
 }

@@ -2,6 +2,7 @@
 
 mod demo;
 mod form;
+mod imaging;
 mod info;
 mod simulate;
 

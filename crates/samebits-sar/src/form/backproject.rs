@@ -70,7 +70,13 @@ impl<B: Backend> Extras<'_, B> {
 
 /// Adds one pulse to the strip whose middle is at `middle`.
 #[kernel(inline)]
-pub fn add_pulse<const TERMS: usize, const MONOMIALS: usize, const ORDER: u8, Q: Tier, B: Backend>(
+pub fn add_pulse<
+    const TERMS: usize,
+    const MONOMIALS: usize,
+    const ORDER: u8,
+    Q: Tier,
+    B: Backend,
+>(
     sums: &mut Strip<B>,
     window: Table<Piece<TERMS, B>>,
     series: Series<MONOMIALS, B>,
@@ -125,10 +131,18 @@ type Lift<'a, B> = Option<(&'a [F32<B>; STRIP], [[F32<B>; 2]; STRIP])>;
 
 /// Adds to a pair's bins (`part` 0) or turns (`part` 1) what their heights do.
 #[kernel(inline)]
-fn lifted<B: Backend>(level: [F32<B>; 2], pair: usize, lift: &Lift<'_, B>, part: usize) -> [F32<B>; 2] {
+fn lifted<B: Backend>(
+    level: [F32<B>; 2],
+    pair: usize,
+    lift: &Lift<'_, B>,
+    part: usize,
+) -> [F32<B>; 2] {
     let Some((heights, rates)) = lift else { return level };
     let [below, above] = pixels(pair);
-    [rates[below][part].mul_add(heights[below], level[0]), rates[above][part].mul_add(heights[above], level[1])]
+    [
+        rates[below][part].mul_add(heights[below], level[0]),
+        rates[above][part].mul_add(heights[above], level[1]),
+    ]
 }
 
 /// A polynomial to `ORDER`, at the pixel of a pair that lies below the middle and the one above.
@@ -206,7 +220,8 @@ pub fn by_distance<const TERMS: usize, Q: Tier, B: Backend>(
             let out = lane_distance(tx, pixel);
             let path = out + bistatic.rare(out, || lane_distance(rx, pixel)) - reference;
 
-            let ((piece, offset), turns) = (piece_at(row, path * bins_per_metre, first), path * turns_per_metre);
+            let ((piece, offset), turns) =
+                (piece_at(row, path * bins_per_metre, first), path * turns_per_metre);
             let value = evaluate(piece, offset);
             let phasor = Q::phasor((turns - turns.round_ties_even()).to_f32());
             sums[k] = value.mul_add(phasor, sums[k]);

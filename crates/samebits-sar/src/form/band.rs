@@ -37,13 +37,16 @@ impl Band {
     ) -> Result<Self> {
         let (tiling, mut centres, mut earth) = (&plan.tiling, device.buffer(), None);
         match scene {
-            Some(scene) => earth = Some((scene.clone(), Ground::new(device, scene, plan, rows.clone())?)),
+            Some(scene) => {
+                earth = Some((scene.clone(), Ground::new(device, scene, plan, rows.clone())?))
+            }
             None => {
                 let points = tiling.each_centre(rows.clone()).map(|pixel| tiling.grid.point(pixel));
                 centres.write(&points.collect::<Vec<_>>())?;
             }
         }
-        let (tiles, slack) = (rows.len() * tiling.counts[0], scene.map_or(0.0, |scene| scene.slack));
+        let (tiles, slack) =
+            (rows.len() * tiling.counts[0], scene.map_or(0.0, |scene| scene.slack));
         Ok(Self {
             device: device.clone(),
             plan: plan.clone(),

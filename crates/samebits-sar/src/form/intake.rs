@@ -19,7 +19,12 @@ pub struct Intake {
 impl Intake {
     pub fn new(device: &Device, collection: &Collection) -> Self {
         let lost = vec![false; collection.pulses().len()];
-        Self { collection: collection.clone(), fetched: Vec::new(), uploaded: device.buffer(), lost }
+        Self {
+            collection: collection.clone(),
+            fetched: Vec::new(),
+            uploaded: device.buffer(),
+            lost,
+        }
     }
 
     fn samples(&self, pulses: &Range<usize>) -> Range<usize> {
@@ -31,7 +36,9 @@ impl Intake {
         let samples = self.samples(pulses);
         match signal {
             Signal::Device(_) => {}
-            Signal::Host(signal) => self.collection.check_samples(pulses.start, &signal[samples])?,
+            Signal::Host(signal) => {
+                self.collection.check_samples(pulses.start, &signal[samples])?
+            }
             Signal::Stream(source) => {
                 self.fetched.resize(samples.len(), Complex32::ZERO);
                 source.read(pulses.clone(), &mut self.fetched)?;

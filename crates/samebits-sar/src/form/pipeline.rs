@@ -46,9 +46,11 @@ pub fn new(
 ) -> Result<Box<dyn Form>> {
     let plan = Arc::new(Plan::new(collection, grid, settings.quality));
     let (window, ranging) = (settings.window, plan.ranging);
-    let scene = collection.earth().map(|earth| Scene::new(device, collection, earth, &plan, window));
+    let scene =
+        collection.earth().map(|earth| Scene::new(device, collection, earth, &plan, window));
     let scene = scene.transpose()?.map(Arc::new);
-    let job = Job { device: device.clone(), collection: collection.clone(), plan: plan.clone(), scene };
+    let job =
+        Job { device: device.clone(), collection: collection.clone(), plan: plan.clone(), scene };
     match (plan.quality, job.scene.is_some()) {
         (Quality::Draft, false) => Pipeline::boxed(job, window, band::draft(device, ranging)),
         (Quality::Standard, false) => Pipeline::boxed(job, window, band::standard(device, ranging)),
@@ -135,7 +137,11 @@ impl<const TERMS: usize> Pipeline<TERMS> {
         Ok(Box::new(Self {
             intake: Intake::new(device, collection),
             taper,
-            fft: Fft::new(device, &profiles::weights(&samples, plan.bins, TERMS), plan.oversampling)?,
+            fft: Fft::new(
+                device,
+                &profiles::weights(&samples, plan.bins, TERMS),
+                plan.oversampling,
+            )?,
             pulses,
             weights,
             gains: device.upload(&gains)?,
@@ -193,9 +199,14 @@ impl<const TERMS: usize> Pipeline<TERMS> {
     /// Leaves the first `height` rows of the band in `rows`.
     fn finish(&mut self, band: &mut Band, height: usize) -> Result<()> {
         let (Job { device, plan, .. }, lost) = (&self.job, &self.intake.lost);
-        require!(self.lost() < self.pulses.len(), Data, "every pulse has samples that are not finite");
+        require!(
+            self.lost() < self.pulses.len(),
+            Data,
+            "every pulse has samples that are not finite"
+        );
         // A shared dwell has been read whole by now, so its losses are the same for every band.
-        let kept = self.weights.iter().zip(lost).filter(|&(_, &lost)| !lost).map(|(weight, _)| weight);
+        let kept =
+            self.weights.iter().zip(lost).filter(|&(_, &lost)| !lost).map(|(weight, _)| weight);
         let gain = if plan.own_dwell || self.lost() == 0 { 1.0 } else { 1.0 / kept.sum::<f64>() };
         finish::launch(device, &mut band.sums, &mut band.totals, self.job.gains(gain))
             .write_flat(&mut self.strips)?;

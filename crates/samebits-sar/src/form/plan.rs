@@ -86,7 +86,9 @@ impl Plan {
         let cost = |plan: &Self| plan.cost(earth.is_some());
         let mut series: Vec<_> = Tiling::SIDES
             .into_iter()
-            .flat_map(|side| rangings.iter().filter(offered).map(move |&ranging| plan(side, ranging)))
+            .flat_map(|side| {
+                rangings.iter().filter(offered).map(move |&ranging| plan(side, ranging))
+            })
             .filter(|plan| cost(plan) < cost(&exact))
             .collect();
         // Cheapest first, since each estimate of the error looks at every pulse, or every tile.
@@ -144,7 +146,8 @@ impl Plan {
         // `d^n / R^(n - 1)`, for n = 2, 3 and 4.
         let power = |d: f64, n| (1..n).fold(radians_per_metre * d, |term, _| term * d / clearance);
         let pixel = tiling.steps()[1][tiling.j_axis];
-        let curvature = bounds(antennas().map(|antenna| self.curvature(centres, antenna)))[1] + ground;
+        let curvature =
+            bounds(antennas().map(|antenna| self.curvature(centres, antenna)))[1] + ground;
         let bend = radians_per_metre * curvature * pixel * pixel * MID_SQUARE;
         let (third, fourth) = (0.1925 * power(radius, 3), 0.125 * power(radius, 4));
         let truncation = match self.ranging {

@@ -5,7 +5,7 @@ use super::earth::Earth;
 use super::patch::Patch;
 use super::vector::{Point, bounds, distance};
 use crate::error::require;
-use crate::{Grid, Result, SPEED_OF_LIGHT};
+use crate::{Result, SPEED_OF_LIGHT};
 use num_complex::Complex32;
 use std::ops::Range;
 use std::sync::Arc;
@@ -203,23 +203,6 @@ impl Collection {
     /// The pulse in the middle of the aperture.
     pub fn middle(&self) -> &Pulse {
         &self.pulses[self.pulses.len() / 2]
-    }
-
-    /// About what share of `grid` lies outside the swath of some pulse, and so misses that pulse.
-    pub fn share_outside_swath(&self, grid: &Grid) -> f64 {
-        let patch = grid.patch();
-        let cut: Vec<_> = (0..self.pulses.len()).filter(|&p| !self.pulses[p].sees(patch)).collect();
-        if cut.is_empty() {
-            return 0.0;
-        }
-        let some = || cut.iter().step_by(cut.len().div_ceil(512)).chain(cut.last());
-        let outside = |&point: &Point| {
-            let lit = self.lit(point);
-            let mut pulses = some().filter(|&p| lit.contains(p)).map(|&p| &self.pulses[p]);
-            pulses.any(|pulse| !pulse.swath().contains(&pulse.range(point)))
-        };
-        let points: Vec<_> = grid.lattice(100).collect();
-        points.iter().copied().filter(outside).count() as f64 / points.len() as f64
     }
 
     /// The collection of the pulses that `keep` chooses by their numbers. There must be one.

@@ -2,6 +2,7 @@
 
 mod acquisition;
 pub(crate) mod collection;
+mod coverage;
 pub(crate) mod default_grid;
 pub(crate) mod dwell;
 pub(crate) mod earth;

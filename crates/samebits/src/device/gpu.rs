@@ -101,6 +101,10 @@ impl Gpu {
         self.driver.synchronize().map_err(|failure| failure.on(&self.name))
     }
 
+    pub fn free_memory(&self) -> Result<usize> {
+        self.driver.free_memory().map_err(|failure| failure.on(&self.name))
+    }
+
     pub fn zeros(&self, bytes: usize) -> Result<Memory> {
         let memory = self.allocate(bytes)?;
         // SAFETY: that many bytes were just allocated.

@@ -15,7 +15,8 @@ pub fn lit_in_batch<B: Backend>(
     first_pulse: Uniform<B>,
     pulses: Uniform<B>,
 ) -> [Uniform<B>; 2] {
-    let in_batch = |k: u32| (lit.uniform_at(tile * 2 + k).max(first_pulse) - first_pulse).min(pulses);
+    let in_batch =
+        |k: u32| (lit.uniform_at(tile * 2 + k).max(first_pulse) - first_pulse).min(pulses);
     [in_batch(0), in_batch(1) - in_batch(0)]
 }
 
@@ -56,10 +57,12 @@ pub fn fit<const MONOMIALS: usize, B: Backend>(
         let mut sums = ([[F64::from(0.0); 2]; MONOMIALS], F64::from(0.0));
         weights.len().repeat::<1, _>(&mut sums, |(terms, dispersion), node| {
             let site = sites.at(at.row() * weights.len() + node);
-            let (value, weights) = (in_profile(echo(flight, site, legs), scales, rates), weights.at(node));
+            let (value, weights) =
+                (in_profile(echo(flight, site, legs), scales, rates), weights.at(node));
             for k in 0..MONOMIALS {
                 let [bins, turns] = terms[k];
-                terms[k] = [value[0].mul_add(weights[k], bins), value[1].mul_add(weights[k], turns)];
+                terms[k] =
+                    [value[0].mul_add(weights[k], bins), value[1].mul_add(weights[k], turns)];
             }
             *dispersion = value[2].mul_add(weights[0], *dispersion);
         });

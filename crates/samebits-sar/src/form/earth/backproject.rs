@@ -95,11 +95,22 @@ fn plain<const TERMS: usize, const MONOMIALS: usize, const ORDER: u8, Q: Tier>(
     let mut anchors = Anchors::<MONOMIALS>::new(device);
     Box::new(move |band, pulses, pieces| {
         anchors.fit(band, &pulses)?;
-        band.add_series::<TERMS, MONOMIALS, ORDER, Q>(pulses, pieces, &anchors.series, &anchors.origins)
+        band.add_series::<TERMS, MONOMIALS, ORDER, Q>(
+            pulses,
+            pieces,
+            &anchors.series,
+            &anchors.origins,
+        )
     })
 }
 
-fn extended<const TERMS: usize, const MONOMIALS: usize, const ORDER: u8, const DWELL: bool, Q: Tier>(
+fn extended<
+    const TERMS: usize,
+    const MONOMIALS: usize,
+    const ORDER: u8,
+    const DWELL: bool,
+    Q: Tier,
+>(
     device: &Device,
 ) -> Adder<TERMS> {
     let mut anchors = Anchors::<MONOMIALS>::new(device);
@@ -177,7 +188,13 @@ fn by_fit<
                 dispersion: if TERMS == 4 { Some(dispersions.at(anchor)) } else { None },
                 weights,
             };
-            add_pulse::<TERMS, MONOMIALS, ORDER, Q, B>(sums, window, series.at(anchor), middle, extras);
+            add_pulse::<TERMS, MONOMIALS, ORDER, Q, B>(
+                sums,
+                window,
+                series.at(anchor),
+                middle,
+                extras,
+            );
         });
     });
 }

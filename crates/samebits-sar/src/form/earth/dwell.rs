@@ -80,13 +80,14 @@ pub fn weight<B: Backend>(
     pulse: F32<B>,
     time: F32<B>,
 ) -> F32<B> {
-    (pulse.ge(span[0]) & pulse.lt(span[1])).select(window::<Rough, B>(shape, place(span, time)), 0.0)
+    (pulse.ge(span[0]) & pulse.lt(span[1]))
+        .select(window::<Rough, B>(shape, place(span, time)), 0.0)
 }
 
 /// The weights of a strip's pixels. For most pulses they are taken as straight between its ends.
 #[derive(Clone, Copy)]
-pub struct StripWeights<'a, B: Backend> {
-    spans: Table<'a, [F32<B>; 4]>,
+pub struct StripWeights<B: Backend> {
+    spans: Table<[F32<B>; 4]>,
     first_pixel: U32<B>,
     shape: [F32<B>; 4],
     ends: [[F32<B>; 4]; 2],
@@ -96,15 +97,16 @@ pub struct StripWeights<'a, B: Backend> {
     lit: [F32<B>; 2],
 }
 
-impl<'a, B: Backend> StripWeights<'a, B> {
+impl<B: Backend> StripWeights<B> {
     #[kernel(inline)]
-    pub fn new(spans: Table<'a, [F32<B>; 4]>, strip: U32<B>, shape: [F32<B>; 4]) -> Self {
+    pub fn new(spans: Table<[F32<B>; 4]>, strip: U32<B>, shape: [F32<B>; 4]) -> Self {
         /// A window that shifts no more than this along a strip is straight to a part in 1,000.
         const MOST_SHIFT: f64 = 0.016;
         /// Where the pulses end, the dwell is cut short, and its middle has a kink.
         const MOST_KINK: f64 = 2e-4;
         let first_pixel = strip * STRIP as u32;
-        let [first, middle, last] = [0, STRIP / 2, STRIP - 1].map(|k| spans.get(first_pixel + k as u32));
+        let [first, middle, last] =
+            [0, STRIP / 2, STRIP - 1].map(|k| spans.get(first_pixel + k as u32));
         let both = [first[0], first[1]];
         let (straight, lit) = Uniform::from(STRIP as u32).fold((both, both), |(all, any), k| {
             let [start, end, ..] = spans.get(first_pixel + k);
@@ -123,7 +125,8 @@ impl<'a, B: Backend> StripWeights<'a, B> {
         let Self { spans, first_pixel, shape, ends, .. } = self;
         let within = |[start, end]: [F32<B>; 2]| pulse.ge(start) & pulse.lt(end);
         let straight = within(self.straight);
-        let end = |span| straight.select::<F32<B>>(window::<Rough, B>(shape, place(span, time)), 0.0);
+        let end =
+            |span| straight.select::<F32<B>>(window::<Rough, B>(shape, place(span, time)), 0.0);
         let first = end(ends[0]);
         let step = (end(ends[1]) - first) * (1.0 / (STRIP - 1) as f64);
         let mut weights = [first; STRIP];

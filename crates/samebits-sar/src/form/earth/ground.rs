@@ -98,7 +98,8 @@ impl Ground {
 
             let mut times = [f64::NEG_INFINITY, f64::INFINITY];
             if plan.own_dwell {
-                let (ends, zero) = (points.map(|point| earth.nominal_dwell(point)), earth.span()[0]);
+                let (ends, zero) =
+                    (points.map(|point| earth.nominal_dwell(point)), earth.span()[0]);
                 let [start, end] = [0, 1].map(|k| nodes.cubic(ends.map(|ends| ends[k] - zero)));
                 let [early, late] = [nodes.bounds(&start)[0], nodes.bounds(&end)[1]];
                 times = [zero + early - earth.interval, zero + late + earth.interval];

@@ -32,7 +32,8 @@ impl Needs {
         let dispersion = |&(point, number): &(Point, usize)| {
             let (pulse, vector) = (&collection.pulses()[number], &earth.vectors[number]);
             let rate = |point| {
-                let leg = |antenna, k: usize| dot(unit(subtract(antenna, point)), vector.velocities[k]);
+                let leg =
+                    |antenna, k: usize| dot(unit(subtract(antenna, point)), vector.velocities[k]);
                 0.5 * (leg(pulse.tx, 0) + leg(pulse.rx, 1))
             };
             let half_band = 0.5 * pulse.df * collection.samples() as f64;

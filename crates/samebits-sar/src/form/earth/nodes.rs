@@ -108,7 +108,8 @@ mod tests {
     #[test]
     fn the_weights_recover_a_polynomial() -> crate::Result<()> {
         let grid = Grid::new([0.0, 9.0, 0.0, 9.0], [100, 100], 0.0)?;
-        let nodes = Nodes::new(&Tiling::new(&Scenario::default().collection()?, &grid, 64), Some(7.0));
+        let nodes =
+            Nodes::new(&Tiling::new(&Scenario::default().collection()?, &grid, 64), Some(7.0));
         let truth: [f64; LIFTED] = std::array::from_fn(|k| 1.0 / (k as f64 - 6.5));
         let value = |at| monomials(at).iter().zip(truth).map(|(x, c)| x * c).sum::<f64>();
         for (k, truth) in truth.into_iter().enumerate() {

@@ -1,9 +1,9 @@
 //! How terrain lies in the tiles. Each tile leans with the slope, so that what is left is small.
 
 use crate::form::tiles::Tiling;
+use crate::model::earth::Earth;
 use crate::model::placement::Terrain;
 use crate::model::vector::bounds;
-use crate::model::earth::Earth;
 
 /// A tile's own plane: its height in the middle, and its rise for a step of `i` and of `j`.
 pub type Slope = [f64; 3];

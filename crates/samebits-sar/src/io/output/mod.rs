@@ -65,6 +65,16 @@ impl Format {
         }
     }
 
+    /// About the size of the file.
+    fn bytes(self, product: &Product<'_>) -> io::Result<u64> {
+        let [nx, ny] = product.grid.size();
+        match self {
+            Self::Json | Self::Png => Ok(0),
+            Self::GeoTiff => map::file_bytes(product),
+            Self::Npy | Self::Sicd => Ok((nx * ny * size_of::<Complex32>()) as u64),
+        }
+    }
+
     fn writer(self, file: File, product: &Product<'_>) -> io::Result<Box<dyn Writer>> {
         match self {
             Self::Npy => array::writer(file, product),
@@ -133,7 +143,7 @@ impl Outputs {
         let each = |(_, format): &(PathBuf, Format)| match format {
             Format::Npy | Format::Json => 0,
             Format::Png => picture::memory(grid),
-            Format::GeoTiff => map::memory(grid, self.complex),
+            Format::GeoTiff => map::memory(grid),
             Format::Sicd => sicd::memory(grid),
         };
         self.files.iter().map(each).sum()
@@ -150,8 +160,12 @@ impl Writers {
         if files.iter().any(|&(_, format)| format == Format::Sicd) {
             sicd::check(&product)?;
         }
+        // The files most often share a disk.
+        let mut bytes = 0;
         let start = |(path, format): &(PathBuf, Format)| {
             let staged = Staged::create(path)?;
+            bytes += format.bytes(&product).map_err(failed(path))?;
+            staged.check_room(bytes)?;
             let writer = format.writer(staged.handle()?, &product).map_err(failed(path))?;
             Ok((path.clone(), writer, staged))
         };
@@ -165,11 +179,10 @@ impl Writers {
     fn finish(self) -> Result<()> {
         let finish = |(path, writer, staged): (PathBuf, Box<dyn Writer>, Staged)| {
             writer.finish().map_err(failed(&path))?;
-            staged.sync()?;
             Ok(staged)
         };
         let staged = self.0.into_iter().map(finish).collect::<Result<Vec<_>>>()?;
-        Ok(staged.into_iter().try_for_each(Staged::commit)?)
+        Ok(Staged::commit_all(staged)?)
     }
 }
 
@@ -190,7 +203,12 @@ impl Former {
         let (collection, grid, settings) = self.subject();
         let spent = outputs.memory(grid);
         let mut writers = Writers::create(Product { collection, grid, settings, outputs })?;
-        self.stream(signal.into(), spent, &mut |rows| writers.write_rows(&rows.to_vec()?), progress)?;
+        self.stream(
+            signal.into(),
+            spent,
+            &mut |rows| writers.write_rows(&rows.to_vec()?),
+            progress,
+        )?;
         writers.finish()
     }
 }

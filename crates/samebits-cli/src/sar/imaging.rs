@@ -1,0 +1,87 @@
+//! What `form` and `demo` share: their imaging options, the progress bar and the summary.
+
+use crate::devices::DeviceOptions;
+use crate::text::{counted, lengths, resolution, rounded};
+use crate::values;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use samebits::Device;
+use samebits_sar::{Collection, Former, Grid, Outputs, Quality, Result, Settings, Signal, Window};
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+use std::time::Instant;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Imaging")]
+pub struct Imaging {
+    /// The weighting, across frequency and across pulses
+    #[arg(long, default_value_t, ignore_case = true, value_parser = values::named::<Window>())]
+    window: Window,
+    /// At least 42, 75 or 100 dB from the exact matched filter
+    #[arg(long, default_value_t, ignore_case = true, value_parser = values::named::<Quality>())]
+    quality: Quality,
+    #[command(flatten)]
+    device: DeviceOptions,
+}
+
+impl Imaging {
+    pub fn open(&self, collection: &Collection, grid: &Grid) -> samebits::Result<Device> {
+        const OPERATIONS_A_PIXEL_PULSE: f64 = 30.0;
+        self.device.open(OPERATIONS_A_PIXEL_PULSE * collection.pixel_pulses(grid))
+    }
+
+    pub fn job<'a>(
+        &self,
+        device: &'a Device,
+        collection: &'a Collection,
+        grid: &'a Grid,
+        names: &'a [PathBuf],
+    ) -> Job<'a> {
+        Job { device, collection, grid, settings: Settings::new(self.window, self.quality), names }
+    }
+}
+
+pub struct Job<'a> {
+    device: &'a Device,
+    collection: &'a Collection,
+    grid: &'a Grid,
+    settings: Settings,
+    names: &'a [PathBuf],
+}
+
+impl Job<'_> {
+    /// Forms and saves the image. Returns the summary, and how many pulses had unfit samples.
+    pub fn form(
+        &self,
+        signal: Signal<'_>,
+        outputs: &Outputs,
+        memory: usize,
+    ) -> Result<(String, usize)> {
+        const STEPS: u64 = 1000;
+        let Self { device, collection, grid, settings, names } = *self;
+        let start = Instant::now();
+        let mut former = Former::new(device, collection, grid, settings)?.with_memory(memory);
+
+        // The bar shows on stderr, and only if that is a terminal.
+        let style = ProgressStyle::with_template("forming {wide_bar} {percent:>3}%, {eta} left");
+        let bar = ProgressBar::new(STEPS).with_style(style.expect("the template is sound"));
+        let (bar, mut seconds) = (bar.with_finish(ProgressFinish::AndClear), 0.0);
+        former.form_to(signal, outputs, |share| {
+            bar.set_position((share * STEPS as f64) as u64);
+            seconds = start.elapsed().as_secs_f64();
+            ControlFlow::Continue(())
+        })?;
+
+        let names: Vec<_> = names.iter().map(|path| path.display().to_string()).collect();
+        let [nx, ny] = grid.size();
+        let summary = format!(
+            "{}: {nx} x {ny} pixels of {}, resolution {}, {}, on {device} in {} s, {} Gbp/s",
+            names.join(", "),
+            lengths(grid.spacing()),
+            resolution(collection.resolution(grid.centre(), settings.window)),
+            counted(collection.pulses().len() - former.skipped(), "pulse"),
+            rounded(seconds, 3),
+            rounded(collection.pixel_pulses(grid) / seconds / 1e9, 3),
+        );
+        Ok((summary, former.skipped()))
+    }
+}
