@@ -23,7 +23,9 @@ mod model;
 
 pub use error::{Error, Result};
 pub use form::{Former, Signal, Stages};
+pub use io::cphd::{ChannelOverview, Overview, SampleFormat};
 pub use io::{Autofocus, Outputs, ReadOptions, Recording, read};
+pub use model::overflight::{Coverage, Mode, Overflight, Side};
 pub use model::{
     Acquisition, Axes, Collection, Grid, GridRequest, Image, PhaseHistory, Pulse, Quality,
     Resolution, Scatterer, Scenario, Settings, Sign, Source, Track, Window, simulate,

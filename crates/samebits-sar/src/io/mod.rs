@@ -3,7 +3,7 @@
 mod array;
 mod array_form;
 mod arrays;
-mod cphd;
+pub(crate) mod cphd;
 mod dem;
 mod gotcha;
 mod mat;

@@ -7,9 +7,16 @@ use std::path::Path;
 
 impl PhaseHistory {
     /// Writes the arrays that [`read`](crate::read) reads, to a path that ends in `.npz`.
+    ///
+    /// They cannot hold what CPHD adds to the signal model, so a history from CPHD is refused.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
         Self::check_output(path)?;
+        if self.collection().earth().is_some() {
+            let cause =
+                "arrays cannot hold the velocities and dwell times that CPHD needs to focus";
+            return Err(Error::Write { path: path.into(), cause: cause.into() });
+        }
         Ok(Staged::new(path, |sink| npz::write_history(sink, self))?.commit()?)
     }
 

@@ -61,8 +61,8 @@ impl Earth {
     /// that rounding drops no pulse.
     pub fn nominal_dwell(&self, point: Point) -> [f64; 2] {
         let [x, y, _] = self.surface.coordinates(self.frame.outer(point));
-        let centre = self.dwell.centre.at([x, y]);
-        let half = 0.5 * (self.dwell.length.at([x, y]) + self.interval);
+        let [centre, length] = self.dwell.at([x, y]);
+        let half = 0.5 * (length + self.interval);
         [centre - half, centre + half]
     }
 

@@ -1,6 +1,7 @@
 //! What is measured, where it is imaged, and how. Nothing here knows a file format.
 
 mod acquisition;
+pub(crate) mod aspect;
 pub(crate) mod collection;
 mod coverage;
 pub(crate) mod default_grid;
@@ -12,6 +13,7 @@ pub(crate) mod grid;
 mod grid_request;
 mod history;
 mod image;
+pub(crate) mod overflight;
 pub(crate) mod patch;
 pub(crate) mod placement;
 mod scenario;
@@ -20,6 +22,9 @@ mod simulate;
 mod source;
 pub(crate) mod support;
 pub(crate) mod surface;
+pub(crate) mod survey;
+pub(crate) mod synthesis;
+mod trajectory;
 pub(crate) mod troposphere;
 pub(crate) mod vector;
 mod window;
@@ -30,6 +35,7 @@ pub use grid::Grid;
 pub use grid_request::GridRequest;
 pub use history::PhaseHistory;
 pub use image::Image;
+use overflight::{Coverage, Mode, Overflight, Side};
 pub use placement::Axes;
 pub use scenario::{Scenario, Track};
 pub use settings::{Quality, Settings};

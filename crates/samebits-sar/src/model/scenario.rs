@@ -27,6 +27,8 @@ pub enum Track {
     Line,
     /// A level line, with phase referenced to the antenna (`r0` is zero).
     Rail,
+    /// A circle around the Earth's centre, for an [`Overflight`](crate::Overflight).
+    Orbit,
 }
 
 /// A radar that passes the origin. The default is an airborne X-band spotlight.
@@ -76,6 +78,7 @@ impl Scenario {
     /// The pulses of this scenario.
     pub fn collection(&self) -> Result<Collection> {
         self.check()?;
+        require!(self.track != Track::Orbit, Data, "an orbit needs the Earth, and so CPHD");
         let df = self.bandwidth_hz / self.samples as f64;
         let f0 = self.frequency_hz - 0.5 * (self.bandwidth_hz - df);
         let pulse = |number: usize| {
@@ -94,7 +97,7 @@ impl Scenario {
         let direction = |degrees: f64| phasor(degrees / 360.0);
         let from_middle = match self.track {
             Track::Arc => direction(along * self.aperture_deg),
-            Track::Line | Track::Rail => {
+            Track::Line | Track::Rail | Track::Orbit => {
                 let end = direction(0.5 * self.aperture_deg);
                 num_complex::Complex64::new(1.0, 2.0 * along * end.im / end.re)
             }
@@ -104,7 +107,7 @@ impl Scenario {
         [ground.re, ground.im, side_view.im]
     }
 
-    fn check(&self) -> Result<()> {
+    pub(super) fn check(&self) -> Result<()> {
         Collection::check_size(self.pulses, self.samples)?;
         let Self { frequency_hz, bandwidth_hz, aperture_deg, .. } = *self;
         for (name, value, limit, unit) in [

@@ -39,14 +39,7 @@ pub fn simulate(
         "a simulation of {count} pulses of {samples} samples is too large: the limit is {MAX_LEN} \
          samples in all"
     );
-    for (number, Scatterer { position, amplitude }) in scatterers.iter().enumerate() {
-        require!(
-            position.iter().all(|metres| metres.abs() <= MAX_METRES) && amplitude.is_finite(),
-            Data,
-            "scatterer {number} has position {position:?} and amplitude {amplitude}; \
-             both must be finite, and the position within {MAX_METRES:e} m"
-        );
-    }
+    check(scatterers)?;
     let per_hertz = f64::from(collection.sign().value()) / SPEED_OF_LIGHT;
     let record = |p: &Pulse| [p.tx, p.rx, [2.0 * p.r0, p.f0 * per_hertz, p.df * per_hertz]];
     let pulses = collect(collection.pulses().iter().map(record))?;
@@ -55,6 +48,18 @@ pub fn simulate(
     let signal =
         echo::launch(device, [count, samples], &pulses, &positions, &amplitudes).collect()?;
     PhaseHistory::new(collection, signal)
+}
+
+pub(super) fn check(scatterers: &[Scatterer]) -> Result<()> {
+    for (number, Scatterer { position, amplitude }) in scatterers.iter().enumerate() {
+        require!(
+            position.iter().all(|metres| metres.abs() <= MAX_METRES) && amplitude.is_finite(),
+            Data,
+            "scatterer {number} has position {position:?} and amplitude {amplitude}; \
+             both must be finite, and the position within {MAX_METRES:e} m"
+        );
+    }
+    Ok(())
 }
 
 #[kernel]

@@ -2,6 +2,7 @@
 
 use super::header::Header;
 use super::layout::{Arrays, Layout};
+use super::overview::ChannelOverview;
 use super::samples::SampleFormat;
 use super::storage::Storage;
 use super::vectors::Offsets;
@@ -15,6 +16,7 @@ use crate::model::frame::Frame;
 use crate::{Acquisition, Collection, Error, Pulse, Result, Sign, Source};
 use num_complex::Complex32;
 use samebits_files::Bytes;
+use std::collections::HashMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -23,7 +25,9 @@ use std::path::{Path, PathBuf};
 pub struct Channel {
     path: PathBuf,
     storage: Storage,
-    format: SampleFormat,
+    pub(super) version: String,
+    pub(super) format: SampleFormat,
+    pub(super) channels: Vec<ChannelOverview>,
     signal_offset: u64,
     /// One for each pulse.
     rows: Vec<Row>,
@@ -58,12 +62,14 @@ impl Channel {
         let numbers = options.pulses(arrays.vectors);
         check_choice(&numbers, arrays.vectors)?;
 
-        let reader = Reader { storage: &storage, root, layout: &layout, arrays };
+        let reader = Reader { storage: &storage, header: &header, root, layout: &layout, arrays };
         check_memory(numbers.len(), options.memory).map_err(in_file)?;
         let (collection, rows) = reader.collection(numbers.clone()).map_err(in_file)?;
         Ok(Self {
             path: path.into(),
+            version: header.version,
             format: layout.format,
+            channels: channels(root, &layout),
             signal_offset: arrays.signal_offset,
             skipped: numbers.len() - rows.len(),
             storage,
@@ -147,6 +153,7 @@ fn check_memory(vectors: usize, memory: Option<usize>) -> Result<()> {
 /// What is known of a file once its channel is chosen.
 struct Reader<'a> {
     storage: &'a Storage,
+    header: &'a Header,
     root: Element<'a>,
     layout: &'a Layout,
     arrays: &'a Arrays,
@@ -164,8 +171,10 @@ impl Reader<'_> {
         let centre = scene::centre(root)?;
         let frame = Earth::frame_at(centre);
         let (surface, area) = (scene::surface(root, centre)?, scene::area(root, channel)?);
-        let (refractivity, dwell) =
-            (scene::refractivity(root, centre)?, dwell::read(root, channel)?);
+        let (refractivity, dwell) = (
+            scene::refractivity(root, centre)?,
+            dwell::read(root, channel, self.storage, self.header.support)?,
+        );
         let (pulses, vectors, rows) = self.vectors(numbers, &frame)?;
         let last = rows.len() - 1;
         let interval = match rows[last].number - rows[0].number {
@@ -241,6 +250,22 @@ fn acquisition(root: Element, channel: Element) -> Acquisition {
         classification: text("Classification"),
         start: root.text_at("Global/Timeline/CollectionStart"),
         channel: channel.text_at("Identifier"),
-        polarization: ["Polarization/TxPol", "Polarization/RcvPol"].map(|at| channel.text_at(at)),
+        polarization: polarization(channel),
     }
+}
+
+fn polarization(channel: Element) -> [String; 2] {
+    ["Polarization/TxPol", "Polarization/RcvPol"].map(|path| channel.text_at(path))
+}
+
+fn channels(root: Element, layout: &Layout) -> Vec<ChannelOverview> {
+    let listed = root.find("Channel").into_iter().flat_map(|list| list.children("Parameters"));
+    let listed: HashMap<_, _> = listed.map(|each| (each.text_at("Identifier"), each)).collect();
+    let overview = |arrays: &Arrays| ChannelOverview {
+        identifier: arrays.identifier.clone(),
+        polarization: listed.get(&arrays.identifier).copied().map(polarization).unwrap_or_default(),
+        pulses: arrays.vectors,
+        samples: arrays.samples,
+    };
+    layout.channels.iter().map(overview).collect()
 }

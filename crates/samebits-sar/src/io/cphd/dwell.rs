@@ -1,18 +1,29 @@
 //! A channel's dwell times.
 
+use super::header::Block;
+use super::storage::Storage;
 use super::xml::Element;
-use crate::Result;
-use crate::model::dwell::{Dwell, Polynomial};
+use crate::model::dwell::{Dwell, Polynomial, Table};
+use crate::{Error, Result};
 
 const MAX_ORDER: usize = 32;
+const MAX_ENTRIES: usize = 1 << 22;
+const ENTRY_BYTES: usize = 8;
 
-pub fn read(root: Element, channel: Element) -> Result<Dwell> {
+pub fn read(
+    root: Element,
+    channel: Element,
+    storage: &Storage,
+    support: Option<Block>,
+) -> Result<Dwell> {
     let times = channel.get("DwellTimes")?;
     let centre = root.identified("Dwell/CODTime", times.get("CODId")?)?;
     let length = root.identified("Dwell/DwellTime", times.get("DwellId")?)?;
+    let has_table = ["true", "1"].contains(&times.text_at("UseDTA").as_str());
     Ok(Dwell {
         centre: polynomial(centre.get("CODTimePoly")?)?,
         length: polynomial(length.get("DwellTimePoly")?)?,
+        table: has_table.then(|| table(root, times.get("DTAId")?, storage, support)).transpose()?,
     })
 }
 
@@ -31,4 +42,36 @@ fn polynomial(element: Element) -> Result<Polynomial> {
         rows[m][n] = term.number()?;
     }
     Ok(Polynomial(rows))
+}
+
+/// The dwell time array that `name` refers to.
+fn table(root: Element, name: Element, storage: &Storage, support: Option<Block>) -> Result<Table> {
+    let lattice = root.identified("SupportArray/DwellTimeArray", name)?;
+    let array = root.identified("Data/SupportArray", name)?;
+    let (origin, spacing) = (lattice.numbers(["X0", "Y0"])?, lattice.numbers(["XSS", "YSS"])?);
+    if spacing.iter().any(|&metres| metres <= 0.0) {
+        return Err(lattice.fault(format!("has `XSS` and `YSS` of {spacing:?}, not above zero")));
+    }
+    let (rows, size) = (array.get("NumRows")?.count(MAX_ENTRIES)?, array.get("BytesPerElement")?);
+    let columns = array.get("NumCols")?.count(MAX_ENTRIES / rows)?;
+    if size.whole()? != ENTRY_BYTES as u64 {
+        return Err(size.is_not(ENTRY_BYTES));
+    }
+    let block =
+        support.ok_or_else(|| Error::Data("its header lacks `SUPPORT_BLOCK_SIZE`".into()))?;
+    let (offset, bytes) = (array.get("ArrayByteOffset")?, (rows * columns * ENTRY_BYTES) as u64);
+    if offset.whole()?.saturating_add(bytes) > block.size {
+        return Err(
+            offset.is_not(format!("the start of {bytes} bytes within `SUPPORT_BLOCK_SIZE`"))
+        );
+    }
+    let no_data = u64::from_str_radix(&lattice.text_at("NODATA"), 16).ok().map(u64::to_be_bytes);
+    let mut entries = Vec::with_capacity(rows * columns);
+    storage.records(block.offset + offset.whole()?, ENTRY_BYTES, rows * columns, |_, bytes| {
+        let entry = [0, 1].map(|k| f32::from_be_bytes(bytes.as_chunks().0[k]));
+        let has_data = no_data.is_none_or(|mark| mark != bytes);
+        entries.push((has_data && entry.iter().all(|time| time.is_finite())).then_some(entry));
+        Ok(())
+    })?;
+    Ok(Table { origin, spacing, shape: [rows, columns], entries })
 }

@@ -46,6 +46,7 @@ pub struct Block {
 }
 
 pub struct Header {
+    pub version: String,
     pub xml: Block,
     pub support: Option<Block>,
     pub parameters: Block,
@@ -98,6 +99,7 @@ impl Header {
         };
         let has_support = value("SUPPORT_BLOCK_SIZE").is_some_and(|size| size != "0");
         let header = Self {
+            version: version.into(),
             xml: block("XML")?,
             support: has_support.then(|| block("SUPPORT")).transpose()?,
             parameters: block("PVP")?,

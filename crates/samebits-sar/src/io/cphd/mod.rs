@@ -7,11 +7,15 @@ mod channel;
 mod dwell;
 mod header;
 mod layout;
+mod overview;
 mod samples;
 mod scene;
 mod storage;
 mod vectors;
+mod write;
 mod xml;
 
 pub use channel::Channel;
 pub use header::has_signature;
+pub use overview::{ChannelOverview, Overview};
+pub use samples::SampleFormat;

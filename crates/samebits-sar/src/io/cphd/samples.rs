@@ -51,4 +51,31 @@ impl SampleFormat {
             Self::Ci2 => each(bytes, parts, |stored| scaled(i8::from_be_bytes(stored).into())),
         }
     }
+
+    /// Stores one vector of finite samples, and returns its `AmpSF`.
+    pub(super) fn encode(self, samples: &[Complex32], bytes: &mut [u8]) -> f64 {
+        /// Adding this leaves the nearest integer in the low bits, and it vectorises everywhere.
+        const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
+        fn each<const N: usize>(parts: &[f32], bytes: &mut [u8], store: impl Fn(f32) -> [u8; N]) {
+            for (stored, &part) in bytes.as_chunks_mut().0.iter_mut().zip(parts) {
+                *stored = store(part);
+            }
+        }
+        let parts: &[f32] = bytemuck::cast_slice(samples);
+        if self == Self::Cf8 {
+            each(parts, bytes, f32::to_be_bytes);
+            return 1.0;
+        }
+        // Magnitudes are in the order of their bits.
+        let peak = parts.iter().fold(0, |peak, part| peak.max(part.abs().to_bits()));
+        let full_scale = f64::from(if self == Self::Ci4 { i16::MAX } else { i8::MAX.into() });
+        let scale = if peak == 0 { 1.0 } else { f64::from(f32::from_bits(peak)) / full_scale };
+        let gain = 1.0 / scale;
+        let rounded = |part: f32| (f64::from(part) * gain + ROUNDER).to_bits();
+        match self {
+            Self::Ci4 => each(parts, bytes, |part| (rounded(part) as u16).to_be_bytes()),
+            _ => each(parts, bytes, |part| [rounded(part) as u8]),
+        }
+        scale
+    }
 }

@@ -2,6 +2,7 @@
 
 use super::xml::Element;
 use crate::Result;
+use crate::model::earth::Earth;
 use crate::model::surface::Surface;
 use crate::model::troposphere::{SCALE_HEIGHT, USUAL_REFRACTIVITY};
 use crate::model::vector::{Point, distance, dot, length, scale, subtract, unit};
@@ -83,6 +84,15 @@ pub fn area(root: Element, channel: Element) -> Result<[f64; 4]> {
         return Ok([x0, x1, y0, y1]);
     };
     Err(area.fault(format!("{complaint}: `X1Y1` is {:?} and `X2Y2` is {:?}", [x0, y0], [x1, y1])))
+}
+
+/// The latitudes and longitudes of the area's corners, clockwise from the least x and y.
+pub fn corners(earth: &Earth) -> [[f64; 2]; 4] {
+    let [x0, x1, y0, y1] = earth.area;
+    [[x0, y0, 0.0], [x0, y1, 0.0], [x1, y1, 0.0], [x1, y0, 0.0]].map(|corner| {
+        let place = Geodetic::from_ecf(earth.surface.ecf(corner));
+        [place.latitude, place.longitude]
+    })
 }
 
 /// The troposphere's refractivity at the ellipsoid.

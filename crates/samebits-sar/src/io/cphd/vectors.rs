@@ -112,7 +112,36 @@ pub struct Parameters {
 }
 
 impl Parameters {
-    /// From the words of [`REQUIRED`], in its order.
+    /// A pulse in a local frame, of which the middle `share` of the swath holds echoes.
+    pub fn new(pulse: &Pulse, vector: &Vector, frame: &Frame, share: f64) -> Self {
+        let Vector { times, doppler, rate_terms, band, troposphere, .. } = *vector;
+        Self {
+            times,
+            positions: [pulse.tx, pulse.rx].map(|position| frame.outer(position)),
+            velocities: vector.velocities.map(|velocity| frame.outer_direction(velocity)),
+            reference: frame.outer(vector.reference),
+            doppler,
+            rate_terms,
+            band,
+            delays: [-0.5, 0.5].map(|end| (pulse.swath_offset + end * share) / pulse.df),
+            troposphere,
+            f0: pulse.f0,
+            df: pulse.df,
+            scale: 1.0,
+        }
+    }
+
+    /// The words of [`REQUIRED`], in its order.
+    pub fn words(&self) -> Vec<f64> {
+        let antenna =
+            |k: usize| [&[self.times[k]][..], &self.positions[k], &self.velocities[k]].concat();
+        let Self { reference, doppler, rate_terms, band, delays, troposphere, f0, df, .. } = *self;
+        let rest = [troposphere, f0, df];
+        [&antenna(0)[..], &antenna(1), &reference, &[doppler], &rate_terms, &band, &delays, &rest]
+            .concat()
+    }
+
+    /// The inverse of [`words`](Self::words).
     fn from_words(words: [f64; WORDS], scale: f64) -> Self {
         let point = |first: usize| [words[first], words[first + 1], words[first + 2]];
         let [.., doppler, frr1, frr2, fx1, fx2, toa1, toa2, troposphere, f0, df] = words;

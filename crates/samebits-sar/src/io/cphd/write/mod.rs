@@ -1,0 +1,121 @@
+//! Writes a simulation as CPHD 1.1.0, a few pulses at a time.
+
+mod geometry;
+mod metadata;
+mod tree;
+
+use super::header::TERMINATOR;
+use super::samples::SampleFormat;
+use super::vectors::{Parameters, WORDS};
+use crate::model::survey::{Survey, USABLE};
+use crate::model::synthesis::Synthesis;
+use crate::{Coverage, Error, Overflight, Result, Scatterer};
+use num_complex::Complex32;
+use samebits::Device;
+use samebits_files::{Staged, extension};
+use std::io::{Seek, SeekFrom, Write};
+use std::path::Path;
+
+/// Room for the longest header.
+const XML_OFFSET: u64 = 384;
+const ALIGNMENT: u64 = 64;
+const RELEASE: &str = "UNRESTRICTED";
+
+impl Overflight {
+    /// Writes the echoes of `scatterers`, without noise, to a path that ends in `.cphd`.
+    ///
+    /// It takes a few megabytes of memory whatever the file's size, and every device writes the
+    /// same bytes.
+    ///
+    /// ```
+    /// use samebits_sar::{Overflight, ReadOptions, Recording, SampleFormat, Scatterer};
+    ///
+    /// let folder = tempfile::tempdir()?;
+    /// let (device, path) = (samebits::Device::open("cpu")?, folder.path().join("scene.cphd"));
+    /// let target = Scatterer::new([2.0, -3.0, 0.0], 1.0.into());
+    /// Overflight::default().save(&device, &[target], SampleFormat::Ci4, &path)?;
+    /// let recording = Recording::open(&[path], &ReadOptions::default())?;
+    /// assert_eq!(recording.collection().pulses().len(), 512);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn save(
+        &self,
+        device: &Device,
+        scatterers: &[Scatterer],
+        format: SampleFormat,
+        path: impl AsRef<Path>,
+    ) -> Result<Coverage> {
+        let path = path.as_ref();
+        if extension(path) != "cphd" {
+            return Err(Error::Format { path: path.into(), expected: ".cphd" });
+        }
+        let survey = Survey::new(self)?;
+        let (outline, earth) = survey.outline();
+        let synthesis = Synthesis::new(&earth, &outline, scatterers)?;
+        let (count, samples) = (self.scenario.pulses, self.scenario.samples);
+        let three = [0, 1, 2]
+            .map(|k| Parameters::new(&outline[k], &earth.vectors[k], &earth.frame, USABLE));
+        let xml = metadata::xml(&survey, &earth, &three, format);
+
+        let sizes = [record_bytes(format), samples * format.bytes()].map(|bytes| bytes as u64);
+        let parameters =
+            (XML_OFFSET + (xml.len() + TERMINATOR.len()) as u64).next_multiple_of(ALIGNMENT);
+        let offsets =
+            [parameters, (parameters + count as u64 * sizes[0]).next_multiple_of(ALIGNMENT)];
+        let header = format!(
+            "CPHD/1.1.0\n\
+             XML_BLOCK_SIZE := {}\nXML_BLOCK_BYTE_OFFSET := {XML_OFFSET}\n\
+             PVP_BLOCK_SIZE := {}\nPVP_BLOCK_BYTE_OFFSET := {}\n\
+             SIGNAL_BLOCK_SIZE := {}\nSIGNAL_BLOCK_BYTE_OFFSET := {}\n\
+             CLASSIFICATION := {}\nRELEASE_INFO := {RELEASE}\n{TERMINATOR}",
+            xml.len(),
+            count as u64 * sizes[0],
+            offsets[0],
+            count as u64 * sizes[1],
+            offsets[1],
+            earth.acquisition.classification,
+        );
+
+        let staged = Staged::create(path)?;
+        staged.check_room(offsets[1] + count as u64 * sizes[1])?;
+        let mut file = staged.handle()?;
+        // What this skips reads as zeros, which is the padding.
+        let mut put = |offset: u64, bytes: &[u8]| {
+            let written = file.seek(SeekFrom::Start(offset)).and_then(|_| file.write_all(bytes));
+            written.map_err(|cause| samebits_files::Error::write(path, cause))
+        };
+        put(0, header.as_bytes())?;
+        put(XML_OFFSET, (xml + TERMINATOR).as_bytes())?;
+
+        let batch = synthesis.batch(samples).min(count);
+        let mut signal = vec![Complex32::ZERO; batch * samples];
+        let mut stored = vec![0; batch * samples * format.bytes()];
+        for first in (0..count).step_by(batch) {
+            let pulses: Vec<_> =
+                (first..count.min(first + batch)).map(|n| survey.pulse(n)).collect();
+            let signal = &mut signal[..pulses.len() * samples];
+            let stored = &mut stored[..signal.len() * format.bytes()];
+            synthesis.make(device, &pulses, signal)?;
+            let mut records = Vec::new();
+            let rows = signal.chunks(samples).zip(stored.chunks_mut(sizes[1] as usize));
+            for ((pulse, vector), (row, bytes)) in pulses.iter().zip(rows) {
+                let mut parameters = Parameters::new(pulse, vector, &earth.frame, USABLE);
+                parameters.scale = format.encode(row, bytes);
+                let checked = parameters.check(samples);
+                checked.map_err(|cause| Error::Data(format!("CPHD cannot hold this: {cause}")))?;
+                let words = parameters.words().into_iter().chain([parameters.scale]);
+                records.extend(words.flat_map(f64::to_be_bytes).take(record_bytes(format)));
+            }
+            put(offsets[0] + first as u64 * sizes[0], &records)?;
+            put(offsets[1] + first as u64 * sizes[1], stored)?;
+        }
+        drop(file);
+        staged.commit()?;
+        Ok(survey.coverage(scatterers))
+    }
+}
+
+/// Integers need `AmpSF`, which comes last.
+fn record_bytes(format: SampleFormat) -> usize {
+    8 * (WORDS + usize::from(format != SampleFormat::Cf8))
+}
