@@ -9,5 +9,5 @@ mod output;
 
 pub use bytes::Bytes;
 pub use error::{Error, Result};
-pub use numbers::{Encoding, Kind, Numbers, element_count};
+pub use numbers::{Encoding, Kind, Numbers, element_count, names_complex_parts};
 pub use output::{Staged, abandon_staged, check_output, destination, extension};

@@ -1,6 +1,6 @@
 //! NumPy's `.npy` arrays.
 
-use crate::{Encoding, Error, Kind, Numbers, Result, element_count};
+use crate::{Encoding, Error, Kind, Numbers, Result, element_count, names_complex_parts};
 use npyz::{AutoSerialize, DType, Endianness, TypeChar, WriterBuilder};
 use std::io::{self, Read, Write};
 
@@ -31,32 +31,79 @@ impl Array {
     }
 }
 
+/// What comes before an array's numbers.
+pub struct Header {
+    /// The length along each axis.
+    pub shape: Vec<usize>,
+    /// Whether the first index changes fastest, as in Fortran.
+    pub column_major: bool,
+    /// Whether the numbers are real and imaginary parts in turn.
+    pub complex: bool,
+    /// How each number, or each part, is stored.
+    pub encoding: Encoding,
+}
+
+impl Header {
+    /// Leaves `source` at the first number.
+    pub fn read(source: impl Read) -> Result<Self> {
+        let header = npyz::NpyHeader::from_reader(source).map_err(Error::unreadable)?;
+        let (encoding, complex) = element(&header.dtype()).map_err(|advice| {
+            let dtype = header.dtype().descr();
+            Error::Read(format!(
+                "its type {dtype} is not an integer, float or complex type of up to 64 bits{advice}"
+            ))
+        })?;
+        let shape = header.shape().iter().map(|&len| len as usize).collect();
+        Ok(Self { shape, column_major: header.order() == npyz::Order::Fortran, complex, encoding })
+    }
+}
+
+/// The encoding and whether it is complex, or else advice to end a message with.
+fn element(dtype: &DType) -> Result<(Encoding, bool), &'static str> {
+    let dtype = match dtype {
+        DType::Plain(dtype) => dtype,
+        // NumPy has no complex integers, so receivers' samples come as records.
+        DType::Record(fields) => {
+            if let [re, im] = &fields[..]
+                && names_complex_parts(&re.name, &im.name)
+                && re.dtype == im.dtype
+                && let (encoding, false) = element(&re.dtype)?
+            {
+                return Ok((encoding, true));
+            }
+            return Err(", nor a pair of fields `real` and `imag` of one such type");
+        }
+        _ => return Err(""),
+    };
+    let (kind, size, complex) = match (dtype.type_char(), dtype.size_field() as usize) {
+        (TypeChar::Int, size @ (1 | 2 | 4 | 8)) => (Kind::Signed, size, false),
+        (TypeChar::Uint, size @ (1 | 2 | 4 | 8)) => (Kind::Unsigned, size, false),
+        (TypeChar::Float, size @ (2 | 4 | 8)) => (Kind::Float, size, false),
+        (TypeChar::Complex, size @ (8 | 16)) => (Kind::Float, size / 2, true),
+        (TypeChar::Float | TypeChar::Complex, _) => {
+            return Err("; a long double's format depends on the machine that wrote it, \
+                        so convert it to float64 or complex128");
+        }
+        _ => return Err(""),
+    };
+    Ok((Encoding { kind, size, big_endian: dtype.endianness() == Endianness::Big }, complex))
+}
+
 /// Reads an array, which must be all that `source` holds.
 pub fn read(mut source: impl Read) -> Result<Array> {
-    let header = npyz::NpyHeader::from_reader(&mut source).map_err(Error::unreadable)?;
-    let unsupported = || {
-        let dtype = header.dtype().descr();
-        Error::Read(format!(
-            "its type {dtype} is not an integer, float or complex type of up to 64 bits"
-        ))
-    };
-    let DType::Plain(dtype) = header.dtype() else { return Err(unsupported()) };
-    let (kind, size, parts) = match (dtype.type_char(), dtype.size_field() as usize) {
-        (TypeChar::Int, size @ (1 | 2 | 4 | 8)) => (Kind::Signed, size, 1),
-        (TypeChar::Uint, size @ (1 | 2 | 4 | 8)) => (Kind::Unsigned, size, 1),
-        (TypeChar::Float, size @ (2 | 4 | 8)) => (Kind::Float, size, 1),
-        (TypeChar::Complex, size @ (8 | 16)) => (Kind::Float, size / 2, 2),
-        _ => return Err(unsupported()),
-    };
-    let shape: Vec<_> = header.shape().iter().map(|&len| len as usize).collect();
-    let encoding = Encoding { kind, size, big_endian: dtype.endianness() == Endianness::Big };
-    let numbers = Numbers::read(&mut source, encoding, parts * element_count(&shape)?)?;
-    // Reading to the end also verifies an archive's checksum.
-    if source.read(&mut [0]).map_err(Error::unreadable)? > 0 {
-        return Err(Error::Read("it has more data than its shape".into()));
+    let Header { shape, column_major, complex, encoding } = Header::read(&mut source)?;
+    let count = element_count(&shape)? * (1 + usize::from(complex));
+    let numbers = Numbers::read(&mut source, encoding, count)?;
+    check_end(source)?;
+    Ok(Array { shape, column_major, complex, numbers })
+}
+
+/// Fails if anything follows the numbers. Reaching the end also verifies an archive's checksum.
+pub fn check_end(mut source: impl Read) -> Result<()> {
+    match source.read(&mut [0]).map_err(Error::unreadable)? {
+        0 => Ok(()),
+        _ => Err(Error::Read("it has more data than its shape".into())),
     }
-    let column_major = header.order() == npyz::Order::Fortran;
-    Ok(Array { shape, column_major, complex: parts == 2, numbers })
 }
 
 /// Writes an array whose values come in row-major order.

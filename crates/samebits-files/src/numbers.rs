@@ -18,7 +18,7 @@ pub enum Kind {
 }
 
 /// How one real number is stored.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Encoding {
     /// How to understand its bits.
     pub kind: Kind,
@@ -44,9 +44,19 @@ impl Encoding {
 
     #[inline]
     fn bits(self, bytes: &[u8], index: usize) -> u64 {
-        let bytes = bytes[index * self.size..][..self.size].iter();
-        let push = |bits: u64, &byte: &u8| bits << 8 | u64::from(byte);
-        if self.big_endian { bytes.fold(0, push) } else { bytes.rfold(0, push) }
+        // A copy of a fixed size is one load.
+        fn load<const SIZE: usize>(bytes: &[u8], index: usize) -> u64 {
+            let mut word = [0; 8];
+            word[..SIZE].copy_from_slice(&bytes.as_chunks::<SIZE>().0[index]);
+            u64::from_le_bytes(word)
+        }
+        let bits = match self.size {
+            1 => load::<1>(bytes, index),
+            2 => load::<2>(bytes, index),
+            4 => load::<4>(bytes, index),
+            _ => load::<8>(bytes, index),
+        };
+        if self.big_endian { bits.swap_bytes() >> (64 - 8 * self.size) } else { bits }
     }
 
     #[inline]
@@ -94,6 +104,13 @@ impl Numbers {
             Kind::Float => None,
         }
     }
+}
+
+/// Whether two fields of a record, in this order, are the parts of a complex number.
+pub fn names_complex_parts(first: &str, second: &str) -> bool {
+    [("real", "imag"), ("re", "im"), ("r", "i"), ("i", "q")]
+        .iter()
+        .any(|(re, im)| first.eq_ignore_ascii_case(re) && second.eq_ignore_ascii_case(im))
 }
 
 /// The number of elements in an array of this shape.

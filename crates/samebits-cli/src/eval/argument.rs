@@ -175,11 +175,14 @@ impl Argument {
     #[inline]
     fn exact(&self, element: usize, precision: Precision) -> Result<[f64; 2], String> {
         let parts = self.stored(element, precision);
-        if let Value::File(file) = &self.value
-            && let Some(whole) = file.numbers.integer(file.place(element))
-            && whole != parts[0] as i128
-        {
-            return Err(format!("it holds {whole}, which float64 cannot hold exactly"));
+        let Value::File(file) = &self.value else { return Ok(parts) };
+        let count = 1 + usize::from(file.complex);
+        for part in 0..count {
+            if let Some(whole) = file.numbers.integer(count * file.place(element) + part)
+                && whole != parts[part] as i128
+            {
+                return Err(format!("it holds {whole}, which float64 cannot hold exactly"));
+            }
         }
         Ok(parts)
     }

@@ -1,24 +1,29 @@
 //! A phase history as plain named arrays.
 
-use super::array::{self, Variables};
+use super::array::{Array, Role};
+use super::variables::{Variables, Wanted};
 use crate::error::{collect, require};
 use crate::{Collection, Error, PhaseHistory, Pulse, Result, Sign};
 
-pub const NAMES: [&str; 7] = ["signal", "f0", "df", "tx", "rx", "r0", "sign"];
+pub const WANTED: [Wanted; 7] = [
+    ("signal", Role::Signal { pulse_axis: 0 }),
+    ("f0", Role::Parameter),
+    ("df", Role::Parameter),
+    ("tx", Role::Parameter),
+    ("rx", Role::Parameter),
+    ("r0", Role::Parameter),
+    ("sign", Role::Parameter),
+];
 
-pub fn history(variables: &Variables) -> Result<PhaseHistory> {
+pub fn history(variables: &mut Variables) -> Result<PhaseHistory> {
     require!(
         variables.contains("signal"),
         Data,
         "it has neither the arrays `signal`, `f0`, `df` and `tx`, nor a GOTCHA struct `data`"
     );
-    let signal = variables.required("signal")?;
-    let &[count, samples] = &signal.shape[..] else {
-        return Err(signal.wrong_shape("(pulses, samples)"));
-    };
-    Collection::check_size(count, samples)?;
+    let ([count, samples], signal) = variables.required("signal")?.into_signal()?;
 
-    let per_pulse = |array: &array::Array| array.vector(count, "pulses");
+    let per_pulse = |array: Array| array.vector(count, "pulses");
     let tx = variables.required("tx")?.positions(count)?;
     let rx = variables.optional("rx")?.map(|rx| rx.positions(count)).transpose()?;
     let (f0, df) = (per_pulse(variables.required("f0")?)?, per_pulse(variables.required("df")?)?);
@@ -28,13 +33,13 @@ pub fn history(variables: &Variables) -> Result<PhaseHistory> {
         r0.as_ref().map_or(pulse, |r0| pulse.with_r0(r0[p]))
     };
     let collection = Collection::new(collect((0..count).map(pulse))?, samples, sign(variables)?)?;
-    PhaseHistory::new(collection, array::signal(count, samples, |p, k| signal.at(p, k))?)
+    PhaseHistory::new(collection, signal)
 }
 
-fn sign(variables: &Variables) -> Result<Sign> {
+fn sign(variables: &mut Variables) -> Result<Sign> {
     let Some(sign) = variables.optional("sign")? else { return Ok(Sign::Negative) };
     if sign.len() != 1 {
-        return Err(sign.wrong_shape("one number"));
+        return Err(sign.header.wrong_shape("one number"));
     }
     match sign.vector(1, "")?[0] {
         -1.0 => Ok(Sign::Negative),

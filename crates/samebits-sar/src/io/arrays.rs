@@ -1,21 +1,23 @@
 //! Apertures from files of named arrays, which are read whole.
 
-use super::array::Variables;
-use super::{Autofocus, array_form, gotcha, mat, npz, open_file, unreadable};
+use super::variables::Variables;
+use super::{Autofocus, array_form, gotcha, mat, mat_hdf5, npz, open_file, unreadable};
 use crate::error::require;
 use crate::{Error, PhaseHistory, Result};
+use samebits_files::Bytes;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 
-/// Reads one aperture from GOTCHA files, or from arrays in `.npz` or MAT v5 files.
+/// Reads one aperture from GOTCHA files, or from arrays in `.npz` or MAT files.
 ///
 /// The format is told by the contents. Pulses follow the order of `paths`, except that GOTCHA files
-/// are put in order of azimuth.
+/// are put in order of azimuth. Files that would take more than `memory` bytes are refused unread.
 pub fn read(
     paths: &[impl AsRef<Path>],
     autofocus: Autofocus,
-    _memory: usize,
+    memory: usize,
 ) -> Result<PhaseHistory> {
+    check_memory(paths, memory)?;
     let mut parts = Vec::new();
     let mut all_gotcha = true;
     for path in paths.iter().map(AsRef::as_ref) {
@@ -33,25 +35,52 @@ pub fn read(
     Ok(whole)
 }
 
+/// Tallies the need from the arrays' headers.
+fn check_memory(paths: &[impl AsRef<Path>], memory: usize) -> Result<()> {
+    let (mut kept, mut passing, mut first_beyond) = (0, 0, None);
+    for (number, path) in paths.iter().map(AsRef::as_ref).enumerate() {
+        let need = variables(path, true).map_err(|e| Error::read(path, e))?.need;
+        kept += need.kept;
+        // Joining a part to the others copies it.
+        let copy = if paths.len() > 1 { need.kept } else { 0 };
+        passing = copy.max(need.passing + need.buffer).max(passing);
+        if kept + passing > memory {
+            first_beyond.get_or_insert(number);
+        }
+    }
+    let Some(number) = first_beyond else { return Ok(()) };
+    let (need, memory) = (Bytes((kept + passing) as u64), Bytes(memory as u64));
+    let subject = match paths.len() {
+        1 => "it is read whole, and needs".into(),
+        count => format!("the {count} files are read whole, and together need"),
+    };
+    let cause =
+        format!("{subject} {need}, but only {memory} of memory is allowed; raise `--memory`");
+    Err(Error::read(paths[number].as_ref(), cause))
+}
+
 /// The history, and whether the file is one of GOTCHA's.
 fn read_one(path: &Path, autofocus: Autofocus) -> Result<(PhaseHistory, bool)> {
-    let variables = variables(path)?;
+    let mut variables = variables(path, false)?;
     if variables.contains("data.fp") && !variables.contains("signal") {
-        return Ok((gotcha::history(&variables, autofocus)?, true));
+        return Ok((gotcha::history(&mut variables, autofocus)?, true));
     }
-    let history = array_form::history(&variables)?;
+    let history = array_form::history(&mut variables)?;
     require!(autofocus == Autofocus::None, Data, "it has no autofocus solution to apply");
     Ok((history, false))
 }
 
-fn variables(path: &Path) -> Result<Variables> {
+fn variables(path: &Path, surveying: bool) -> Result<Variables> {
+    let mut variables = Variables::new([array_form::WANTED, gotcha::WANTED].concat(), surveying);
     let mut file = BufReader::new(open_file(path)?);
     match file.fill_buf().map_err(unreadable)? {
         [] => Err(Error::Data("it is empty".into())),
-        [b'P', b'K', ..] => npz::read(file, &array_form::NAMES),
-        start if mat::has_signature(start) => {
-            mat::read(file, &[&array_form::NAMES[..], &gotcha::NAMES].concat())
-        }
+        [b'P', b'K', ..] => npz::read(file, &mut variables),
+        start if mat::has_signature(start) => match mat::is_version_7_3(start) {
+            true => mat_hdf5::read(path, &mut variables),
+            false => mat::read(file, &mut variables),
+        },
         _ => Err(Error::Data("it is not CPHD, an .npz archive or a MAT file".into())),
-    }
+    }?;
+    Ok(variables)
 }

@@ -1,31 +1,29 @@
 //! The files of AFRL's GOTCHA volumetric data set: one MAT struct for each degree of azimuth.
 
 use super::Autofocus;
-use super::array::{self, Variables};
+use super::array::Role;
+use super::variables::{Variables, Wanted};
 use crate::error::require;
 use crate::model::phasor;
 use crate::{Collection, PhaseHistory, Pulse, Result, Sign};
+use num_complex::{Complex32, Complex64};
 use std::f64::consts::TAU;
 
-pub const NAMES: [&str; 7] = [
-    "data.fp",
-    "data.freq",
-    "data.x",
-    "data.y",
-    "data.z",
-    "data.af.r_correct",
-    "data.af.ph_correct",
+pub const WANTED: [Wanted; 7] = [
+    ("data.fp", Role::Signal { pulse_axis: 1 }),
+    ("data.freq", Role::Parameter),
+    ("data.x", Role::Parameter),
+    ("data.y", Role::Parameter),
+    ("data.z", Role::Parameter),
+    ("data.af.r_correct", Role::Parameter),
+    ("data.af.ph_correct", Role::Parameter),
 ];
 
-pub fn history(variables: &Variables, autofocus: Autofocus) -> Result<PhaseHistory> {
-    let signal = variables.required("data.fp")?;
-    let &[samples, count] = &signal.shape[..] else {
-        return Err(signal.wrong_shape("(samples, pulses)"));
-    };
-    Collection::check_size(count, samples)?;
+pub fn history(variables: &mut Variables, autofocus: Autofocus) -> Result<PhaseHistory> {
+    let ([count, samples], mut signal) = variables.required("data.fp")?.into_signal()?;
     let (f0, df) = fit_line(&variables.required("data.freq")?.vector(samples, "samples")?)?;
 
-    let per_pulse = |name| {
+    let mut per_pulse = |name| {
         let values = variables.required(name)?.vector(count, "pulses")?;
         let good = values.iter().take_while(|value| value.is_finite()).count();
         require!(good == count, Data, "pulse {good}: `{name}` is {}", values[good]);
@@ -43,8 +41,14 @@ pub fn history(variables: &Variables, autofocus: Autofocus) -> Result<PhaseHisto
         pulse.with_r0(pulse.r0 + metres[p])
     };
     let collection = Collection::new((0..count).map(pulse).collect(), samples, Sign::Negative)?;
-    let turns: Vec<_> = radians.iter().map(|radians| phasor(radians / TAU)).collect();
-    PhaseHistory::new(collection, array::signal(count, samples, |p, k| signal.at(k, p) * turns[p])?)
+    for (pulse, radians) in signal.chunks_mut(samples).zip(radians) {
+        let turn = phasor(radians / TAU);
+        for sample in pulse {
+            let turned = Complex64::new(sample.re.into(), sample.im.into()) * turn;
+            *sample = Complex32::new(turned.re as f32, turned.im as f32);
+        }
+    }
+    PhaseHistory::new(collection, signal)
 }
 
 /// The first frequency and the step. The stored ones are rounded to 1024 Hz, so a line is fitted.

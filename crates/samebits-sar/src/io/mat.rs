@@ -2,15 +2,17 @@
 //!
 //! The reader enters only the structs that lead to a wanted name, which also bounds the nesting.
 
-use super::array::{Array, Values, Variables};
+use super::array::{Array, Header, PIECE_BYTES, Parts};
 use super::unreadable;
+use super::variables::Variables;
 use crate::error::require;
 use crate::{Error, Result};
-use samebits_files::{Encoding, Kind, Numbers, element_count};
+use samebits_files::{Encoding, Kind, element_count};
 use std::io::{self, BufRead, Read, Seek, SeekFrom};
 
 const HEADER_LEN: usize = 128;
 const VERSION_5: u16 = 0x0100;
+const VERSION_7_3: u16 = 0x0200;
 
 const MATRIX: u32 = 14;
 const COMPRESSED: u32 = 15;
@@ -28,20 +30,24 @@ pub fn has_signature(start: &[u8]) -> bool {
     start.starts_with(b"MATLAB") || matches!(start.get(126..HEADER_LEN), Some(b"IM" | b"MI"))
 }
 
-/// Reads the variables and struct fields that `wanted` names, such as `data.af.r_correct`.
-pub fn read(mut file: impl BufRead + Seek, wanted: &[&str]) -> Result<Variables> {
+/// Whether the header is only a preface to an HDF5 file.
+pub fn is_version_7_3(start: &[u8]) -> bool {
+    start.first_chunk().is_some_and(|header| version(header).0 == VERSION_7_3)
+}
+
+/// The version, and whether the file is big-endian.
+fn version(&[.., a, b, order, _]: &[u8; HEADER_LEN]) -> (u16, bool) {
+    let big_endian = order == b'M';
+    (u16::from_le_bytes(if big_endian { [b, a] } else { [a, b] }), big_endian)
+}
+
+pub fn read(mut file: impl BufRead + Seek, variables: &mut Variables) -> Result<()> {
     let mut header = [0; HEADER_LEN];
     file.read_exact(&mut header).map_err(unreadable)?;
-    let [.., a, b, order, _] = header;
-    let big_endian = order == b'M';
-    require!(
-        VERSION_5
-            == if big_endian { u16::from_be_bytes([a, b]) } else { u16::from_le_bytes([a, b]) },
-        Data,
-        "it is not a MAT file of version 5 to 7; save it with `-v7` rather than `-v7.3`"
-    );
+    let (version, big_endian) = version(&header);
+    require!(version == VERSION_5, Data, "it is not a MAT file of version 5 to 7.3");
 
-    let mut reader = Reader { big_endian, wanted, variables: Variables::default() };
+    let mut reader = Reader { big_endian, variables };
     let (mut place, end) = (HEADER_LEN as u64, file.seek(SeekFrom::End(0)).map_err(unreadable)?);
     while place < end {
         file.seek(SeekFrom::Start(place)).map_err(unreadable)?;
@@ -55,13 +61,12 @@ pub fn read(mut file: impl BufRead + Seek, wanted: &[&str]) -> Result<Variables>
             _ => return Err(Error::Data(format!("it is damaged: a variable has the type {kind}"))),
         }
     }
-    Ok(reader.variables)
+    Ok(())
 }
 
 struct Reader<'a> {
     big_endian: bool,
-    wanted: &'a [&'a str],
-    variables: Variables,
+    variables: &'a mut Variables,
 }
 
 /// The start of a data element.
@@ -105,7 +110,8 @@ impl Reader<'_> {
 
     fn compressed(&mut self, mut source: impl Read) -> Result<()> {
         let Tag { kind, len, .. } = self.tag(&mut source)?;
-        if kind == MATRIX && self.matrix(&mut source.by_ref().take(len as u64), None)? {
+        let wanted = kind == MATRIX && self.matrix(&mut source.by_ref().take(len as u64), None)?;
+        if wanted && !self.variables.is_surveying() {
             // The checksum comes last.
             skip(source.take(len as u64 + 8))?;
         }
@@ -120,10 +126,12 @@ impl Reader<'_> {
         let own_name = text(&self.metadata(source)?);
         let name = path.unwrap_or(&own_name);
 
-        if self.wanted.iter().any(|wanted| wanted.eq_ignore_ascii_case(name)) {
-            let array = self.numeric(source, name, flags, shape);
+        if let Some(role) = self.variables.role(name) {
+            let complex = flags & COMPLEX_FLAG != 0;
+            let header = Header { name: name.into(), role, shape, column_major: true, complex };
+            let array = self.numeric(source, class, header);
             self.variables.insert(name, array);
-        } else if class == STRUCT_CLASS && self.leads_to_wanted(name) {
+        } else if class == STRUCT_CLASS && self.variables.leads_to_wanted(name) {
             require!(
                 shape == [1, 1],
                 Data,
@@ -134,11 +142,6 @@ impl Reader<'_> {
             return Ok(false);
         }
         Ok(true)
-    }
-
-    fn leads_to_wanted(&self, name: &str) -> bool {
-        let prefix = format!("{}.", name.to_ascii_lowercase());
-        self.wanted.iter().any(|wanted| wanted.starts_with(&prefix))
     }
 
     fn fields(&mut self, source: &mut dyn Read, name: &str) -> Result<()> {
@@ -160,25 +163,23 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn numeric(
-        &self,
-        source: &mut dyn Read,
-        name: &str,
-        flags: u32,
-        shape: Vec<usize>,
-    ) -> Result<Array> {
-        require!(NUMERIC_CLASSES.contains(&(flags & 0xff)), Data, "it is not a full numeric array");
-        let count = element_count(&shape)?;
-        let real = self.numbers(source, count)?;
-        let values = match flags & COMPLEX_FLAG {
-            0 => Values::Real(real),
-            _ => Values::Split(real, self.numbers(source, count)?),
-        };
-        Ok(Array { name: name.into(), shape, column_major: true, values })
+    fn numeric(&mut self, source: &mut dyn Read, class: u32, header: Header) -> Result<Array> {
+        require!(NUMERIC_CLASSES.contains(&class), Data, "it is not a full numeric array");
+        let count = element_count(&header.shape)?;
+        let (encoding, padding) = self.encoding(source, count)?;
+        let mut array = self.variables.allocate(header, PIECE_BYTES.min(8 * count))?;
+        array.read(&mut *source, encoding, Parts::Real)?;
+        if array.header.complex {
+            skip(source.take(padding as u64))?;
+            let (encoding, _) = self.encoding(source, count)?;
+            array.read(source, encoding, Parts::Imaginary)?;
+        }
+        Ok(array)
     }
 
-    /// MATLAB may store an array in a narrower type than its class, so the tag decides.
-    fn numbers(&self, source: &mut dyn Read, count: usize) -> Result<Numbers> {
+    /// How `count` numbers are stored, and the padding after them. MATLAB may use a narrower type
+    /// than an array's class, so the tag decides.
+    fn encoding(&self, source: &mut dyn Read, count: usize) -> Result<(Encoding, usize)> {
         let Tag { kind, len, padding } = self.tag(source)?;
         let (kind, size) = match kind {
             1 => (Kind::Signed, 1),
@@ -199,10 +200,7 @@ impl Reader<'_> {
             "it has {len} bytes, but its shape needs {}",
             count * size
         );
-        let encoding = Encoding { kind, size, big_endian: self.big_endian };
-        let numbers = Numbers::read(&mut *source, encoding, count)?;
-        skip(source.take(padding as u64))?;
-        Ok(numbers)
+        Ok((Encoding { kind, size, big_endian: self.big_endian }, padding))
     }
 }
 

@@ -7,10 +7,12 @@ pub(crate) mod cphd;
 mod dem;
 mod gotcha;
 mod mat;
+mod mat_hdf5;
 mod npz;
 mod output;
 mod recording;
 mod save;
+mod variables;
 mod xml;
 
 pub use output::Outputs;

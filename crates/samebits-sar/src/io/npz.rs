@@ -1,31 +1,44 @@
 //! NumPy's `.npz` archives of arrays.
 
-use super::array::{Array, Values, Variables};
+use super::array::{Array, Header, PIECE_BYTES, Parts, Role};
+use super::variables::Variables;
+use crate::error::require;
 use crate::{Error, PhaseHistory, Pulse, Result};
 use npyz::AutoSerialize;
-use samebits_files::npy;
+use samebits_files::{element_count, npy};
 use std::io::{self, Read, Seek, Write};
 use zip::write::SimpleFileOptions;
 
-pub fn read(file: impl Read + Seek, wanted: &[&str]) -> Result<Variables> {
+pub fn read(file: impl Read + Seek, variables: &mut Variables) -> Result<()> {
     let damaged = |cause| Error::Data(format!("it is a truncated or damaged archive ({cause})"));
     let mut archive = zip::ZipArchive::new(file).map_err(damaged)?;
-    let mut variables = Variables::default();
     for index in 0..archive.len() {
         let member = archive.name_for_index(index).and_then(Result::ok).unwrap_or_default();
         let name = member.strip_suffix(".npy").unwrap_or(&member).to_string();
-        if wanted.iter().any(|wanted| wanted.eq_ignore_ascii_case(&name)) {
+        if let Some(role) = variables.role(&name) {
             let member = archive.by_index(index).map_err(|cause| Error::Data(cause.to_string()));
-            variables.insert(&name, member.and_then(|member| array(member, &name)));
+            let array = member.and_then(|member| array(member, &name, role, variables));
+            variables.insert(&name, array);
         }
     }
-    Ok(variables)
+    Ok(())
 }
 
-fn array(source: impl Read, name: &str) -> Result<Array> {
-    let npy::Array { shape, column_major, complex, numbers } = npy::read(source)?;
-    let values = if complex { Values::Interleaved(numbers) } else { Values::Real(numbers) };
-    Ok(Array { name: name.into(), shape, column_major, values })
+fn array(
+    mut member: zip::read::ZipFile<'_, impl Read>,
+    name: &str,
+    role: Role,
+    variables: &mut Variables,
+) -> Result<Array> {
+    let npy::Header { shape, column_major, complex, encoding } = npy::Header::read(&mut member)?;
+    let parts = Parts::all(complex);
+    let (found, bytes) = (member.size(), element_count(&shape)? * parts.element_bytes(encoding));
+    require!(found > bytes as u64, Data, "it has {found} bytes, but its shape needs {bytes}");
+    let header = Header { name: name.into(), role, shape, column_major, complex };
+    let mut array = variables.allocate(header, bytes.min(PIECE_BYTES))?;
+    array.read(&mut member, encoding, parts)?;
+    npy::check_end(member)?;
+    Ok(array)
 }
 
 pub fn write_history(sink: impl Write + Seek, history: &PhaseHistory) -> io::Result<()> {

@@ -1,9 +1,10 @@
-//! Reads the files that `fixtures/make.py` wrote with NumPy and SciPy.
+//! Reads the files that `fixtures/make.py` wrote with NumPy, SciPy and h5py.
 
 use crate::reference::noise;
 use crate::scenes;
 use num_complex::Complex32;
 use samebits_sar::{Autofocus, Collection, Error, PhaseHistory, Pulse, Result, Sign, read};
+use samebits_sar::{ReadOptions, Recording};
 use std::path::{Path, PathBuf};
 
 fn fixture(name: &str) -> PathBuf {
@@ -33,6 +34,10 @@ fn every_way_to_save_the_arrays_reads_the_same() {
         "same_integers.npz",
         "same_per_pulse.npz",
         "same_letter_case.npz",
+        "same_pairs.npz",
+        "same_half_pairs.npz",
+        "same_plain_7_3.mat",
+        "same_integers_7_3.mat",
         "same_plain.mat",
         "same_compressed.mat",
         "same_big_endian.mat",
@@ -61,6 +66,57 @@ fn gotcha_files_join_in_order_of_azimuth_across_zero() {
     let focused = read(&paths, Autofocus::File).unwrap();
     assert_eq!(focused.collection().pulses()[5].r0, pulses[5].r0 + 0.25);
     assert_eq!(focused.signal()[7], history.signal()[7] * Complex32::I);
+}
+
+#[test]
+fn gotcha_reads_the_same_from_version_7_3() {
+    let focused = |name| read(&[fixture(name)], Autofocus::File).unwrap();
+    assert_eq!(focused("gotcha_000_7_3.mat"), focused("gotcha_000.mat"));
+}
+
+/// An archive of one pulse's parameters, and a signal in Fortran order whose samples count up in C order.
+fn large_archive(path: &Path, [pulses, samples]: [usize; 2]) {
+    use npyz::WriterBuilder;
+    let mut archive = zip::ZipWriter::new(std::fs::File::create(path).unwrap());
+    let stored =
+        zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
+    let counted = (0..pulses * samples).map(|k| (k % pulses * samples + k / pulses) as f64);
+    for (name, shape, values) in [
+        ("signal", &[pulses as u64, samples as u64][..], counted.collect()),
+        ("f0", &[], vec![1e10]),
+        ("df", &[], vec![1e3]),
+        ("tx", &[3], vec![1e3; 3]),
+    ] {
+        archive.start_file(format!("{name}.npy"), stored).unwrap();
+        let options = npyz::WriteOptions::new().default_dtype().order(npyz::Order::Fortran);
+        let sink = std::io::BufWriter::new(&mut archive);
+        let mut writer = options.shape(shape).writer(sink).begin_nd().unwrap();
+        writer.extend(values).unwrap();
+        writer.finish().unwrap();
+    }
+    archive.finish().unwrap();
+}
+
+#[test]
+fn a_large_signal_is_transposed_in_pieces_within_the_memory_allowed() {
+    let folder = tempfile::tempdir().unwrap();
+    let paths = ["a.npz", "b.npz"].map(|name| folder.path().join(name));
+    paths.iter().for_each(|path| large_archive(path, [701, 1499]));
+    let within = |paths: &[PathBuf], mebibytes: usize| {
+        let mut options = ReadOptions::default();
+        options.memory = Some(mebibytes << 20);
+        Recording::open(paths, &options).and_then(Recording::load).map_err(|e| e.to_string())
+    };
+    // The signal takes 8 MiB, and a piece of the file 4.
+    let history = within(&paths[..1], 13).unwrap();
+    assert!(history.signal().iter().zip(0..).all(|(&z, k)| z == Complex32::from(k as f32)));
+    let error = within(&paths[..1], 12).unwrap_err();
+    assert!(error.contains("a.npz: it is read whole, and needs 12.1 MiB"), "{error}");
+    let error = within(&paths, 20).unwrap_err();
+    assert!(error.contains("b.npz: the 2 files") && error.contains("24.2 MiB"), "{error}");
+    for name in ["same_compressed.mat", "gotcha_000.mat", "same_plain_7_3.mat"] {
+        assert!(within(&[fixture(name)], 0).unwrap_err().contains("`--memory`"), "{name}");
+    }
 }
 
 #[test]
@@ -94,8 +150,13 @@ fn faults_name_the_file_and_the_cause() {
         ("bad_ambiguous.npz", "both `TX` and `Tx`"),
         ("bad_unrelated.mat", "it has neither the arrays"),
         ("bad_struct_array.mat", "`data` is a struct array of shape [1, 2]"),
+        ("bad_long_double.npz", "convert it to float64 or complex128"),
+        ("bad_pairs.npz", "nor a pair of fields `real` and `imag`"),
+        ("bad_text_7_3.mat", "`signal`: it is not a full numeric array"),
+        ("bad_empty_7_3.mat", "there are 0 pulses"),
+        ("bad_struct_array_7_3.mat", "`data.fp`: it is a field of a struct array"),
         (".", "it is a folder"),
-        ("make.py", "neither an .npz archive nor a MAT file"),
+        ("make.py", "not CPHD, an .npz archive or a MAT file"),
         ("absent.mat", "os error 2"),
     ] {
         let error = open(name).unwrap_err().to_string();
@@ -150,6 +211,26 @@ fn a_damaged_byte_is_refused_or_harmless() {
                 }
                 bytes[place] ^= flipped;
             }
+        }
+    }
+}
+
+/// Its files are too long to try every byte, and its metadata have no checksums.
+#[test]
+fn a_damaged_file_of_version_7_3_never_panics() {
+    let (folder, mut random) = (tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(3));
+    for name in ["same_integers_7_3.mat", "gotcha_000_7_3.mat"] {
+        let (mut bytes, original) = (std::fs::read(fixture(name)).unwrap(), open(name).unwrap());
+        for _ in 0..30 {
+            let cut = open_bytes(folder.path(), &bytes[..random.usize(..bytes.len())]);
+            assert!(cut.ok().is_none_or(|history| history == original), "{name}");
+        }
+        for _ in 0..200 {
+            let (place, flipped) = (random.usize(..bytes.len()), random.u8(1..));
+            bytes[place] ^= flipped;
+            let outcome = open_bytes(folder.path(), &bytes);
+            assert!(matches!(outcome, Ok(_) | Err(Error::Read { .. })), "{name} at {place}");
+            bytes[place] ^= flipped;
         }
     }
 }

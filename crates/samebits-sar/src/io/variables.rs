@@ -1,0 +1,93 @@
+//! The wanted arrays of a file, whatever its format.
+
+use super::array::{Array, Header, Role};
+use crate::{Error, Result};
+
+/// A name to look for, such as `data.af.r_correct` for a struct's field, and its array's role.
+pub type Wanted = (&'static str, Role);
+
+/// The bytes that reading a file takes.
+#[derive(Clone, Copy, Default)]
+pub struct Need {
+    /// For its phase history.
+    pub kept: usize,
+    /// Besides, until that is made.
+    pub passing: usize,
+    /// Besides, for the pieces of one array at a time.
+    pub buffer: usize,
+}
+
+/// The variables of a file whose names were asked for, in any letter case.
+pub struct Variables {
+    wanted: Vec<Wanted>,
+    /// Whether only to tally the need, and read no numbers.
+    surveying: bool,
+    pub need: Need,
+    /// One that is not a sound numeric array holds its fault, which matters only if it is used.
+    found: Vec<(String, Result<Array, String>)>,
+}
+
+impl Variables {
+    pub fn new(wanted: Vec<Wanted>, surveying: bool) -> Self {
+        Self { wanted, surveying, need: Need::default(), found: Vec::new() }
+    }
+
+    /// Absent if the name is not wanted.
+    pub fn role(&self, name: &str) -> Option<Role> {
+        self.wanted
+            .iter()
+            .find(|(wanted, _)| wanted.eq_ignore_ascii_case(name))
+            .map(|&(_, role)| role)
+    }
+
+    /// Whether a struct of this name could hold a wanted field.
+    pub fn leads_to_wanted(&self, name: &str) -> bool {
+        let prefix = format!("{}.", name.to_ascii_lowercase());
+        self.wanted.iter().any(|(wanted, _)| wanted.starts_with(&prefix))
+    }
+
+    pub fn is_surveying(&self) -> bool {
+        self.surveying
+    }
+
+    /// An array for a reader to fill, with the help of `buffer` bytes. A survey gives a fault instead.
+    pub fn allocate(&mut self, header: Header, buffer: usize) -> Result<Array> {
+        let ([kept, passing], need) = (header.bytes()?, &mut self.need);
+        need.kept += kept;
+        need.passing += passing;
+        need.buffer = need.buffer.max(buffer);
+        if self.surveying {
+            Err(Error::Data("it was not read".into()))
+        } else {
+            Array::zeros(header)
+        }
+    }
+
+    pub fn insert(&mut self, name: &str, array: Result<Array>) {
+        self.found.push((name.into(), array.map_err(|fault| format!("`{name}`: {fault}"))));
+    }
+
+    pub fn contains(&self, name: &str) -> bool {
+        self.found.iter().any(|(found, _)| found.eq_ignore_ascii_case(name))
+    }
+
+    /// Takes the variable of exactly this name, or else the only one that differs from it in case.
+    pub fn optional(&mut self, name: &str) -> Result<Option<Array>> {
+        let exact = self.found.iter().any(|(found, _)| found == name);
+        let mut matches = self.found.extract_if(.., |(found, _)| match exact {
+            true => found == name,
+            false => found.eq_ignore_ascii_case(name),
+        });
+        match (matches.next(), matches.next()) {
+            (None, _) => Ok(None),
+            (Some((_, array)), None) => array.map(Some).map_err(Error::Data),
+            (Some((a, _)), Some((b, _))) => {
+                Err(Error::Data(format!("both `{a}` and `{b}` could be `{name}`")))
+            }
+        }
+    }
+
+    pub fn required(&mut self, name: &str) -> Result<Array> {
+        self.optional(name)?.ok_or_else(|| Error::Data(format!("it has no `{name}`")))
+    }
+}
