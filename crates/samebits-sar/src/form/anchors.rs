@@ -5,12 +5,12 @@
 //! from every coefficient of the phase.
 
 use super::profiles::Geometry;
-use super::tiles::STRIP;
 use crate::model::vector::{lane_distance, lane_dot};
 use samebits::prelude::*;
 
 /// The coefficients of bin and phase for the monomials `1, i, j, ii, ij, jj, iii, iij, ijj, jjj`,
-/// of which there are six or all ten. Four more may follow, for the pixel's height.
+/// of which there are six or all ten. Ten more may follow for a pixel's height:
+/// `h, hi, hj, hii, hij, hjj, hh, hhi, hhj, hhh`.
 pub type Series<const MONOMIALS: usize, B> = [[F32<B>; 2]; MONOMIALS];
 
 /// A launch has a row for each tile and a column for each pulse. Beside the series it gives the
@@ -91,20 +91,13 @@ pub fn along_strip<const MONOMIALS: usize, B: Backend>(
     [value, step(square, j, slope), step(c[9], j, square), c[9]]
 }
 
-/// For each pixel of a strip, the bins and turns in a metre of its height, from the last four terms.
+/// A series' terms in the height along one strip, as the coefficients of `h, hd, hdd, hh, hhd, hhh`.
 #[kernel(inline)]
-pub fn upward<B: Backend>(
-    terms: &[[F32<B>; 2]],
-    [i, j]: [F32<B>; 2],
-    heights: &[F32<B>; STRIP],
-) -> [[F32<B>; 2]; STRIP] {
-    let &[.., h, hi, hj, hh] = terms else { unreachable!("a series has at least six terms") };
-    let mut rates = [step(hj, j, step(hi, i, h)); STRIP];
-    for k in 0..STRIP {
-        let d = F32::from(k as f64 - 0.5 * (STRIP - 1) as f64);
-        rates[k] = step(hh, heights[k], step(hj, d, rates[k]));
-    }
-    rates
+pub fn upward<B: Backend>(terms: &[[F32<B>; 2]], [i, j]: [F32<B>; 2]) -> [[F32<B>; 2]; 6] {
+    let c = &terms[10..];
+    let slope = step(c[5], j, step(c[4], i, c[2]));
+    let value = step(slope, j, step(step(c[3], i, c[1]), i, c[0]));
+    [value, step(c[5], j, slope), c[5], step(c[8], j, step(c[7], i, c[6])), c[8], c[9]]
 }
 
 /// One step of Horner's rule, for bin and phase together.

@@ -86,12 +86,12 @@ pub fn add_pulse<
     let [value, slope, square, cube] = along_strip(series, middle);
     let mut lift = None;
     if let Some(heights) = heights {
-        lift = Some((heights, upward(&series, middle, heights)));
+        lift = Some((heights, upward(&series, middle)));
     }
     let mut bins = [F32::from(0.0); STRIP];
     for pair in 0..PAIRS {
         let level = at_pair::<ORDER, B>([value[0], slope[0], square[0], cube[0]], pair);
-        [bins[2 * pair], bins[2 * pair + 1]] = lifted(level, pair, &lift, 0);
+        [bins[2 * pair], bins[2 * pair + 1]] = lifted::<0, B>(level, pair, &lift);
     }
     let nearest = window.nearest_each(bins);
 
@@ -102,7 +102,7 @@ pub fn add_pulse<
             1 => recurrence.next(pair),
             2 => bend(recurrence.next(pair), turns[2] * F32::splat(DISTANCES[pair][2])),
             _ => {
-                let [below, above] = lifted(at_pair::<ORDER, B>(turns, pair), pair, &lift, 1);
+                let [below, above] = lifted::<1, B>(at_pair::<ORDER, B>(turns, pair), pair, &lift);
                 [Q::phasor(below), Q::phasor(above)]
             }
         };
@@ -126,23 +126,27 @@ fn pixels(pair: usize) -> [usize; 2] {
     [PAIRS - 1 - pair, PAIRS + pair]
 }
 
-/// A strip's heights, and the bins and turns in a metre of each.
-type Lift<'a, B> = Option<(&'a [F32<B>; STRIP], [[F32<B>; 2]; STRIP])>;
+/// A strip's heights, and its series in them.
+type Lift<'a, B> = Option<(&'a [F32<B>; STRIP], [[F32<B>; 2]; 6])>;
 
-/// Adds to a pair's bins (`part` 0) or turns (`part` 1) what their heights do.
+/// Adds to a pair's bins (`PART` 0) or turns (`PART` 1) what their heights do. Bins are far less
+/// sensitive, and stop at second order along the strip.
 #[kernel(inline)]
-fn lifted<B: Backend>(
-    level: [F32<B>; 2],
+fn lifted<const PART: usize, B: Backend>(
+    mut level: [F32<B>; 2],
     pair: usize,
     lift: &Lift<'_, B>,
-    part: usize,
 ) -> [F32<B>; 2] {
-    let Some((heights, rates)) = lift else { return level };
-    let [below, above] = pixels(pair);
-    [
-        rates[below][part].mul_add(heights[below], level[0]),
-        rates[above][part].mul_add(heights[above], level[1]),
-    ]
+    let Some((heights, terms)) = lift else { return level };
+    let c = |k: usize| terms[k][PART];
+    let [d, square, _] = DISTANCES[pair];
+    let even = if PART == 0 { c(0) } else { c(2).mul_add(F32::splat(square), c(0)) };
+    for side in 0..2 {
+        let (h, d) = (heights[pixels(pair)[side]], F32::splat([-d, d][side]));
+        let bend = if PART == 0 { c(3) } else { c(5).mul_add(h, c(4).mul_add(d, c(3))) };
+        level[side] = bend.mul_add(h, c(1).mul_add(d, even)).mul_add(h, level[side]);
+    }
+    level
 }
 
 /// A polynomial to `ORDER`, at the pixel of a pair that lies below the middle and the one above.

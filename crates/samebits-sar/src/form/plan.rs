@@ -140,6 +140,7 @@ impl Plan {
         let ground = if tiling.grid.placement.is_some() { 1.0 / EARTH_RADIUS } else { 0.0 };
         let clearance = clearance / (1.0 + clearance * ground);
         let top = bounds(pulses.iter().map(|p| p.f0 + p.df * collection.samples() as f64))[1];
+        let widest_step = bounds(pulses.iter().map(|pulse| pulse.df))[1];
         let radians_per_metre = 2.0 * TAU * top / SPEED_OF_LIGHT;
 
         // Over an offset `d`, the n-th term of a distance `R` is at most 1/2, 0.1925 and 1/8 of
@@ -155,8 +156,15 @@ impl Plan {
             Ranging::Curved => {
                 fourth + 0.5 * bend * bend + 0.1925 * power(0.5 * STRIP as f64 * pixel, 3)
             }
-            // The terms of third order that have a height in them are left out.
-            _ => fourth + 3.0 * third * self.relief.lift / radius.max(f64::MIN_POSITIVE),
+            _ if self.needs.heights => {
+                // Bins leave out the third-order terms in the height and along the strip. The nodes
+                // in height are also less well placed.
+                let (lift, half_strip) = (self.relief.lift, 0.5 * STRIP as f64 * pixel);
+                let band = widest_step * collection.samples() as f64;
+                let left_out = power(lift + half_strip, 3) - power(half_strip, 3);
+                2.0 * fourth + 0.1925 * left_out * 0.5 * band / top
+            }
+            _ => fourth,
         };
 
         // Whole turns are dropped from each coefficient, which bounds the terms on a coarse grid.
@@ -165,7 +173,6 @@ impl Plan {
             + power(radius, 2).min(3.0 * PI * j * j)
             + power(radius, 3).min(4.0 * PI * j * j * j)
             + 2.0 * TAU * self.needs.turns_upward[1] * self.relief.lift;
-        let widest_step = bounds(pulses.iter().map(|pulse| pulse.df))[1];
         let largest_bin = 4.0 * radius * widest_step * self.bins as f64 / SPEED_OF_LIGHT;
         let radians_per_bin = PI / self.oversampling as f64;
         truncation + f64::from(f32::EPSILON) / 6.0 * (largest_phase + radians_per_bin * largest_bin)

@@ -10,7 +10,7 @@ const COMPLEX: usize = size_of::<Complex32>();
 /// A pixel has two sums, a place in its strip and in its row, and a copy on the host.
 const BYTES_A_PIXEL: usize = 5 * COMPLEX;
 /// The series of one tile and pulse, at its longest.
-const BYTES_AN_ANCHOR: usize = 15 * COMPLEX;
+const BYTES_AN_ANCHOR: usize = 21 * COMPLEX;
 /// Beyond this, a larger batch is no faster.
 const MOST_BATCH_BYTES: usize = 1 << 29;
 /// Readers' and writers' small buffers, and what the allocator holds back.

@@ -2,7 +2,7 @@
 
 use super::dwell::{self, Span};
 use super::heights::{self, Chart};
-use super::nodes::CUBIC;
+use super::nodes::{CUBIC, LIFTED};
 use super::relief::Plot;
 use super::scene::Scene;
 use crate::form::plan::Plan;
@@ -35,7 +35,7 @@ impl Ground {
         if !plan.is_series() {
             return 2 * (size_of::<Point>() + size_of::<Span>());
         }
-        let tile = 2 * (14 * size_of::<[Point; 3]>() + 5 * size_of::<[f64; CUBIC]>());
+        let tile = 2 * (LIFTED * size_of::<[Point; 3]>() + 5 * size_of::<[f64; CUBIC]>());
         tile.div_ceil(plan.tiling.side * plan.tiling.side)
             + usize::from(plan.needs.heights) * size_of::<f32>()
             + usize::from(plan.own_dwell) * size_of::<Span>()

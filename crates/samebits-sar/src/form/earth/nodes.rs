@@ -6,8 +6,8 @@ use std::f64::consts::FRAC_1_SQRT_2;
 
 /// The terms of a cubic in `i` and `j`.
 pub const CUBIC: usize = 10;
-/// With `h, hi, hj, hh` after them, for a pixel that is `h` metres off the tile's own slope.
-pub const LIFTED: usize = 14;
+/// The terms of a cubic that also has `h`, the metres by which a pixel is off its tile's own slope.
+pub const LIFTED: usize = 20;
 
 /// The Padua points of degree three, at which interpolation is nearly the best fit on a square.
 const PADUA: [[f64; 2]; CUBIC] = [
@@ -24,11 +24,25 @@ const PADUA: [[f64; 2]; CUBIC] = [
 ];
 
 /// The further nodes: which of those each is above, and by what share of the reach in height.
-const ALOFT: [(usize, f64); LIFTED - CUBIC] = [(3, 1.0), (3, -1.0), (7, 1.0), (9, 1.0)];
+const ALOFT: [(usize, f64); LIFTED - CUBIC] = [
+    (0, 1.0),
+    (1, 1.0),
+    (3, 1.0),
+    (7, 1.0),
+    (8, 1.0),
+    (9, 1.0),
+    (3, -1.0),
+    (7, -1.0),
+    (9, -1.0),
+    (3, -0.5),
+];
 
+/// In the order of [`Series`](crate::form::anchors::Series).
 fn monomials([i, j, h]: [f64; 3]) -> [f64; LIFTED] {
-    let (ii, jj) = (i * i, j * j);
-    [1.0, i, j, ii, i * j, jj, ii * i, ii * j, i * jj, jj * j, h, h * i, h * j, h * h]
+    let (ii, ij, jj, hh) = (i * i, i * j, j * j, h * h);
+    let level = [1.0, i, j, ii, ij, jj, ii * i, ii * j, i * jj, jj * j];
+    let upward = [h, h * i, h * j, h * ii, h * ij, h * jj, hh, hh * i, hh * j, hh * h];
+    std::array::from_fn(|k| if k < CUBIC { level[k] } else { upward[k - CUBIC] })
 }
 
 pub struct Nodes {
