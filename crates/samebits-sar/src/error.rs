@@ -50,7 +50,8 @@ pub enum Error {
 
     /// Not even the smallest piece of the work fits the memory that it was allowed.
     #[error(
-        "`--memory` allows {budget} bytes, but this image needs at least {}M",
+        "`--memory` allows {:.1}M, but this image needs at least {}M",
+        *budget as f64 / f64::from(1 << 20),
         needed.div_ceil(1 << 20)
     )]
     Budget {

@@ -1,5 +1,6 @@
 //! Benchmarks. They print medians, and judge nothing.
 
+mod earth;
 mod kernels;
 mod math;
 mod radar;
@@ -10,6 +11,8 @@ use std::time::Instant;
 pub enum Bench {
     /// Backprojection on the Small and Large workloads, with its accuracy, beside FastSAR
     Radar(radar::Radar),
+    /// The same workloads as CPHD: the signal model, stripmap and a DEM, beside a level grid
+    Earth(earth::Earth),
     /// What the kernel layer costs: helpers, scalar calls, sums and sines
     Kernels(kernels::Kernels),
     /// The math functions beside SLEEF, libmvec, NumPy and CUDA's own
@@ -20,6 +23,7 @@ impl Bench {
     pub fn run(self) -> anyhow::Result<()> {
         match self {
             Self::Radar(radar) => radar.run(),
+            Self::Earth(earth) => earth.run(),
             Self::Kernels(kernels) => kernels.run(),
             Self::Math(math) => math.run(),
         }

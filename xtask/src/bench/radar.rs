@@ -1,7 +1,7 @@
 //! The radar workloads.
 
 #[path = "../../../crates/samebits-sar/tests/imaging/reference.rs"]
-mod reference;
+pub mod reference;
 
 use super::{median, time};
 use anyhow::{Context, Result, ensure};
@@ -12,7 +12,7 @@ use samebits_sar::{Former, Grid, PhaseHistory, Quality, Scenario, Settings, Wind
 use std::hash::{DefaultHasher, Hasher};
 use std::process::{Command, Stdio};
 
-const SPACING: f64 = 0.1;
+pub const SPACING: f64 = 0.1;
 /// How many random pixels are compared with the matched filter.
 const CHECKED: usize = 96;
 
@@ -44,11 +44,21 @@ pub struct Radar {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Workload {
+pub enum Workload {
     /// 1024 pulses of 1024 samples, to 1024 x 1024 pixels
     Small,
     /// 4096 pulses of 2048 samples, to 2048 x 2048 pixels
     Large,
+}
+
+impl Workload {
+    /// The pulses, the samples in each, and the pixels a side.
+    pub fn shape(self) -> (usize, usize, usize) {
+        match self {
+            Self::Small => (1024, 1024, 1024),
+            Self::Large => (4096, 2048, 2048),
+        }
+    }
 }
 
 /// One workload from one direction, and the truth at some of its pixels.
@@ -94,10 +104,7 @@ impl Radar {
     }
 
     fn case(&self, look: f64) -> Result<Case> {
-        let (pulses, samples, side) = match self.workload {
-            Workload::Small => (1024, 1024, 1024),
-            Workload::Large => (4096, 2048, 2048),
-        };
+        let (pulses, samples, side) = self.workload.shape();
         let mut scenario = Scenario::default();
         (scenario.pulses, scenario.samples) = (pulses, samples);
         (scenario.look_deg, scenario.bistatic_deg) = (look, self.bistatic);

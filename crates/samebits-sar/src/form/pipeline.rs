@@ -130,7 +130,7 @@ impl<const TERMS: usize> Form for Pipeline<TERMS> {
 impl<const TERMS: usize> Pipeline<TERMS> {
     fn boxed(job: Job, window: Window, add: Adder<TERMS>) -> Result<Box<dyn Form>> {
         let Job { device, collection, plan, scene } = &job;
-        let (samples, taper) = weights::across_samples(device, collection, window)?;
+        let (samples, taper) = weights::across_samples(device, collection, window, &plan.needs)?;
         let (pulses, weights) = weights::across_pulses(collection, window, plan.own_dwell)?;
         let gains: Vec<_> = weights.iter().map(|&weight| job.gains(weight)).collect();
         let slack = scene.as_ref().map_or(0.0, |scene| scene.slack);

@@ -59,6 +59,8 @@ impl Plan {
             Quality::Standard => (4, 1024, 8e-5, &[Curved, Direct]),
             Quality::High => (8, 128, 5e-6, &[Direct]),
         };
+        // A piece's second derivative, which undoes dispersion, is much rougher than its value.
+        let oversampling = if needs.dispersion > 3e-3 { 8 } else { oversampling };
         let bins = oversampling * collection.samples().next_power_of_two();
         let dispersed = quality != Quality::Draft && needs.dispersion > 0.25 * budget;
         let plain = !(needs.dwell || needs.heights || dispersed);

@@ -1,5 +1,6 @@
 //! The window across the pulses and across each one's samples.
 
+use super::earth::Needs;
 use crate::error::require;
 use crate::{Collection, Result, Window};
 use num_complex::Complex32;
@@ -56,35 +57,39 @@ pub fn across_pulses(
     Ok((lit, weights))
 }
 
-/// The weight of each sample that all pulses share, and a taper for the rest if their bands differ.
+/// The weight of each sample that all pulses share, and a taper if there is more to do: if their
+/// bands differ, or a quadratic phase is to be taken out.
 pub fn across_samples(
     device: &Device,
     collection: &Collection,
     window: Window,
+    needs: &Needs,
 ) -> Result<(Vec<f64>, Option<Taper>)> {
     let bands = || (0..collection.pulses().len()).map(|number| collection.live_samples(number));
     let live = collection.live_samples(0);
-    if bands().all(|band| band == live) {
+    if needs.focus.is_none() && bands().all(|band| band == live) {
         let mut weights = vec![0.0; collection.samples()];
         weights[live.clone()].copy_from_slice(&window.weights(live.len()));
         return Ok((weights, None));
     }
     let cosines = window.cosines();
-    let record = |live: Range<usize>| {
+    let record = |(number, live): (usize, Range<usize>)| {
         let count = live.len() as f64;
         // Each harmonic sums to zero over more cells than its order.
         let cell = |k: usize| Window::shape(cosines, (k as f64 + 0.5) / count - 0.5);
         let total = if live.len() > 3 { count } else { (0..live.len()).map(cell).sum() };
-        [live.start as f64 + 0.5 * (count - 1.0), count, 1.0 / total].map(|part| part as f32)
+        let chirp = needs.chirp(collection, number) * -f64::from(collection.sign().value());
+        [live.start as f64 + 0.5 * (count - 1.0), count, 1.0 / total, chirp].map(|part| part as f32)
     };
-    let bands = device.upload(&bands().map(record).collect::<Vec<_>>())?;
+    let bands = device.upload(&bands().enumerate().map(record).collect::<Vec<_>>())?;
     let taper = Taper { bands, shape: shape(window), tapered: device.buffer() };
     Ok((vec![1.0; collection.samples()], Some(taper)))
 }
 
 pub struct Taper {
-    /// For each pulse: the middle of its live samples, their number, and their gain.
-    bands: Buffer<[f32; 3]>,
+    /// For each pulse: the middle of its live samples, their number, their gain, and the turns to
+    /// add for each squared sample from the carrier.
+    bands: Buffer<[f32; 4]>,
     shape: [f32; 4],
     tapered: Buffer<Complex32>,
 }
@@ -110,13 +115,15 @@ fn taper<B: Backend>(
     at: Index<B>,
     signal: Table<C32<B>>,
     first_sample: Uniform<B>,
-    bands: Table<[F32<B>; 3]>,
+    bands: Table<[F32<B>; 4]>,
     first_pulse: Uniform<B>,
     shape: [F32<B>; 4],
 ) -> C32<B> {
-    let [middle, count, gain] = bands.at(first_pulse + at.row());
+    let [middle, count, gain, chirp] = bands.at(first_pulse + at.row());
     let from_middle = at.column().to_f32() - middle;
     let weight = window::<Precise, B>(shape, from_middle / count) * gain;
     let weight: F32<B> = from_middle.abs().lt(0.5 * count).select(weight, 0.0);
-    signal.get(first_sample + at.element()) * weight
+    let from_carrier = at.column().to_f32() - U32::from(at.columns() >> 1).to_f32();
+    signal.get(first_sample + at.element())
+        * ((chirp * from_carrier * from_carrier).phasor() * weight)
 }

@@ -80,8 +80,9 @@ impl GridRequest {
         require!(
             self.axes == Axes::Data,
             Grid,
-            "`--grid {}` needs data that have a place on the Earth, as CPHD has; \
+            "{} and `--grid {}` need data that have a place on the Earth, as CPHD has; \
              these have only their own axes, which a .npy or a .png can hold",
+            if self.axes == Axes::Utm { "a .tif" } else { "a .nitf" },
             self.axes
         );
         let extent =

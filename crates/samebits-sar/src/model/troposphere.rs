@@ -33,7 +33,7 @@ pub fn globe(earth: &Earth) -> [[f64; 3]; 3] {
     [earth.frame.local([0.0; 3]), axis, [earth.refractivity, 0.0, 0.0]]
 }
 
-/// Good to micrometres near the ground, where each surface of constant height is all but an ellipsoid.
+/// Near the ground, each surface of constant height is all but an ellipsoid, which gives the vertical.
 #[kernel]
 pub fn site<B: Backend>(point: [F64<B>; 3], [centre, axis, air]: Globe<B>) -> Site<B> {
     let radial = [point[0] - centre[0], point[1] - centre[1], point[2] - centre[2]];
@@ -46,6 +46,11 @@ pub fn site<B: Backend>(point: [F64<B>; 3], [centre, axis, air]: Globe<B>) -> Si
         height += (radius - a) * radius / length;
         up = normal.map(|part| part / length);
     }
+    // From the plane that touches the ellipsoid itself, square to that vertical.
+    let sine = lane_dot(up, axis);
+    let touch =
+        (sine * sine).mul_add(POLAR * POLAR - EQUATORIAL * EQUATORIAL, EQUATORIAL * EQUATORIAL);
+    let height = lane_dot(radial, up) - touch.sqrt();
     let refractivity = air[0] * Fast::exp(height.clamp(-1e3, 1e5) * (-1.0 / SCALE_HEIGHT));
     [point, up, [height, refractivity, F64::from(0.0)]]
 }

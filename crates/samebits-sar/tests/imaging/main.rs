@@ -4,12 +4,14 @@
 
 mod accuracy;
 mod conventions;
+mod earth;
 mod files;
 mod gotcha;
 mod grids;
 mod identity;
 #[path = "../../../samebits/tests/kernels/machine.rs"]
 mod machine;
+mod overflights;
 mod reference;
 mod scenes;
 

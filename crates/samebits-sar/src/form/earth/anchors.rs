@@ -25,10 +25,10 @@ pub fn lit_in_batch<B: Backend>(
 pub fn in_profile<B: Backend>(
     [path, rate]: [F64<B>; 2],
     [_, bins_per_metre, turns_per_metre]: [F64<B>; 3],
-    rates: [F64<B>; 3],
+    rates: [F64<B>; 4],
 ) -> [F64<B>; 3] {
     let bin = rate.mul_add(rates[0], path * bins_per_metre);
-    [bin, rate.mul_add(rates[1], path * turns_per_metre), rate * rates[2]]
+    [bin, rate.mul_add(rates[1], path * turns_per_metre), rate.mul_add(rates[2], -rates[3])]
 }
 
 /// A launch has a row for each tile and a column for each pulse. It gives what
@@ -39,7 +39,7 @@ pub fn fit<const MONOMIALS: usize, B: Backend>(
     at: Index<B>,
     geometry: Table<Geometry<B>>,
     flights: Table<Flight<B>>,
-    rates: Table<[F64<B>; 3]>,
+    rates: Table<[F64<B>; 4]>,
     legs: Uniform<B>,
     first_pulse: Uniform<B>,
     lit: Table<U32<B>>,

@@ -239,7 +239,7 @@ fn by_echo<const TERMS: usize, Q: Tier, B: Backend>(
     row_len: Uniform<B>,
     geometry: Table<Geometry<B>>,
     flights: Table<Flight<B>>,
-    rates: Table<[F64<B>; 3]>,
+    rates: Table<[F64<B>; 4]>,
     legs: Uniform<B>,
     globe: Globe<B>,
     positions: Table<[F64<B>; 3]>,

@@ -11,13 +11,21 @@ pub struct Needs {
     pub dwell: bool,
     /// They follow a DEM.
     pub heights: bool,
-    /// The relative error of leaving out `aFRR2`'s quadratic phase.
+    /// The point whose quadratic phase, from `aFRR2`, is taken out of the samples beforehand.
+    pub focus: Option<Point>,
+    /// The relative error of leaving out what is left of that phase.
     pub dispersion: f64,
     /// The middle of the turns of phase in a metre of height, and how far from it they stray.
     pub turns_upward: [f64; 2],
 }
 
 impl Needs {
+    /// The quadratic phase that is taken out of a pulse's samples, as [`chirp`] gives it.
+    pub fn chirp(&self, collection: &Collection, number: usize) -> f64 {
+        let focus = collection.earth().zip(self.focus);
+        focus.map_or(0.0, |(earth, point)| chirp(collection, earth, number, point))
+    }
+
     /// Looks at a few pixels, and at a few pulses of each one's dwell.
     pub fn new(collection: &Collection, earth: &Earth, grid: &Grid) -> Self {
         /// The root mean square of `x^2` over the band, for `x` from -1 to 1.
@@ -29,17 +37,21 @@ impl Needs {
                 (0..=8).map(move |k| (point, lit.start + k * (lit.len() - 1) / 8))
             })
             .collect();
-        let dispersion = |&(point, number): &(Point, usize)| {
-            let (pulse, vector) = (&collection.pulses()[number], &earth.vectors[number]);
-            let rate = |point| {
-                let leg =
-                    |antenna, k: usize| dot(unit(subtract(antenna, point)), vector.velocities[k]);
-                0.5 * (leg(pulse.tx, 0) + leg(pulse.rx, 1))
+        let dispersion = |focus: Option<Point>| {
+            let error = |&(point, number): &(Point, usize)| {
+                let chirp = |point| chirp(collection, earth, number, point);
+                let half_band = 0.5 * collection.samples() as f64;
+                TYPICAL
+                    * TAU
+                    * (chirp(point) - focus.map_or(0.0, chirp)).abs()
+                    * half_band
+                    * half_band
             };
-            let half_band = 0.5 * pulse.df * collection.samples() as f64;
-            let turns = (rate(point) - rate(vector.reference)) * vector.rate_terms[1];
-            TYPICAL * TAU * turns.abs() * half_band * half_band
+            bounds(pairs.iter().map(error))[1]
         };
+        // It pays for a crop far from the reference point.
+        let focus =
+            Some(grid.centre()).filter(|&centre| dispersion(Some(centre)) < 0.5 * dispersion(None));
         let [low, high] = bounds(pairs.iter().map(|&(point, number)| {
             let pulse = &collection.pulses()[number];
             let up = earth.frame.local_direction(earth.geodetic(point).axes()[2]);
@@ -48,8 +60,19 @@ impl Needs {
         Self {
             dwell: !earth.dwell.is_fixed(),
             heights: grid.terrain().is_some(),
-            dispersion: bounds(pairs.iter().map(dispersion))[1],
+            focus,
+            dispersion: dispersion(focus),
             turns_upward: [0.5 * (low + high), 0.5 * (high - low)],
         }
     }
+}
+
+/// The quadratic phase of an echo from `point`, in turns for each squared sample.
+fn chirp(collection: &Collection, earth: &Earth, number: usize, point: Point) -> f64 {
+    let (pulse, vector) = (&collection.pulses()[number], &earth.vectors[number]);
+    let rate = |point| {
+        let leg = |antenna, k: usize| dot(unit(subtract(antenna, point)), vector.velocities[k]);
+        0.5 * (leg(pulse.tx, 0) + leg(pulse.rx, 1))
+    };
+    (rate(point) - rate(vector.reference)) * vector.rate_terms[1] * pulse.df * pulse.df
 }

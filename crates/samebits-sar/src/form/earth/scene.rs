@@ -17,8 +17,9 @@ pub struct Scene {
     pub(super) sign: Sign,
     pub(super) model: Model,
     pub(super) flights: Buffer<[[f64; 3]; 7]>,
-    /// For each pulse: the bins, the turns and the dispersion in a metre a second of range rate.
-    pub(super) rates: Buffer<[f64; 3]>,
+    /// For each pulse: the bins, the turns and the dispersion in a metre a second of range rate,
+    /// and the dispersion that its samples are already rid of.
+    pub(super) rates: Buffer<[f64; 4]>,
     /// When each pulse passed, since the start of their span.
     pub(super) times: Buffer<f64>,
     pub(super) window: Window,
@@ -42,12 +43,14 @@ impl Scene {
         let model = Model::new(earth, collection.pulses());
         let (mut flights, mut rates, mut slack) = (Vec::new(), Vec::new(), 0f64);
         flights.reserve_exact(earth.vectors.len());
-        for (pulse, vector) in collection.pulses().iter().zip(&earth.vectors) {
+        for (number, (pulse, vector)) in collection.pulses().iter().zip(&earth.vectors).enumerate()
+        {
             // The profile's carrier need not be the middle of the band, to which the terms refer.
             let off = pulse.carrier(collection.samples()) - 0.5 * (vector.band[0] + vector.band[1]);
             let ([first, second], period) = (vector.rate_terms, pulse.df * plan.bins as f64);
             let (delay, turns) = (first + 2.0 * second * off, (first + second * off) * off);
-            rates.push([delay * period, turns, second * period * period / TAU]);
+            let gone = plan.needs.chirp(collection, number) * (plan.bins * plan.bins) as f64;
+            rates.push([delay * period, turns, second * period * period / TAU, gone / TAU]);
 
             let flight = model.flight(earth, pulse, vector);
             let speed = length(vector.velocities[0]).max(length(vector.velocities[1]));
