@@ -95,7 +95,7 @@ fn two_names_of_one_new_file() {
 #[cfg(target_os = "linux")]
 fn a_destination_that_fills_up() {
     let folder = folder();
-    let small_files = ["sh", "-c", r#"trap '' XFSZ && ulimit -f 1 && exec "$@""#, "sh"];
+    let small_files = ["sh", "-c", r#"ulimit -f 1 && exec "$@""#, "sh"];
     let mut command = folder.command_via(&small_files, "eval sin x.npy -o y.npy");
     folder.refuses(&mut command, 1, "cannot write y.npy: File too large");
 }

@@ -9,6 +9,8 @@ mod form;
 mod machine;
 mod npy;
 mod outputs;
+#[cfg(target_os = "linux")]
+mod signals;
 mod simulate;
 mod support;
 mod verify;
