@@ -143,9 +143,10 @@ fn check_memory(vectors: usize, memory: Option<usize>) -> Result<()> {
     require!(
         need <= allowed,
         Data,
-        "the parameters of its {vectors} vectors need {}, but `--memory` allows {}",
-        Bytes(need),
-        Bytes(allowed)
+        "`--memory` allows {}, but the parameters of its {vectors} vectors alone take {}, and an \
+         image needs more",
+        Bytes(allowed),
+        Bytes(need)
     );
     Ok(())
 }
@@ -175,6 +176,7 @@ impl Reader<'_> {
             scene::refractivity(root, centre)?,
             dwell::read(root, channel, self.storage, self.header.support)?,
         );
+        let has_all_pulses = numbers.len() == self.arrays.vectors;
         let (pulses, vectors, rows) = self.vectors(numbers, &frame)?;
         let last = rows.len() - 1;
         let interval = match rows[last].number - rows[0].number {
@@ -185,6 +187,7 @@ impl Reader<'_> {
         let acquisition = acquisition(root, channel);
         let earth =
             Earth { frame, surface, area, dwell, refractivity, interval, vectors, acquisition };
+        dwell::check(&earth, has_all_pulses)?;
         Ok((Collection::new(pulses, self.arrays.samples, sign)?.on_earth(earth), rows))
     }
 

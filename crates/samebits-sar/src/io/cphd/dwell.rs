@@ -2,8 +2,13 @@
 
 use super::header::Block;
 use super::storage::Storage;
+use super::vectors::MAX_SECONDS;
 use super::xml::Element;
+use crate::error::require;
 use crate::model::dwell::{Dwell, Polynomial, Table};
+use crate::model::earth::Earth;
+use crate::model::placement::outline;
+use crate::model::vector::bounds;
 use crate::{Error, Result};
 
 const MAX_ORDER: usize = 32;
@@ -25,6 +30,30 @@ pub fn read(
         length: polynomial(length.get("DwellTimePoly")?)?,
         table: has_table.then(|| table(root, times.get("DTAId")?, storage, support)).transpose()?,
     })
+}
+
+/// Checks the dwell over the image area. With only some of the pulses, all of it may be dark.
+pub fn check(earth: &Earth, has_all_pulses: bool) -> Result<()> {
+    let [x0, x1, y0, y1] = earth.area;
+    let places = outline(earth.area).chain([[0.5 * (x0 + x1), 0.5 * (y0 + y1)]]);
+    let dwells: Vec<_> = places.map(|place| earth.dwell.at(place)).collect();
+    for (k, name) in ["CODTimePoly", "DwellTimePoly"].into_iter().enumerate() {
+        let bounded = dwells.iter().all(|dwell| dwell[k].abs() <= MAX_SECONDS);
+        require!(bounded, Data, "`{name}` passes {MAX_SECONDS:e} s within the image area");
+    }
+    // A fitted polynomial may dip below zero at an edge.
+    let lit = dwells.iter().filter(|[_, length]| *length >= 0.0);
+    let [start, end] =
+        bounds(lit.flat_map(|[centre, length]| [-0.5, 0.5].map(|end| centre + end * length)));
+    require!(start <= end, Data, "`DwellTimePoly` is negative throughout the image area");
+    let [first, last] = earth.span();
+    require!(
+        !has_all_pulses || (start <= last && first <= end),
+        Data,
+        "`CODTimePoly` and `DwellTimePoly` light the image area from {start:?} to {end:?} s, but \
+         the vectors span {first:?} to {last:?} s"
+    );
+    Ok(())
 }
 
 /// Coefficients that are not listed are zero.

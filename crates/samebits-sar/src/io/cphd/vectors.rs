@@ -32,6 +32,9 @@ pub const REQUIRED: [(&str, usize); 17] = [
 /// The words that they take.
 pub const WORDS: usize = 27;
 
+/// Leaves room for times that count from an epoch.
+pub const MAX_SECONDS: f64 = 1e10;
+
 /// The `Format` of a parameter of floats.
 pub fn float_format(words: usize) -> &'static str {
     if words == 1 { "F8" } else { "X=F8;Y=F8;Z=F8;" }
@@ -164,7 +167,6 @@ impl Parameters {
     /// The limits are far beyond any radar's, so that they catch only damage and wrong units.
     pub fn check(&self, samples: usize) -> Result<()> {
         const MAX_SPEED: f64 = 1e5;
-        const MAX_SECONDS: f64 = 1e10;
         let Self { times, band: [fx1, fx2], delays: [toa1, toa2], f0, df, .. } = *self;
         for (name, value, least, most) in [
             ("TxTime", times[0], -MAX_SECONDS, MAX_SECONDS),

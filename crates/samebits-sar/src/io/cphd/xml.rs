@@ -9,6 +9,9 @@ use std::fmt::Display;
 
 const MAX_BYTES: u64 = 1 << 24;
 const MAX_NODES: u32 = 1 << 20;
+const MAX_DEPTH: usize = 64;
+/// Those of an element and of all that enclose it.
+const MAX_ATTRIBUTES: usize = 64;
 
 pub fn read(storage: &Storage, block: Block) -> Result<String> {
     let size = block.size;
@@ -19,11 +22,47 @@ pub fn read(storage: &Storage, block: Block) -> Result<String> {
 }
 
 pub fn parse(text: &str) -> Result<Document<'_>> {
+    check_nesting(text)?;
     let options = ParsingOptions { nodes_limit: MAX_NODES, ..<_>::default() };
     Document::parse_with_options(text, options).map_err(|error| {
         let cause: String = error.to_string().chars().take(200).map(printable).collect();
         Error::Data(format!("its XML block is not well formed: {cause}"))
     })
+}
+
+/// The parser's time grows with the square of the attributes and namespaces that are in scope.
+fn check_nesting(mut rest: &str) -> Result<()> {
+    // The attributes in scope within each open element.
+    let mut open = Vec::new();
+    while let Some((_, tag)) = rest.split_once('<') {
+        let mut opaque = [("!--", "-->"), ("![CDATA[", "]]>"), ("?", "?>")].into_iter();
+        if let Some((start, end)) = opaque.find(|(start, _)| tag.starts_with(start)) {
+            rest = tag[start.len()..].split_once(end).map_or("", |(_, after)| after);
+            continue;
+        }
+        let (mut quote, mut attributes) = (None, open.last().copied().unwrap_or(0));
+        let end = tag.find(|c| {
+            if quote == Some(c) {
+                (quote, attributes) = (None, attributes + 1);
+            } else if quote.is_none() && "\"'".contains(c) {
+                quote = Some(c);
+            }
+            quote.is_none() && c == '>'
+        });
+        let inside;
+        (inside, rest) = tag.split_at(end.unwrap_or(tag.len()));
+        if inside.starts_with('/') {
+            open.pop();
+        } else if !inside.ends_with('/') {
+            open.push(attributes);
+        }
+        require!(
+            open.len() <= MAX_DEPTH && attributes <= MAX_ATTRIBUTES,
+            Data,
+            "its XML block nests more than {MAX_DEPTH} elements or {MAX_ATTRIBUTES} attributes"
+        );
+    }
+    Ok(())
 }
 
 fn printable(c: char) -> char {
