@@ -4,6 +4,10 @@
 
 mod accuracy;
 mod conventions;
+mod cphd;
+mod cphd_faults;
+mod cphd_parts;
+mod cphd_variants;
 mod earth;
 mod files;
 mod gotcha;
