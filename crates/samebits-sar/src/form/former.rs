@@ -89,8 +89,8 @@ impl Former {
         })
     }
 
-    /// Forms images in pieces that keep the signal, the work and the result within this many bytes.
-    /// No bit depends on it. By default only a GPU's free memory is a limit.
+    /// Forms images in pieces that keep the signal, the work and the result within this many bytes
+    /// of main memory. No bit depends on it. By default only a GPU's free memory is a limit.
     #[must_use]
     pub fn with_memory(mut self, bytes: usize) -> Self {
         self.budget.bytes = bytes;

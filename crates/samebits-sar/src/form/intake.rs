@@ -1,6 +1,7 @@
 //! Brings a batch of pulses to the device, wherever the signal is.
 
 use super::former::Signal;
+use crate::error::require;
 use crate::model::collection::all_fit;
 use crate::{Collection, Result};
 use num_complex::Complex32;
@@ -14,6 +15,8 @@ pub struct Intake {
     uploaded: Buffer<Complex32>,
     /// Which pulses of a stream have been found unfit, and replaced by zeros.
     pub lost: Vec<bool>,
+    /// Whether any has been found fit.
+    any_fit: bool,
 }
 
 impl Intake {
@@ -24,7 +27,21 @@ impl Intake {
             fetched: Vec::new(),
             uploaded: device.buffer(),
             lost,
+            any_fit: false,
         }
+    }
+
+    /// Forgets the last image's losses.
+    pub fn start(&mut self) {
+        self.lost.fill(false);
+        self.any_fit = false;
+    }
+
+    /// Fails if pulses were read, and all of them lost.
+    pub fn check(&self) -> Result<()> {
+        let sound = self.any_fit || !self.lost.contains(&true);
+        require!(sound, Data, "every pulse that the grid needs has samples that are not finite");
+        Ok(())
     }
 
     fn samples(&self, pulses: &Range<usize>) -> Range<usize> {
@@ -44,9 +61,10 @@ impl Intake {
                 source.read(pulses.clone(), &mut self.fetched)?;
                 let each = self.fetched.chunks_mut(self.collection.samples());
                 for (lost, samples) in self.lost[pulses.clone()].iter_mut().zip(each) {
-                    if !all_fit(samples) {
+                    *lost = !all_fit(samples);
+                    self.any_fit |= !*lost;
+                    if *lost {
                         samples.fill(Complex32::ZERO);
-                        *lost = true;
                     }
                 }
             }

@@ -10,7 +10,6 @@ use super::plan::Plan;
 use super::profiles::{self, Gates};
 use super::split::{Budget, Split};
 use super::weights::{self, Taper};
-use crate::error::require;
 use crate::{Collection, Grid, Quality, Result, Settings, Window};
 use num_complex::Complex32;
 use samebits::prelude::*;
@@ -104,7 +103,7 @@ impl<const TERMS: usize> Form for Pipeline<TERMS> {
     }
 
     fn form(&mut self, signal: Signal<'_>, split: Split, observe: Observer<'_>) -> Result<()> {
-        self.intake.lost.fill(false);
+        self.intake.start();
         let height = self.job.plan.tiling.grid.size()[1];
         for first in (0..height).step_by(split.band_rows) {
             let pixel_rows = first..height.min(first + split.band_rows);
@@ -119,7 +118,7 @@ impl<const TERMS: usize> Form for Pipeline<TERMS> {
             self.band = Some(band);
             observe(Step::Readout(&self.rows, shares[1]))?;
         }
-        Ok(())
+        self.intake.check()
     }
 
     fn lost(&self) -> usize {
@@ -199,11 +198,6 @@ impl<const TERMS: usize> Pipeline<TERMS> {
     /// Leaves the first `height` rows of the band in `rows`.
     fn finish(&mut self, band: &mut Band, height: usize) -> Result<()> {
         let (Job { device, plan, .. }, lost) = (&self.job, &self.intake.lost);
-        require!(
-            self.lost() < self.pulses.len(),
-            Data,
-            "every pulse has samples that are not finite"
-        );
         // A shared dwell has been read whole by now, so its losses are the same for every band.
         let kept =
             self.weights.iter().zip(lost).filter(|&(_, &lost)| !lost).map(|(weight, _)| weight);

@@ -1,16 +1,12 @@
 //! Cuts the image into bands and the pulses into batches that fit in memory. No bit depends on it.
 
-use super::earth::Ground;
+use super::earth::{Ground, LIFTED};
 use super::plan::Plan;
 use crate::{Collection, Error, Result};
 use num_complex::Complex32;
 use samebits::Device;
 
 const COMPLEX: usize = size_of::<Complex32>();
-/// A pixel has two sums, a place in its strip and in its row, and a copy on the host.
-const BYTES_A_PIXEL: usize = 5 * COMPLEX;
-/// The series of one tile and pulse, at its longest.
-const BYTES_AN_ANCHOR: usize = 21 * COMPLEX;
 /// Beyond this, a larger batch is no faster.
 const MOST_BATCH_BYTES: usize = 1 << 29;
 /// Readers' and writers' small buffers, and what the allocator holds back.
@@ -19,11 +15,11 @@ const SUNDRIES: usize = 8 << 20;
 /// The memory that forming one image may use.
 #[derive(Clone, Copy, Debug)]
 pub struct Budget {
-    /// The most bytes in all, on the host and the device together.
+    /// The most bytes of main memory.
     pub bytes: usize,
     /// How many of them the caller has spent.
     pub spent: usize,
-    /// What the device had free before the pipeline took any.
+    /// What a GPU had free before the pipeline took any.
     pub device: Option<usize>,
 }
 
@@ -35,8 +31,62 @@ pub struct Split {
     pub batch_pulses: usize,
 }
 
+/// The bytes that the work takes in one memory.
+#[derive(Clone, Copy)]
+struct Costs {
+    fixed: usize,
+    /// For each pulse of a batch.
+    pulse: usize,
+    /// For each row of tiles in a band.
+    row: usize,
+    /// For each of those pulses in each of those rows.
+    anchors: usize,
+}
+
+impl Costs {
+    /// On the host, and on the device. `piece_bytes` is the most that one pulse's pieces take.
+    fn new(collection: &Collection, plan: &Plan, piece_bytes: usize) -> [Self; 2] {
+        let (tiling, on_earth) = (&plan.tiling, collection.earth().is_some());
+        // Tables are made on the host and copied, so they count on both sides.
+        let dem = tiling.grid.terrain().map_or(0, |terrain| size_of_val(terrain.dem.heights()));
+        let tables = collection.pulses().len() * if on_earth { 600 } else { 200 };
+        let fixed = dem + tables + 3 * COMPLEX * plan.bins;
+        let ground = if on_earth { Ground::bytes_a_pixel(plan) } else { [0; 2] };
+        let (tiles, samples) = (tiling.counts[0], COMPLEX * collection.samples());
+        let pixels = tiles * tiling.side * tiling.side;
+        let row = pixels * (COMPLEX + ground[0]);
+        let host = Self { fixed: fixed + SUNDRIES, pulse: samples, row, anchors: 0 };
+        let device = Self {
+            fixed,
+            // As uploaded and as tapered, and both sides of the FFT.
+            pulse: 2 * samples + 2 * COMPLEX * plan.bins + piece_bytes,
+            // Two sums, and the result in its strip and in its row.
+            row: pixels * (4 * COMPLEX + ground[1]),
+            anchors: tiles * (LIFTED + 1) * COMPLEX,
+        };
+        [host, device]
+    }
+
+    fn plus(self, other: Self) -> Self {
+        Self {
+            fixed: self.fixed + other.fixed,
+            pulse: self.pulse + other.pulse,
+            row: self.row + other.row,
+            anchors: self.anchors + other.anchors,
+        }
+    }
+
+    fn of(self, pulses: usize, rows: usize) -> usize {
+        self.fixed + pulses * self.pulse + rows * (self.row + pulses * self.anchors)
+    }
+
+    /// How many rows of tiles fit in `room` beside a batch.
+    fn rows(self, room: usize, pulses: usize) -> usize {
+        (room - self.of(pulses, 0)) / (self.row + pulses * self.anchors)
+    }
+}
+
 impl Split {
-    /// `piece_bytes` is the most that one pulse's pieces take.
     pub fn new(
         device: &Device,
         collection: &Collection,
@@ -45,41 +95,54 @@ impl Split {
         budget: Budget,
         streams: bool,
     ) -> Result<Self> {
-        let (tiling, on_earth) = (&plan.tiling, collection.earth().is_some());
-        let dem = tiling.grid.terrain().map_or(0, |terrain| 2 * size_of_val(terrain.dem.heights()));
-        let tables = collection.pulses().len() * if on_earth { 1000 } else { 320 };
-        let fixed = SUNDRIES + dem + tables + 5 * COMPLEX * plan.bins;
-        let pulse = COMPLEX * (3 * collection.samples() + 2 * plan.bins) + piece_bytes;
-        let pixel = BYTES_A_PIXEL + if on_earth { Ground::bytes_a_pixel(plan) } else { 0 };
-        let tile_row = |pulses: usize| {
-            tiling.counts[0] * (tiling.side * tiling.side * pixel + pulses * BYTES_AN_ANCHOR)
-        };
-
+        let (tiling, [host, gpu]) = (&plan.tiling, Costs::new(collection, plan, piece_bytes));
+        let main = if device.has_own_memory() { host } else { host.plus(gpu) };
         // The teeth of a band's last row of tiles may need one more.
-        let extra = tiling.rows_for(&(0..tiling.side)).len().min(tiling.counts[1]) - 1;
-        let least = fixed + pulse + (1 + extra) * tile_row(1);
-        if budget.bytes < budget.spent + least {
-            return Err(Error::Budget { needed: budget.spent + least, budget: budget.bytes });
+        let fewest = tiling.rows_for(&(0..tiling.side)).len().min(tiling.counts[1]);
+        let needed = budget.spent + main.of(1, fewest);
+        if budget.bytes < needed {
+            return Err(Error::Budget { needed, budget: budget.bytes });
         }
         // Drivers need some of what is free. If not even the least fits, the device will say so.
-        let on_device = budget.device.map_or(usize::MAX, |free| (free / 8 * 7).max(least));
-        let spare = (budget.bytes - budget.spent).min(on_device) - least;
+        let free = budget.device.map_or(usize::MAX, |free| (free / 8 * 7).max(gpu.of(1, fewest)));
+        let limits = [(main, budget.bytes - budget.spent), (gpu, free)];
 
         // Each band transforms the pulses anew, and each band of a stream also reads them again.
         let most_pixels = if streams { 1 << 28 } else { 1 << 24 };
         let [width, height] = tiling.grid.size();
-        let wanted = (most_pixels / width).min(height).div_ceil(tiling.side).max(1);
+        let wanted = (most_pixels / width).min(height).div_ceil(tiling.side) + fewest - 1;
+        let rows = |pulses| {
+            limits.iter().fold(wanted, |rows, (costs, room)| rows.min(costs.rows(*room, pulses)))
+        };
 
         // A CPU wants a tile's share of a batch in its cache, and a GPU wants few launches.
-        let likely = (1 + spare / tile_row(1)).min(wanted) + extra;
-        let each = pulse + likely * tiling.counts[0] * BYTES_AN_ANCHOR;
-        let affordable = 1 + (spare / 4).min(MOST_BATCH_BYTES) / each;
         let most_pulses = if device.is_cpu() { 64 } else { 1024 };
-        let batch_pulses = (1 << affordable.ilog2()).min(most_pulses).min(plan.block);
-
-        let left = spare + least - fixed - batch_pulses * pulse;
-        let tile_rows = (left / tile_row(batch_pulses) - extra).min(wanted);
-        let bands = height.div_ceil(tile_rows * tiling.side);
+        let affordable = limits.iter().fold(most_pulses, |pulses: usize, (costs, room)| {
+            let spare = ((room - costs.of(1, fewest)) / 4).min(MOST_BATCH_BYTES);
+            pulses.min(1 + spare / (costs.pulse + rows(1) * costs.anchors))
+        });
+        let batch_pulses = (1 << affordable.ilog2()).min(plan.block);
+        let bands = height.div_ceil((rows(batch_pulses) + 1 - fewest) * tiling.side);
         Ok(Self { band_rows: height.div_ceil(bands).next_multiple_of(tiling.side), batch_pulses })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Grid, Quality, Scenario};
+
+    #[test]
+    fn an_image_larger_than_the_free_memory_is_cut_to_fit() -> Result<()> {
+        let (device, collection) = (Device::open("cpu")?, Scenario::default().collection()?);
+        let grid = Grid::new([0.0, 900.0, 0.0, 900.0], [9000, 9000], 0.0)?;
+        let plan = Plan::new(&collection, &grid, Quality::Standard);
+        for free in [64 << 20, 1 << 30] {
+            let budget = Budget { bytes: usize::MAX, spent: 0, device: Some(free) };
+            let split = Split::new(&device, &collection, &plan, 1 << 15, budget, true)?;
+            let sums_and_results = 4 * COMPLEX * 9000 * split.band_rows;
+            assert!((free / 4..free).contains(&sums_and_results), "{split:?}");
+        }
+        Ok(())
     }
 }

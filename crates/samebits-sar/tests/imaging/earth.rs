@@ -26,7 +26,7 @@ const CASES: [Case; 9] = [
     (600e3, Mode::Spotlight, Some(1e13), true, 0.0, 0.2),
     (10e3, Mode::Stripmap, None, false, 0.0, 0.1),
     (10e3, Mode::Sliding, Some(1e13), true, 0.0, 0.3),
-    (300.0, Mode::Stripmap, Some(1e13), true, 0.0, 1.0),
+    (300.0, Mode::Stripmap, Some(1e13), true, 0.0, 0.6),
 ];
 
 fn scene(case: Case, pulses: usize, size: [usize; 2]) -> (PhaseHistory, Grid) {
@@ -36,7 +36,7 @@ fn scene(case: Case, pulses: usize, size: [usize; 2]) -> (PhaseHistory, Grid) {
     (flight.mode, flight.chirp_rate_hz_s) = (mode, chirp_rate);
     let scenario = &mut flight.scenario;
     (scenario.pulses, scenario.samples, scenario.look_deg) = (pulses, 40, 20.0);
-    (scenario.bandwidth_hz, scenario.aperture_deg) = (60e6, 0.2);
+    (scenario.bandwidth_hz, scenario.aperture_deg) = (60e6, if range_m < 1e3 { 10.0 } else { 0.2 });
     let collection = record(folder.path(), &flight, &[]).collection().clone();
 
     // The middle moves along the track, and so stays in the swath.
@@ -126,7 +126,7 @@ fn pulses_that_are_not_finite_leave_a_target_its_amplitude() {
             image.pixels()[0]
         );
 
-        let error = former.form(Signal::Stream(&Spoilt(&history, 0..512))).unwrap_err();
+        let error = former.form(Signal::Stream(&Spoilt(&history, 0..512))).map(drop).unwrap_err();
         assert!(error.to_string().contains("not finite"), "{error}");
     }
 }

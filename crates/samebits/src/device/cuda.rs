@@ -43,6 +43,7 @@ pub(super) fn count() -> Result<usize, Failure> {
 pub(super) struct Cuda {
     context: Arc<Context>,
     description: String,
+    integrated: bool,
 }
 
 /// The device's primary context, which other CUDA libraries in the process share.
@@ -90,9 +91,11 @@ impl Cuda {
                 )));
             }
             let gibibytes = result::device::total_mem(device)? >> 30;
+            let integrated = CUdevice_attribute::CU_DEVICE_ATTRIBUTE_INTEGRATED;
+            let integrated = result::device::get_attribute(device, integrated)? != 0;
             let handle = result::primary_ctx::retain(device)?;
             let context = Arc::new(Context { device, handle });
-            Ok(Self { context, description: format!("{model}, {gibibytes} GiB") })
+            Ok(Self { context, description: format!("{model}, {gibibytes} GiB"), integrated })
         }
     }
 }
@@ -104,6 +107,10 @@ impl Driver for Cuda {
 
     fn has_f64(&self) -> bool {
         true
+    }
+
+    fn has_own_memory(&self) -> bool {
+        !self.integrated
     }
 
     fn compile(&self, program: &Program) -> Result<Box<dyn Function>, Failure> {

@@ -22,6 +22,7 @@ pub(super) type Handle = u64;
 pub(super) trait Driver: Send + Sync {
     fn description(&self) -> String;
     fn has_f64(&self) -> bool;
+    fn has_own_memory(&self) -> bool;
     fn compile(&self, program: &Program) -> Result<Box<dyn Function>, Failure>;
     fn synchronize(&self) -> Result<(), Failure>;
     fn free_memory(&self) -> Result<usize, Failure>;

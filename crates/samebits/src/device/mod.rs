@@ -81,6 +81,11 @@ impl Device {
         self.gpu().is_none_or(|gpu| gpu.driver.has_f64())
     }
 
+    /// Whether buffers take none of the main memory, as on a discrete GPU.
+    pub fn has_own_memory(&self) -> bool {
+        self.gpu().is_some_and(|gpu| gpu.driver.has_own_memory())
+    }
+
     /// About how many bytes a GPU's buffers could still take, or `None` on a CPU.
     ///
     /// OpenCL does not tell what is free, so there it is half of the device's memory, or its largest

@@ -112,6 +112,10 @@ impl Driver for OpenCl {
         self.has_f64
     }
 
+    fn has_own_memory(&self) -> bool {
+        is_discrete_gpu(&self.device)
+    }
+
     fn compile(&self, program: &Program) -> Result<Box<dyn Function>, Failure> {
         let source = emit::opencl::emit(program);
         let options = match emit::register_budget(program).filter(|_| self.is_nvidia) {

@@ -30,15 +30,15 @@ pub struct Ground {
 }
 
 impl Ground {
-    /// The most bytes for each pixel while it is made, on the host and the device together.
-    pub fn bytes_a_pixel(plan: &Plan) -> usize {
+    /// The most bytes for each pixel: on the host while it is made, and on the device.
+    pub fn bytes_a_pixel(plan: &Plan) -> [usize; 2] {
         if !plan.is_series() {
-            return 2 * (size_of::<Point>() + size_of::<Span>());
+            return [size_of::<Point>() + size_of::<Span>(); 2];
         }
-        let tile = 2 * (LIFTED * size_of::<[Point; 3]>() + 5 * size_of::<[f64; CUBIC]>());
-        tile.div_ceil(plan.tiling.side * plan.tiling.side)
-            + usize::from(plan.needs.heights) * size_of::<f32>()
-            + usize::from(plan.own_dwell) * size_of::<Span>()
+        let tile = LIFTED * size_of::<[Point; 3]>() + 2 * 5 * size_of::<[f64; CUBIC]>();
+        let shared = tile.div_ceil(plan.tiling.side * plan.tiling.side);
+        let heights = usize::from(plan.needs.heights) * size_of::<f32>();
+        [shared, shared + heights + usize::from(plan.own_dwell) * size_of::<Span>()]
     }
 
     pub fn new(device: &Device, scene: &Scene, plan: &Plan, rows: Range<usize>) -> Result<Self> {

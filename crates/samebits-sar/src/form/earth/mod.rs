@@ -16,5 +16,6 @@ mod scene;
 pub use backproject::{draft, high, standard};
 pub use ground::Ground;
 pub use needs::Needs;
+pub use nodes::LIFTED;
 pub use relief::Relief;
 pub use scene::Scene;
