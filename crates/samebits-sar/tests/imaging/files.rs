@@ -172,6 +172,8 @@ fn faults_name_the_file_and_the_cause() {
 }
 
 fn open_bytes(folder: &Path, bytes: &[u8]) -> Result<PhaseHistory> {
+    // Writing over a file makes some file systems wait for the disk.
+    let _ = std::fs::remove_file(folder.join("input"));
     std::fs::write(folder.join("input"), bytes).unwrap();
     read(&[folder.join("input")], Autofocus::None)
 }
