@@ -1,0 +1,1 @@
+"""Writes CPHD files and height models whose truth is known."""

@@ -1,0 +1,49 @@
+"""The signal of a channel, and its stored form."""
+
+import numpy as np
+import sarkit.cphd
+from numpy.polynomial.polynomial import polyval2d
+
+from judge import model, windows
+from judge.reference import dwell_places
+
+
+def noise(rng, *shape):
+    return rng.normal(size=shape) + 1j * rng.normal(size=shape)
+
+
+def signal(scenario, beam, pvp, n0, targets, amplitudes, rng):
+    """Echoes of targets while they are in the beam, or noise if there are none."""
+    samples = noise(rng, len(pvp), scenario.samples)
+    below, above = scenario.guard
+    samples[:, :below] *= 30
+    samples[:, scenario.samples - above :] *= 30
+    if len(targets):
+        x, y, _ = beam.surface.to_data(targets).T
+        times = sarkit.cphd.compute_t_ref_from_pvps(pvp)
+        places = dwell_places(times, polyval2d(x, y, beam.cod), polyval2d(x, y, beam.dwell))
+        gains = amplitudes[:, None] * windows.weights("none", places)
+        echoes = np.stack(model.echoes(pvp, targets, n0), axis=1)
+        total = sum(
+            gain[:, None] * model.phasors(pvp, echo, scenario.samples, scenario.sign)
+            for gain, echo in zip(gains, echoes, strict=True)
+        )
+        band = slice(below, scenario.samples - above)
+        samples[:, band] = total[:, band]
+    samples[list(scenario.invalid)] = 0
+    return samples
+
+
+def encode(samples, pvp, name, rng):
+    """Converts to the format `name`, and fills in AmpSF."""
+    dtype = sarkit.cphd.binary_format_string_to_dtype(name)
+    if "AmpSF" in pvp.dtype.names:
+        # Uneven headroom, so that ignoring AmpSF or applying it twice spoils the image.
+        full_scale = np.iinfo(dtype["real"]).max if dtype.names else 10
+        pvp["AmpSF"] = np.abs(samples).max() / (full_scale * rng.uniform(0.5, 1, len(pvp)))
+        samples = samples / pvp["AmpSF"][:, None]
+    if not dtype.names:
+        return samples.astype(dtype)
+    stored = np.empty(samples.shape, dtype)
+    stored["real"], stored["imag"] = samples.real.round(), samples.imag.round()
+    return stored

@@ -1,0 +1,113 @@
+"""Images of noise, in which every pixel and sample counts, against the exact matched filter."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import command
+from cases import CASES, noise
+from generator.dems import hillside, write_dem
+from judge.reference import Channel
+from judge.terrain import Terrain
+from scenes import QUALITIES, check_accuracy, sample_pixels
+
+# The extent as shares of the image area's half-width, and the size. Fine pixels are a tenth of the
+# resolution, and coarse ones about the resolution. Neither size is a whole number of tiles.
+GRIDS = {
+    "fine": ((0.3, 0.7, -0.6, -0.3), (131, 99)),
+    "coarse": ((-0.9, 0.9, -0.95, 0.95), (37, 67)),
+}
+
+
+def check(scene, spacing="coarse", grid="data", height=0.0, dem=None, **options):
+    """`options` may hold `window`, `pulses` as a slice, and `bounds`."""
+    window, pulses = options.get("window", "none"), options.get("pulses")
+    reference = Channel(scene.path, pulses=pulses) if pulses else scene.reference
+    surface, centre = reference.surface, scene.centre
+    if grid == "utm":
+        centre = surface.to_utm(surface.from_data([centre]))[0]
+    shares, size = GRIDS[spacing]
+    extent = np.repeat(centre, 2) + scene.half_width * np.array(shares)
+    chosen = sample_pixels(size)
+    locate = surface.from_utm if grid == "utm" else surface.from_data
+    points = locate(command.pixel_places(extent, size)[chosen], height)
+    check_accuracy(
+        scene.path,
+        reference.image(points, window, dem and Terrain(dem)),
+        chosen,
+        options.get("bounds", QUALITIES),
+        grid=grid,
+        extent=extent,
+        size=size,
+        height=height or None,
+        dem=dem,
+        window=window,
+        pulses=pulses and f"{pulses.start}:{pulses.stop}",
+    )
+
+
+@pytest.mark.parametrize("spacing", GRIDS)
+@pytest.mark.parametrize(
+    "case", ["vacuum", "spotlight", "stripmap", "airborne", "far srp", "far hae", "far airborne"]
+)
+def test_data_grid(generate, case, spacing):
+    check(generate(noise(CASES[case])), spacing)
+
+
+@pytest.mark.parametrize(
+    "case", ["squint", "sliding", "airborne stripmap", "bistatic", "guard", "invalid", "odd"]
+)
+def test_raised_data_grid(generate, case):
+    check(generate(noise(CASES[case])), height=7.5)
+
+
+@pytest.mark.parametrize("spacing", GRIDS)
+@pytest.mark.parametrize("case", ["far area", "airborne stripmap", "antimeridian hae"])
+def test_utm_grid(generate, case, spacing):
+    check(generate(noise(CASES[case])), spacing, "utm", height=-3.0)
+
+
+@pytest.mark.parametrize("spacing", GRIDS)
+@pytest.mark.parametrize(
+    "case, grid", [("spotlight", "utm"), ("sliding", "data"), ("airborne", "utm")]
+)
+def test_on_a_dem(generate, case, grid, spacing):
+    llh = CASES[case].llh
+    dem = write_dem("dem.tif", llh, hillside(llh[2]))
+    check(generate(noise(CASES[case])), spacing, grid, dem=dem)
+
+
+@pytest.mark.parametrize("case", ["airborne", "spotlight"])
+def test_tiles_a_kilometre_wide(generate, case):
+    """Over these, the Earth's curve and the troposphere are far from linear."""
+    wide = replace(CASES[case], half_width=1000, bandwidth=2e6, surface="HAE")
+    check(generate(noise(wide)), grid="utm")
+
+
+@pytest.mark.parametrize("window", ["taylor", "hann", "hamming"])
+@pytest.mark.parametrize("case", ["guard", "airborne stripmap"])
+def test_windows(generate, case, window):
+    """Qualities promise nothing under a window, but one that is a sample too long gives 40 dB."""
+    check(generate(noise(CASES[case])), window=window, bounds={"standard": 70})
+
+
+@pytest.mark.parametrize("window, bound", [("none", 75), ("taylor", 70)])
+def test_some_pulses_clip_the_dwell(generate, window, bound):
+    scene = generate(noise(CASES["sliding"]))
+    check(scene, window=window, pulses=slice(70, 111), bounds={"standard": bound})
+
+
+def test_pulses_count_the_skipped_vectors_too(generate):
+    check(generate(noise(CASES["invalid"])), pulses=slice(20, 90), bounds={"standard": 75})
+
+
+def test_a_plane_far_from_the_ground_gives_way_to_constant_height(generate):
+    """Ten kilometres from the IARP, the tangent plane is 8 m above it."""
+    scene = generate(noise(replace(CASES["spotlight"], area_centre=(7000.0, 7100.0))))
+    surface, size = scene.reference.surface, (20, 20)
+    extent = command.square(surface.to_utm(surface.from_data([scene.centre]))[0], 20)
+    chosen = sample_pixels(size, 10)
+    points = surface.from_utm(command.pixel_places(extent, size)[chosen], level=True)
+    options = {"grid": "utm", "extent": extent, "size": size, "window": "none"}
+    check_accuracy(scene.path, scene.reference.image(points), chosen, {"standard": 75}, **options)

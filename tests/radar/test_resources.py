@@ -1,0 +1,69 @@
+"""The memory budget, and interruption."""
+
+import re
+import signal
+import subprocess
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+import command
+from cases import CASES, noise
+from generator.dems import hillside, write_dem
+
+UNITS = {"K": 2**10, "M": 2**20, "G": 2**30}
+
+
+def least_budget(path, output, **options):
+    message = command.refusal(path, output, status=2, memory="1K", **options)
+    number, unit = re.findall(r"(\d+)([KMG])\b", message)[-1]
+    return int(number), unit
+
+
+@pytest.mark.parametrize(
+    "case, output, options",
+    [
+        ("spotlight", "out.npy", {}),
+        ("sliding", "out.tif", {"complex": True}),
+        ("invalid", "out.tif", {"dem": "dem.tif"}),
+        ("airborne", "out.nitf", {}),
+        ("spotlight", "out.png", {}),
+    ],
+    ids=str,
+)
+def test_the_least_budget_changes_no_byte(generate, case, output, options):
+    path, size = generate(noise(CASES[case])).path, (1500, 1400)
+    write_dem("dem.tif", CASES[case].llh, hillside(250))
+    options = options | {"extent": (-30, 30, -28, 28), "size": size, "pulses": "55:65"}
+    number, unit = least_budget(path, output, **options)
+    assert number * UNITS[unit] < 8 * size[0] * size[1], "the image should not fit in one piece"
+    command.refusal(path, output, status=2, memory=f"{number - 1}{unit}", **options)
+    files = []
+    for budget in (f"{number}{unit}", "4G"):
+        command.form(path, output, memory=budget, **options)
+        files.append(Path(output).read_bytes())
+    assert files[0] == files[1]
+
+
+@pytest.mark.parametrize("output", ["out.npy", "out.tif", "out.nitf"])
+def test_ctrl_c_leaves_the_folder_as_it_was(generate, output):
+    path = generate(noise(replace(CASES["spotlight"], pulses=2000))).path
+    Path(output).write_text("earlier")
+    line = command.command_line(
+        "sar", "form", path, "-o", output, "-o", "out.png", size=6000, device="cpu"
+    )
+    with subprocess.Popen(line, stderr=subprocess.PIPE) as process:
+        try:
+            deadline = time.monotonic() + 20
+            while len(list(Path().iterdir())) == 1:
+                assert process.poll() is None and time.monotonic() < deadline
+                time.sleep(0.01)
+            time.sleep(0.2)
+            process.send_signal(signal.SIGINT)
+            assert process.wait(timeout=10) in (130, -signal.SIGINT)
+        finally:
+            process.kill()
+    assert list(Path().iterdir()) == [Path(output)]
+    assert Path(output).read_text() == "earlier"
