@@ -85,6 +85,25 @@ def test_tiles_a_kilometre_wide(generate, case):
     check(generate(noise(wide)), grid="utm")
 
 
+@pytest.mark.parametrize("case", ["airborne", "spotlight"])
+def test_over_mountains(generate, case):
+    """The troposphere thins with height, and the ground is up to 900 m from the IARP's."""
+    wide = replace(CASES[case], half_width=2000, bandwidth=1e6, llh=(46.0, 8.0, 1800.0))
+    dem = write_dem("dem.tif", wide.llh, 1800 + 10 * hillside(0), metres=130)
+    check(generate(noise(wide)), grid="utm", dem=dem)
+
+
+@pytest.mark.parametrize("case", ["airborne", "spotlight"])
+def test_a_plane_far_above_the_iarp(generate, case):
+    check(generate(noise(replace(CASES[case], half_width=500, bandwidth=1e6))), height=1500.0)
+
+
+def test_a_wide_band_and_a_long_pulse_far_from_the_srp(generate):
+    """aFRR2 bends the phase at the band's edges by 0.02 radians."""
+    wide = replace(CASES["spotlight"], area_centre=(0.0, 2450.0), bandwidth=1.2e9, half_width=4)
+    check(generate(noise(wide)))
+
+
 @pytest.mark.parametrize("window", ["taylor", "hann", "hamming"])
 @pytest.mark.parametrize("case", ["guard", "airborne stripmap"])
 def test_windows(generate, case, window):

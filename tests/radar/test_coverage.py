@@ -68,8 +68,8 @@ def test_pixels_outside_the_swath_are_zero_and_not_aliases(generate, case):
     pvp, size = scene.reference.pvp, (301, 3)
     extent = np.repeat(scene.centre, 2) + [-150, 150, -1, 1]
     points = scene.reference.surface.from_data(command.pixel_places(extent, size))
-    delays = model.echoes(pvp, points, scene.reference.n0)[1] - (pvp["TOA1"] + pvp["TOA2"]) / 2
-    places = np.abs(delays * pvp["SCSS"])
+    delays = model.echoes(pvp, points, scene.reference.n0)[1]
+    places = np.abs(scene.reference.swath_places(delays))
     inside, outside = places.max(axis=1) < 0.499, places.min(axis=1) > 0.501
     assert inside.any() and outside.any()
     assert "swath" in command.form(scene.path, extent=extent, size=size).stderr

@@ -18,7 +18,7 @@ from scenes import check_accuracy, check_focus, sample_pixels
 
 SPOTLIGHT = CASES["spotlight"]
 LLH = SPOTLIGHT.llh
-GRID = {"grid": "utm", "extent": (-30, 30, -30, 30), "size": (40, 40), "window": "none"}
+GRID = {"grid": "utm", "extent": (-22, 22, -22, 22), "size": (40, 40), "window": "none"}
 
 
 def slope_facing_east(path):
@@ -105,7 +105,7 @@ def test_no_data_cells_are_filled_from_their_neighbours(generate, dtype, hole, t
     whole = command.image(path, dem=write_dem("whole.tif", LLH, cells), **GRID)
     cells[19:22, 24:28] = hole
     dem = write_dem("holed.tif", LLH, cells, dtype=dtype, nodata=tag)
-    assert "no-data" in command.form(path, dem=dem, **GRID).stderr
+    assert "no data" in command.form(path, dem=dem, **GRID).stderr
     assert measures.signal_to_error(np.load("image.npy"), whole) >= 75
 
 

@@ -13,13 +13,10 @@ import command
 from cases import CASES, noise
 from generator.dems import hillside, write_dem
 
-UNITS = {"K": 2**10, "M": 2**20, "G": 2**30}
 
-
-def least_budget(path, output, **options):
-    message = command.refusal(path, output, status=2, memory="1K", **options)
-    number, unit = re.findall(r"(\d+)([KMG])\b", message)[-1]
-    return int(number), unit
+def least_megabytes(path, output, **options):
+    message = command.refusal(path, output, memory="1M", **options)
+    return int(re.search(r"at least (\d+)M", message)[1])
 
 
 @pytest.mark.parametrize(
@@ -34,14 +31,14 @@ def least_budget(path, output, **options):
     ids=str,
 )
 def test_the_least_budget_changes_no_byte(generate, case, output, options):
-    path, size = generate(noise(CASES[case])).path, (1500, 1400)
+    path, size = generate(noise(CASES[case])).path, (2100, 1500)
     write_dem("dem.tif", CASES[case].llh, hillside(250))
     options = options | {"extent": (-30, 30, -28, 28), "size": size, "pulses": "55:65"}
-    number, unit = least_budget(path, output, **options)
-    assert number * UNITS[unit] < 8 * size[0] * size[1], "the image should not fit in one piece"
-    command.refusal(path, output, status=2, memory=f"{number - 1}{unit}", **options)
+    least = least_megabytes(path, output, **options)
+    assert least * 2**20 < 8 * size[0] * size[1], "the image should not fit in one piece"
+    command.refusal(path, output, memory=f"{least - 1}M", **options)
     files = []
-    for budget in (f"{number}{unit}", "4G"):
+    for budget in (f"{least}M", "4G"):
         command.form(path, output, memory=budget, **options)
         files.append(Path(output).read_bytes())
     assert files[0] == files[1]

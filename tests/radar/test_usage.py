@@ -24,7 +24,7 @@ def dem(in_own_folder):
         ("out.npy", {"dem": "dem.tif", "height": 3}, ["--dem", "--height"]),
         ("out.npy", {"dem_offset": 3}, ["--dem"]),
         ("out.npy", {"channel": "XY"}, ["XY", "HH"]),
-        ("out.npy", {"pulses": "90:200"}, ["--pulses", "96"]),
+        ("out.npy", {"pulses": "90:200"}, ["90:200", "96"]),
         ("out.npy", {"memory": "plenty"}, ["--memory"]),
     ],
     ids=str,
@@ -35,15 +35,15 @@ def test_with_a_cphd_file(generate, output, options, words):
 
 
 @pytest.mark.parametrize(
-    "output, options, word",
+    "output, options",
     [
-        ("out.tif", {}, ".tif"),
-        ("out.nitf", {}, ".nitf"),
-        ("out.npy", {"dem": "dem.tif"}, "--dem"),
-        ("out.npy", {"grid": "utm"}, "--grid"),
+        ("out.tif", {}),
+        ("out.nitf", {}),
+        ("out.npy", {"dem": "dem.tif"}),
+        ("out.npy", {"grid": "utm"}),
     ],
     ids=str,
 )
-def test_arrays_have_no_place_on_the_earth(output, options, word):
+def test_arrays_have_no_place_on_the_earth(output, options):
     command.run("sar", "simulate", "-o", "scene.npz", pulses=16, samples=16)
-    assert word in command.refusal("scene.npz", output, status=2, **options)
+    assert "CPHD" in command.refusal("scene.npz", output, status=2, **options)

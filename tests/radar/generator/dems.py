@@ -14,10 +14,12 @@ def hillside(base):
     return base + np.round(2.0 * row - 2.5 * column + 2 * np.sin(0.9 * row + 0.5 * column))
 
 
-def write_dem(path, llh, cells, crs="EPSG:4326", dtype="float32", point=False, **options):
-    """Cells of about 10 m, with the scene near the middle and not on a cell's centre."""
+def write_dem(
+    path, llh, cells, crs="EPSG:4326", dtype="float32", point=False, metres=10, **options
+):
+    """Cells about `metres` wide, and the scene near the middle and not on a cell's centre."""
     x, y = to_map(crs, np.array([llh]))[0]
-    step = 1e-4 if crs == "EPSG:4326" else 10.0
+    step = metres * (1e-5 if crs == "EPSG:4326" else 1)
     rows, columns = cells.shape
     west, north = x - (columns / 2 + 0.3) * step, y + (rows / 2 + 0.2) * step
     transform = rasterio.Affine(step, 0, west, 0, -step, north)

@@ -6,7 +6,20 @@ from judge import model
 from judge.model import C
 
 TRIPLES = ("TxPos", "TxVel", "RcvPos", "RcvVel", "SRPPos")
-SCALARS = ["TxTime", "RcvTime", "aFDOP", "aFRR1", "aFRR2", "FX1", "FX2", "TOA1", "TOA2", "TDTropoSRP", "SC0", "SCSS"]
+SCALARS = [
+    "TxTime",
+    "RcvTime",
+    "aFDOP",
+    "aFRR1",
+    "aFRR2",
+    "FX1",
+    "FX2",
+    "TOA1",
+    "TOA2",
+    "TDTropoSRP",
+    "SC0",
+    "SCSS",
+]
 OPTIONAL_SCALARS = ("FXN1", "FXN2", "TOAE1", "TOAE2", "TDIonoSRP")
 ANTENNA = [(end + axis, "3f8") for end in ("Tx", "Rcv") for axis in ("ACX", "ACY")]
 ANTENNA += [("TxEB", "2f8"), ("RcvEB", "2f8")]

@@ -37,8 +37,6 @@ class Channel:
             stored, pvp = (array[pulses] for array in reader.read_channel(self.name))
         signal = stored["real"] + 1j * stored["imag"] if stored.dtype.names else stored
         signal = signal.astype(complex)
-        if "AmpSF" in pvp.dtype.names:
-            signal *= pvp["AmpSF"][:, None]
         usable = np.isfinite(signal).all(axis=1)
         for field in pvp.dtype.names:
             if pvp[field].dtype.kind == "f":
@@ -46,6 +44,8 @@ class Channel:
         if "SIGNAL" in pvp.dtype.names:
             usable &= pvp["SIGNAL"] != 0
         self.signal, self.pvp = signal[usable], pvp[usable]
+        if "AmpSF" in pvp.dtype.names:
+            self.signal *= self.pvp["AmpSF"][:, None]
         self.sign, self.n0 = root["Global"]["SGN"], refractivity(root)
         self.surface = Surface(self.xml)
         self.times = sarkit.cphd.compute_t_ref_from_pvps(self.pvp)
@@ -65,13 +65,18 @@ class Channel:
         weights = windows.weights(window, place)
         return weights / weights.sum(axis=1, keepdims=True)
 
+    def swath_places(self, delays):
+        """Each vector's swath runs from -1/2 to 1/2."""
+        return (delays - (self.pvp["TOA1"] + self.pvp["TOA2"]) / 2) * self.pvp["SCSS"]
+
     def image(self, points, window="none", terrain=None, omit=None):
-        """Pixels at points inside every vector's swath; outside it, this sum aliases."""
         time_weights = self.time_weights(points, window)
         if terrain:
             points = terrain.drape(points)
         signal = self.signal * self.frequency_weights(window)
         echoes = np.stack(model.echoes(self.pvp, points, self.n0, omit), axis=1)
+        outside = np.abs(self.swath_places(echoes[:, 1])) > 0.5
+        assert not time_weights[outside].any(), "outside the swath, this sum aliases"
         pixels = np.zeros(len(points), complex)
         for index, (weights, echo) in enumerate(zip(time_weights, echoes, strict=True)):
             lit = weights > 0
