@@ -4,10 +4,12 @@ import re
 
 import numpy as np
 import pytest
+from numpy.polynomial.polynomial import polygrid2d
 
 import command
 from cases import CASES, noise
 from generator.collection import Collection
+from generator.optional_blocks import add_support_array
 from judge import model
 from judge.reference import Channel
 from scenes import check_accuracy, sample_pixels
@@ -17,6 +19,12 @@ GRID = {"extent": (-20, 20, -20, 20), "size": (24, 24), "window": "none"}
 
 def skipped(message):
     return sum(map(int, re.findall(r"skipped (\d+)", message)))
+
+
+def check_pixels(path, reference):
+    chosen = sample_pixels(GRID["size"], 10)
+    points = reference.surface.from_data(command.pixel_places(GRID["extent"], GRID["size"])[chosen])
+    check_accuracy(path, reference.image(points), chosen, {"standard": 75}, **GRID)
 
 
 def test_a_sound_file_gives_no_warning(generate):
@@ -50,9 +58,7 @@ def test_spoilt_vectors_add_nothing_and_weigh_nothing(field, value):
     else:
         collection.pvps["HH"][field][spoilt] = value
     path = collection.write("spoilt.cphd")
-    reference, chosen = Channel(path), sample_pixels(GRID["size"], 10)
-    points = reference.surface.from_data(command.pixel_places(GRID["extent"], GRID["size"])[chosen])
-    check_accuracy(path, reference.image(points), chosen, {"standard": 75}, **GRID)
+    check_pixels(path, Channel(path))
     assert skipped(command.form(path, **GRID).stderr) == len(spoilt)
 
 
@@ -90,3 +96,19 @@ def test_pixels_that_the_beam_never_lights_are_zero(generate):
     assert (lit == 0).any() and np.isfinite(pixels).all()
     assert not pixels[lit == 0].any()
     assert pixels[lit == lit.max()].all()
+
+
+def test_a_dwell_time_array_overrides_the_polynomials(generate):
+    """The polynomials are bilinear, so a table holds them exactly."""
+    scenario = noise(CASES["sliding"])
+    reference, collection = generate(scenario).reference, Collection(scenario)
+    x, y = np.linspace(-40, 40, 5), np.linspace(-36, 36, 7)
+    table = np.zeros((5, 7), [("COD", "f4"), ("DT", "f4")])
+    table["COD"], table["DT"] = (
+        polygrid2d(x, y, poly) for poly in (reference.cod, reference.dwell)
+    )
+    root, collection.support["table"] = collection.root, table
+    add_support_array(root, "table", "DwellTimeArray", "COD=F4;DT=F4;", table, (-40, -36), (20, 12))
+    root["Channel"]["Parameters"][0]["DwellTimes"].update({"DTAId": "table", "UseDTA": True})
+    root["Dwell"]["DwellTime"][1]["DwellTimePoly"] = reference.dwell / 2
+    check_pixels(collection.write("table.cphd"), reference)

@@ -102,8 +102,11 @@ def test_rows_run_away_from_the_radar_on_the_ground(generate, case):
     sicd, surface = form(scene), scene.reference.surface
     up, ray = wgs84.up(surface.llh), surface.origin - sicd.root["SCPCOA"]["ARPPos"]
     ray -= up * (ray @ up)
-    ray /= np.linalg.norm(ray)
-    np.testing.assert_allclose(sicd.grid("UVectECF"), [ray, np.cross(up, ray)], atol=1e-4)
+    ground_range = np.linalg.norm(ray)
+    ray /= ground_range
+    # The middle of the aperture is defined to a pulse, and one pulse turns the ray this far.
+    step = np.linalg.norm(np.diff(scene.reference.pvp["TxPos"][:2], axis=0)) / ground_range
+    np.testing.assert_allclose(sicd.grid("UVectECF"), [ray, np.cross(up, ray)], atol=step)
     assert sicd.root["SCPCOA"]["SideOfTrack"] == CASES[case].side
 
 

@@ -20,7 +20,7 @@ def dem(in_own_folder):
         ("out.tif", {"grid": "data"}, ["--grid", "utm"]),
         ("out.nitf", {"grid": "utm"}, ["--grid", "sicd"]),
         ("out.nitf", {"dem": "dem.tif"}, ["--dem", ".tif"]),
-        ("out.nitf", {"output": "out.tif"}, [".nitf", ".tif"]),
+        ("out.nitf", {"output": "out.tif"}, ["out.tif", "sicd"]),
         ("out.npy", {"dem": "dem.tif", "height": 3}, ["--dem", "--height"]),
         ("out.npy", {"dem_offset": 3}, ["--dem"]),
         ("out.npy", {"channel": "XY"}, ["XY", "HH"]),

@@ -7,10 +7,13 @@ from generator.metadata import START
 
 SUPPORT_ARRAYS = {
     "heights": ("IAZArray", "IAZ=F4;", np.zeros((5, 7), [("IAZ", "f4")])),
-    "pattern": ("AntGainPhase", "Gain=F4;Phase=F4;", np.zeros((3, 3), "f4,f4")),
+    "pattern": (
+        "AntGainPhase",
+        "Gain=F4;Phase=F4;",
+        np.zeros((3, 3), [("Gain", "f4"), ("Phase", "f4")]),
+    ),
     "mask": ("AddedSupportArray", "U1", np.ones((3, 11), "u1")),
 }
-SUPPORT_ARRAYS["pattern"][2].dtype.names = ("Gain", "Phase")
 
 
 def add_optional_blocks(root, scenario, pvps):
@@ -44,7 +47,9 @@ def add_optional_blocks(root, scenario, pvps):
         "NumMatchTypes": 1,
         "MatchType": [{"@index": 1, "TypeID": "COHERENT", "NumMatchCollections": 0}],
     }
-    return add_support_arrays(root)
+    for name, description in SUPPORT_ARRAYS.items():
+        add_support_array(root, name, *description)
+    return {name: array for name, (_, _, array) in SUPPORT_ARRAYS.items()}
 
 
 def antenna(scenario):
@@ -90,22 +95,20 @@ def waveform(scenario):
     }
 
 
-def add_support_arrays(root):
-    root["Data"]["NumSupportArrays"] = len(SUPPORT_ARRAYS)
-    offset = 0
-    for name, (kind, element, array) in SUPPORT_ARRAYS.items():
-        sizes = {
-            "Identifier": name,
-            "NumRows": array.shape[0],
-            "NumCols": array.shape[1],
-            "BytesPerElement": array.itemsize,
-            "ArrayByteOffset": offset,
-        }
-        root["Data"].add("SupportArray", sizes)
-        offset += array.nbytes
-        entry = {"Identifier": name, "ElementFormat": element}
-        entry |= {"X0": -0.5, "Y0": -0.5, "XSS": 0.5, "YSS": 0.5}
-        if kind == "AddedSupportArray":
-            entry |= {"XUnits": "m", "YUnits": "m", "ZUnits": "flag"}
-        root["SupportArray"].add(kind, entry)
-    return {name: array for name, (_, _, array) in SUPPORT_ARRAYS.items()}
+def add_support_array(root, name, kind, element, array, start=(-0.5, -0.5), step=(0.5, 0.5)):
+    earlier = root["Data"]["SupportArray"]
+    offset = sum(item["NumRows"] * item["NumCols"] * item["BytesPerElement"] for item in earlier)
+    root["Data"]["NumSupportArrays"] = len(earlier) + 1
+    sizes = {
+        "Identifier": name,
+        "NumRows": array.shape[0],
+        "NumCols": array.shape[1],
+        "BytesPerElement": array.itemsize,
+        "ArrayByteOffset": offset,
+    }
+    root["Data"].add("SupportArray", sizes)
+    entry = {"Identifier": name, "ElementFormat": element}
+    entry |= {"X0": start[0], "Y0": start[1], "XSS": step[0], "YSS": step[1]}
+    if kind == "AddedSupportArray":
+        entry |= {"XUnits": "m", "YUnits": "m", "ZUnits": "flag"}
+    root["SupportArray"].add(kind, entry)

@@ -11,7 +11,8 @@ def decibels(ratio):
 
 def signal_to_error(image, truth):
     """In decibels, with no gain or phase fitted."""
-    return decibels(np.linalg.norm(truth) / max(np.linalg.norm(image - truth), 1e-300))
+    with np.errstate(divide="ignore"):
+        return decibels(np.linalg.norm(truth) / np.linalg.norm(image - truth))
 
 
 def peak(image, near, reach):

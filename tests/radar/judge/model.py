@@ -52,9 +52,3 @@ def phasors(pvp, echo, samples, sign):
     offset = (pvp["SC0"] - centre_frequency(pvp))[:, None] + np.outer(pvp["SCSS"], range(samples))
     constant, linear, quadratic = (part[:, None] for part in echo)
     return np.exp(sign * 2j * np.pi * (constant % 1 + offset * (linear + offset * quadratic)))
-
-
-def gradients(pvp, point):
-    """Each vector's spatial frequency at a point, in cycles a metre for each hertz."""
-    rays = (point - pvp[end] for end in ("TxPos", "RcvPos"))
-    return sum(ray / np.linalg.norm(ray, axis=-1, keepdims=True) for ray in rays) / C

@@ -86,13 +86,13 @@ class Channel:
         return pixels
 
     def spectrum(self, point, axes):
-        """The centre and the extent, along two axes, of a point's spatial frequencies.
+        """The centre and the extent, along two unit vectors, of a point's spatial frequencies.
 
         The first axis is taken to lie in range, and the second across it.
         """
         pvp = self.pvp[self.time_weights(point[None])[0] > 0]
-        gradients = model.gradients(pvp, point) @ np.transpose(axes)
-        carriers = gradients * model.centre_frequency(pvp)[:, None]
+        ahead, behind = (model.echoes(pvp, point + step * axes, self.n0) for step in (0.5, -0.5))
+        carriers, delays = ahead[0] - behind[0], ahead[1] - behind[1]
         band = np.mean(pvp["FX2"] - pvp["FX1"] + pvp["SCSS"])
-        sweep = np.ptp(carriers[:, 1]) * len(pvp) / (len(pvp) - 1)
-        return carriers.mean(axis=0), np.array([band * abs(gradients[:, 0].mean()), sweep])
+        sweep = np.ptp(carriers[1]) * len(pvp) / (len(pvp) - 1)
+        return carriers.mean(axis=1), np.array([band * abs(delays[0].mean()), sweep])
