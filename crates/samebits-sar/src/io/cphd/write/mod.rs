@@ -24,7 +24,7 @@ const RELEASE: &str = "UNRESTRICTED";
 impl Overflight {
     /// Writes the echoes of `scatterers`, without noise, to a path that ends in `.cphd`.
     ///
-    /// It takes a few megabytes of memory whatever the file's size, and every device writes the
+    /// It takes about 20 MB of memory whatever the file's size, and every device writes the
     /// same bytes.
     ///
     /// ```
