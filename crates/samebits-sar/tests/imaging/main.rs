@@ -18,6 +18,8 @@ mod machine;
 mod overflights;
 mod reference;
 mod scenes;
+mod sicd;
+mod sicd_file;
 
 use num_complex::Complex64;
 use samebits::Device;

@@ -1,10 +1,17 @@
 //! The weighted pulses that image one place, and the spatial frequencies that they measure.
 
+use super::fit::power;
 use super::plane::Plane;
 use crate::model::earth::Earth;
-use crate::model::vector::{add, dot, scale};
+use crate::model::echo::{Flight, Model, echo};
+use crate::model::troposphere::{Globe, site};
+use crate::model::vector::{add, bounds, dot, scale};
 use crate::{Collection, Pulse, SPEED_OF_LIGHT, Window};
+use samebits::prelude::*;
 use std::ops::Range;
+
+/// The importance of a place that no pulse lights.
+pub const UNLIT: f64 = 1e-3;
 
 pub struct Apertures<'a> {
     pub collection: &'a Collection,
@@ -30,15 +37,17 @@ impl Apertures<'_> {
         self.earth.pulses_within(self.dwell(place))
     }
 
-    /// How much a place counts in a fit. Where the pulses end, a dwell is cut short and its centre
-    /// bends in a way that no polynomial follows; the fully lit places must not suffer for that.
-    pub fn importance(&self, place: [f64; 2]) -> f64 {
-        /// Keeps the fit sane where nothing is lit.
-        const LEAST: f64 = 1e-3;
-        let ([start, end], [first, last]) =
-            (self.dwell(place), self.earth.nominal_dwell(self.point(place)));
-        let share = ((end - start) / (last - first)).min(1.0);
-        (share * share * share * share).max(LEAST)
+    /// How much each place counts in a fit, from `least` to one. Where the pulses end, a dwell is cut
+    /// short and its centre bends as no polynomial does; the best lit places must not suffer for it.
+    pub fn importance(&self, places: &[[f64; 2]], least: f64) -> Vec<f64> {
+        let lit_share = |&place: &[f64; 2]| {
+            let [first, last] = self.earth.nominal_dwell(self.point(place));
+            let [start, end] = self.dwell(place);
+            if start < end { (end - start) / (last - first) } else { 0.0 }
+        };
+        let shares: Vec<_> = places.iter().map(lit_share).collect();
+        let best = bounds(shares.iter().copied())[1];
+        shares.iter().map(|share| power(share / best, 4).max(least)).collect()
     }
 
     /// The aperture in `count` slices, each pulse standing for the interval around it.
@@ -74,7 +83,32 @@ impl Apertures<'_> {
         sums.map(|sum| sum / total)
     }
 
+    /// What the signal model adds to the spatial frequencies of plain geometry, at the SCP. Most is
+    /// the air's: 2 in 10,000 for an aircraft, which is much of a narrow band.
+    pub fn frequency_shift(&self) -> [f64; 2] {
+        let (pulses, lit) = (self.collection.pulses(), self.collection.lit(self.point([0.0; 2])));
+        let (number, model) = (lit.start + lit.len() / 2, Model::new(self.earth, pulses));
+        let flight = model.flight(self.earth, &pulses[number], &self.earth.vectors[number]);
+        let excess = |place| {
+            let point = self.point(place);
+            path::call(flight, point, model.globe, model.legs) - 2.0 * pulses[number].range(point)
+        };
+        let [bottom, top] = self.collection.band(number);
+        let per_metre = 0.5 * (bottom + top) / SPEED_OF_LIGHT;
+        [[0.5, 0.0], [0.0, 0.5]].map(|[x, y]| per_metre * (excess([x, y]) - excess([-x, -y])))
+    }
+
     fn point(&self, place: [f64; 2]) -> [f64; 3] {
         self.earth.frame.local(self.plane.ecf(place))
     }
+}
+
+#[kernel]
+fn path<B: Backend>(
+    flight: Flight<B>,
+    point: [F64<B>; 3],
+    globe: Globe<B>,
+    legs: Uniform<B>,
+) -> F64<B> {
+    echo(flight, site(point, globe), legs)[0]
 }

@@ -79,7 +79,7 @@ fn worst(misses: impl Iterator<Item = f64>) -> f64 {
     bounds(misses.map(size))[1]
 }
 
-fn power(base: f64, exponent: usize) -> f64 {
+pub fn power(base: f64, exponent: usize) -> f64 {
     std::iter::repeat_n(base, exponent).product()
 }
 

@@ -1,6 +1,6 @@
 //! All that a SICD file says of its pixels, or the reason why it could not say it truly.
 
-use super::aperture::Apertures;
+use super::aperture::{Apertures, UNLIT};
 use super::date::Date;
 use super::geometry::Geometry;
 use super::plane::Plane;
@@ -11,7 +11,7 @@ use crate::error::require;
 use crate::model::default_grid::two_digits;
 use crate::model::dwell::Polynomial;
 use crate::model::earth::Earth;
-use crate::model::vector::{dot, subtract};
+use crate::model::vector::{bounds, length, subtract};
 use crate::{Error, Result, Settings, Sign};
 use samebits_geo::Geodetic;
 use std::ops::Range;
@@ -62,7 +62,7 @@ impl<'a> Metadata<'a> {
         check_geometry(&geometry, &plane)?;
         let spectra = Spectrum::of_both_axes(&apertures, settings.window);
         check_sampling(&spectra, &plane)?;
-        let (sign, corners) = (collection.sign(), plane.ground_corners(geometry.slant_normal));
+        let (sign, corners) = (collection.sign(), plane.ground_corners(geometry.arp));
         Ok(Self {
             earth,
             settings,
@@ -82,7 +82,8 @@ impl<'a> Metadata<'a> {
     /// More readers know the older edition, but it has no bistatic geometry and no radar below the
     /// scene.
     pub fn version(&self) -> Version {
-        match self.geometry.bistatic.is_some() || self.geometry.arp.graze < 0.0 {
+        let geometry = &self.geometry;
+        match geometry.pair.is_some() || geometry.bearing(geometry.arp).grazing() < 0.0 {
             true => Version { number: "1.4.0", date: "2023-10-26T00:00:00Z" },
             false => Version { number: "1.3.0", date: "2021-11-30T00:00:00Z" },
         }
@@ -111,30 +112,33 @@ fn used_pulses(apertures: &Apertures<'_>) -> Result<Range<usize>> {
     Ok(used)
 }
 
+/// Unlit pixels are projected too, so their times must stay near those that the tracks were fitted
+/// to. They count for no more than it takes to keep them there.
 fn centre_time(apertures: &Apertures<'_>) -> Polynomial {
     let places = apertures.plane.lattice();
-    let sample = |&place: &[f64; 2]| {
-        let [start, end] = apertures.dwell(place);
-        (0.5 * (start + end), apertures.importance(place))
+    let dwells: Vec<_> = places.iter().map(|&place| apertures.dwell(place)).collect();
+    let times: Vec<_> = dwells.iter().map(|[start, end]| 0.5 * (start + end)).collect();
+    let ([start, end], [first, last]) = (apertures.dwell([0.0; 2]), bounds(dwells.concat()));
+    let fit = |least| {
+        fit::surface(&places, &times, &apertures.importance(&places, least), 1e-5 * (end - start))
     };
-    let (times, importance): (Vec<_>, Vec<_>) = places.iter().map(sample).unzip();
-    let [start, end] = apertures.dwell([0.0; 2]);
-    fit::surface(&places, &times, &importance, 1e-5 * (end - start))
+    let near = first - 0.1 * (last - first)..last + 0.1 * (last - first);
+    let stays_near = |time: &Polynomial| places.iter().all(|&at| near.contains(&time.at(at)));
+    [UNLIT, 0.01, 0.1].into_iter().map(fit).find(stays_near).unwrap_or_else(|| fit(1.0))
 }
 
 fn check_geometry(geometry: &Geometry, plane: &Plane) -> Result<()> {
     /// Slower than this, in metres a second, a track is only its rounding errors.
     const LEAST_SPEED: f64 = 1e-6;
-    const MOST_SLOPE: f64 = 89.9;
-    let state = geometry.arp.state;
+    /// Nearer to upright than this, the slant plane has no sure side.
+    const MOST_SLOPE: f64 = 89.5;
+    let (arp, [_, slope, _]) = (geometry.arp, geometry.bearing(geometry.arp).slant_plane());
     require!(
-        dot(state.velocity, state.velocity) > LEAST_SPEED * LEAST_SPEED
-            && geometry.slope < MOST_SLOPE,
+        length(arp.velocity) > LEAST_SPEED && slope < MOST_SLOPE,
         Grid,
         "SICD needs a radar that moves past the middle of the grid, on one side of it; {OTHER_FORMATS}"
     );
-    let [down, across, _] =
-        plane.frame.local_direction(subtract(plane.frame.origin, state.position));
+    let [down, across, _] = plane.frame.local_direction(subtract(geometry.scp, arp.position));
     require!(
         down > across.abs(),
         Grid,

@@ -1,11 +1,12 @@
 //! The image plane, in SICD's terms.
 
 use super::OTHER_FORMATS;
+use super::tracks::Moment;
 use crate::error::require;
 use crate::model::frame::Frame;
 use crate::model::placement::Map;
 use crate::model::surface::Surface;
-use crate::model::vector::{Point, dot, scale, subtract};
+use crate::model::vector::{Point, cross, dot, scale, subtract};
 use crate::{Error, Grid, Result};
 use samebits_geo::Geodetic;
 
@@ -59,8 +60,9 @@ impl Plane {
     }
 
     /// What is imaged in the corners, if it is as high as the SCP. The Earth curves away below the
-    /// plane, and what lies there lays over along `slant_normal`.
-    pub fn ground_corners(&self, slant_normal: Point) -> [Geodetic; 4] {
+    /// plane, and what lies there lays over along the slant plane's normal.
+    pub fn ground_corners(&self, arp: Moment) -> [Geodetic; 4] {
+        let slant_normal = cross(arp.velocity, subtract(self.frame.origin, arp.position));
         let height = Geodetic::from_ecf(self.frame.origin).height;
         let lower = |point: Point, _| {
             let place = Geodetic::from_ecf(point);

@@ -4,7 +4,7 @@
 //! squint and bent by a wide aperture, so each axis describes the support's projection onto it,
 //! whose transform is the impulse response along that axis.
 
-use super::aperture::{Apertures, Slice};
+use super::aperture::{Apertures, Slice, UNLIT};
 use super::fit;
 use crate::Window;
 use crate::model::dwell::Polynomial;
@@ -43,9 +43,9 @@ impl Spectrum {
     pub fn of_both_axes(apertures: &Apertures<'_>, window: Window) -> [Self; 2] {
         let (plane, places) = (apertures.plane, apertures.plane.lattice());
         let slices: Vec<_> = apertures.slices([0.0; 2], SAMPLES).collect();
-        let at_scp = apertures.mean_frequency([0.0; 2]);
+        let (at_scp, shift) = (apertures.mean_frequency([0.0; 2]), apertures.frequency_shift());
         let means: Vec<_> = places.iter().map(|&place| apertures.mean_frequency(place)).collect();
-        let importance: Vec<_> = places.iter().map(|&place| apertures.importance(place)).collect();
+        let importance = apertures.importance(&places, UNLIT);
         [0, 1].map(|axis| {
             let [low, high] = bounds(slices.iter().flat_map(|slice| slice.ends[axis]));
             let span = high - low;
@@ -57,6 +57,7 @@ impl Spectrum {
                 true => (0.5 * (low + high), span, projection),
                 false => (at_scp[axis], plain_bandwidth, window.weights(WINDOW_WEIGHTS)),
             };
+            let centre = centre + shift[axis];
             let peak = bounds(weights.iter().copied())[1];
             let weights = weights.iter().map(|weight| weight / peak).collect();
 

@@ -2,15 +2,15 @@
 
 use super::fit::Curve;
 use crate::Pulse;
+use crate::model::aspect::midpoint;
 use crate::model::earth::Earth;
-use crate::model::vector::{Point, add, scale, subtract, unit};
+use crate::model::vector::{Point, scale, subtract, unit};
 use std::ops::Range;
 
 pub struct Track(pub [Curve; 3]);
 
-/// A moment of a track.
 #[derive(Clone, Copy)]
-pub struct State {
+pub struct Moment {
     pub time: f64,
     pub position: Point,
     pub velocity: Point,
@@ -22,9 +22,9 @@ impl Track {
         Self(position.map(|part| Curve(vec![part])))
     }
 
-    pub fn at(&self, time: f64) -> State {
+    pub fn at(&self, time: f64) -> Moment {
         let rates = self.0.each_ref().map(Curve::derivative);
-        State {
+        Moment {
             time,
             position: self.0.each_ref().map(|curve| curve.at(time)),
             velocity: rates.each_ref().map(|curve| curve.at(time)),
@@ -58,7 +58,7 @@ impl Tracks {
         let (scp, bistatic) = (earth.frame.local(scp), earth.acquisition.bistatic);
         let arp = |pulse: &Pulse| match bistatic {
             true => subtract(scp, scale(unit(pulse.gradient(scp)), pulse.range(scp))),
-            false => scale(add(pulse.tx, pulse.rx), 0.5),
+            false => midpoint(pulse.tx, pulse.rx),
         };
         let antenna = |k| fit(&|p| (earth.vectors[p].times[k], [pulses[p].tx, pulses[p].rx][k]));
         Self {

@@ -1,11 +1,12 @@
 //! The metadata as XML, in the schema's order.
 
-use super::geometry::{Bistatic, Geometry, View};
+use super::geometry::Geometry;
 use super::metadata::Metadata;
-use super::tracks::Track;
-use crate::Window;
+use super::tracks::{Moment, Track};
 use crate::io::xml::{Attributes, Xml};
-use crate::model::vector::bounds;
+use crate::model::aspect::{cone_angle, ground_range, side};
+use crate::model::vector::{bounds, distance};
+use crate::{Side, Window};
 
 pub fn document(metadata: &Metadata<'_>) -> String {
     Xml::document("SICD", &format!("urn:SICD:{}", metadata.version().number), |xml| {
@@ -187,33 +188,38 @@ fn parameter(xml: &mut Xml, name: &str, value: &str) {
 }
 
 fn centre_of_aperture(xml: &mut Xml, geometry: &Geometry) {
-    view(xml, ["SCPTime", "ARPPos", "ARPVel", "ARPAcc"], &geometry.arp);
-    xml.number("TwistAng", geometry.twist);
-    xml.number("SlopeAng", geometry.slope);
-    xml.number("AzimAng", geometry.arp.azimuth);
-    xml.number("LayoverAng", geometry.layover);
-    let Some(Bistatic { angle, angle_rate, views }) = &geometry.bistatic else { return };
+    let bearing = geometry.bearing(geometry.arp);
+    let [twist, slope, layover] = bearing.slant_plane();
+    platform(xml, ["SCPTime", "ARPPos", "ARPVel", "ARPAcc"], geometry, geometry.arp);
+    xml.number("TwistAng", twist);
+    xml.number("SlopeAng", slope);
+    xml.number("AzimAng", bearing.azimuth());
+    xml.number("LayoverAng", layover);
+    let Some(pair) = geometry.pair else { return };
     xml.group("Bistatic", |xml| {
-        xml.number("BistaticAng", *angle);
-        xml.number("BistaticAngRate", *angle_rate);
-        for (name, platform) in ["TxPlatform", "RcvPlatform"].into_iter().zip(views) {
+        let [tx, rx] = pair.map(|moment| geometry.bearing(moment));
+        xml.number("BistaticAng", tx.angle_to(rx));
+        xml.number("BistaticAngRate", tx.angle_rate(rx));
+        for (name, moment) in ["TxPlatform", "RcvPlatform"].into_iter().zip(pair) {
             xml.group(name, |xml| {
-                view(xml, ["Time", "Pos", "Vel", "Acc"], platform);
-                xml.number("AzimAng", platform.azimuth);
+                platform(xml, ["Time", "Pos", "Vel", "Acc"], geometry, moment);
+                xml.number("AzimAng", geometry.bearing(moment).azimuth());
             });
         }
     });
 }
 
-fn view(xml: &mut Xml, [time, position, velocity, acceleration]: [&str; 4], view: &View) {
-    xml.number(time, view.state.time);
-    xml.point(position, view.state.position);
-    xml.point(velocity, view.state.velocity);
-    xml.point(acceleration, view.state.acceleration);
-    xml.value("SideOfTrack", if view.looks_left { "L" } else { "R" });
-    xml.number("SlantRange", view.slant_range);
-    xml.number("GroundRange", view.ground_range);
-    xml.number("DopplerConeAng", view.doppler_cone);
-    xml.number("GrazeAng", view.graze);
-    xml.number("IncidenceAng", 90.0 - view.graze);
+fn platform(xml: &mut Xml, names: [&str; 4], geometry: &Geometry, moment: Moment) {
+    let (scp, state) = (geometry.scp, [moment.position, moment.velocity]);
+    let grazing = geometry.bearing(moment).grazing();
+    xml.number(names[0], moment.time);
+    xml.point(names[1], moment.position);
+    xml.point(names[2], moment.velocity);
+    xml.point(names[3], moment.acceleration);
+    xml.value("SideOfTrack", if side(scp, state) == Side::Left { "L" } else { "R" });
+    xml.number("SlantRange", distance(scp, moment.position));
+    xml.number("GroundRange", ground_range(scp, moment.position));
+    xml.number("DopplerConeAng", cone_angle(scp, state));
+    xml.number("GrazeAng", grazing);
+    xml.number("IncidenceAng", 90.0 - grazing);
 }
