@@ -28,7 +28,7 @@ fn bad_files() {
         ("absent.npz", "absent.npz: "),
         (".", ".: it is a folder"),
         ("empty.mat", "empty.mat: it is empty"),
-        ("notes.txt", "notes.txt: it is neither"),
+        ("notes.txt", "notes.txt: it is not CPHD"),
         ("cut.npz", "cut.npz: it is a truncated"),
         ("gotcha_359.mat cut.mat", "cut.mat: it is truncated"),
         ("bad_tx_shape.npz", "bad_tx_shape.npz: `tx` has shape (3, 4), but must be (4, 3)"),
@@ -65,7 +65,15 @@ fn bad_options_for_an_image() {
         ("--pulses -5:", 2, "'-5:' for '--pulses"),
         ("--window kaiser", 2, "'kaiser' for '--window"),
         ("./scene.npz", 2, "./scene.npz is given more than once"),
-        ("-o out.jpg", 2, "out.jpg: its name must end in .npy or .png"),
+        ("-o out.jpg", 2, "out.jpg: its name must end in .npy, .png, .tif or .nitf"),
+        ("-o out.tif", 2, "a .tif and `--grid utm` need data that have a place on the Earth"),
+        (
+            "-o a.nitf -o b.tif",
+            2,
+            "b.tif can hold only `--grid utm`, but the grid is `sicd`, for a.nitf",
+        ),
+        ("--memory lots", 2, "'lots' for '--memory"),
+        ("--memory 6M", 1, "`--memory` allows 6.0M, but this image needs at least"),
         ("-o absent/out.png", 1, "cannot write absent/out.png"),
     ] {
         folder.refuses(&mut folder.command(&format!("{FORM} scene.npz {options}")), status, cause);
@@ -96,7 +104,7 @@ fn bad_options_for_a_simulation() {
 fn too_little_memory() {
     let folder = with_earlier_outputs();
     for arguments in [
-        "sar form scene.npz -o out.npy --size 40000,40000",
+        "sar form scene.npz -o out.npy --size 1000000,200 --memory 100G",
         "sar simulate -o out.npz --pulses 20000 --samples 20000",
         "sar simulate -o out.npz --pulses 16000000 --samples 1",
     ] {

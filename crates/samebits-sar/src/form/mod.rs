@@ -14,6 +14,7 @@ mod pipeline;
 mod plan;
 mod profiles;
 mod split;
+mod strip;
 mod tiles;
 mod weights;
 

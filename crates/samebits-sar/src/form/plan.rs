@@ -1,7 +1,7 @@
 //! Chooses tiles and range arithmetic that meet the quality, from the geometry alone.
 
-use super::backproject::MID_SQUARE;
 use super::earth::{Needs, Relief};
+use super::strip::MID_SQUARE;
 use super::tiles::{STRIP, Tiling};
 use crate::model::grid::EARTH_RADIUS;
 use crate::model::patch::Patch;

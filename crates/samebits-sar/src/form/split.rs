@@ -7,8 +7,6 @@ use num_complex::Complex32;
 use samebits::Device;
 
 const COMPLEX: usize = size_of::<Complex32>();
-/// Beyond this, a larger batch is no faster.
-const MOST_BATCH_BYTES: usize = 1 << 29;
 /// Readers' and writers' small buffers, and what the allocator holds back.
 const SUNDRIES: usize = 8 << 20;
 
@@ -117,8 +115,9 @@ impl Split {
 
         // A CPU wants a tile's share of a batch in its cache, and a GPU wants few launches.
         let most_pulses = if device.is_cpu() { 64 } else { 1024 };
+        let most_bytes = if device.has_own_memory() { 1 << 32 } else { 1 << 29 };
         let affordable = limits.iter().fold(most_pulses, |pulses: usize, (costs, room)| {
-            let spare = ((room - costs.of(1, fewest)) / 4).min(MOST_BATCH_BYTES);
+            let spare = ((room - costs.of(1, fewest)) / 4).min(most_bytes);
             pulses.min(1 + spare / (costs.pulse + rows(1) * costs.anchors))
         });
         let batch_pulses = (1 << affordable.ilog2()).min(plan.block);

@@ -58,10 +58,13 @@ impl Xml {
         self.value_with(name, with, format_args!("{number:?}"));
     }
 
+    /// One element for each name.
+    pub fn numbers<const N: usize>(&mut self, names: [&str; N], numbers: [f64; N]) {
+        names.into_iter().zip(numbers).for_each(|(name, number)| self.number(name, number));
+    }
+
     pub fn point(&mut self, name: &str, point: Point) {
-        self.group(name, |xml| {
-            ["X", "Y", "Z"].into_iter().zip(point).for_each(|(axis, part)| xml.number(axis, part));
-        });
+        self.group(name, |xml| xml.numbers(["X", "Y", "Z"], point));
     }
 
     /// `ECF` and `LLH`.

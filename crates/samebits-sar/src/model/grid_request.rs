@@ -110,7 +110,8 @@ fn at_least(extent: [f64; 4], spacing: [f64; 2]) -> [usize; 2] {
 fn covering(area: [f64; 4], spacing: [f64; 2], height: f64) -> Result<Grid> {
     let outward = |k: usize| {
         let steps = area[k] / spacing[k / 2];
-        spacing[k / 2] * if k % 2 == 0 { (steps + SLACK).floor() } else { (steps - SLACK).ceil() }
+        spacing[k / 2]
+            * if k.is_multiple_of(2) { (steps + SLACK).floor() } else { (steps - SLACK).ceil() }
     };
     spaced([0, 1, 2, 3].map(outward), spacing, height)
 }

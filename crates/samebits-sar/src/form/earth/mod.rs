@@ -3,6 +3,7 @@
 //! None of these has a convenient Taylor series. So the whole model is evaluated in `f64` at a few
 //! nodes of each tile, and the polynomial through them takes the series' place.
 
+mod adders;
 mod anchors;
 mod backproject;
 mod dwell;
@@ -13,7 +14,7 @@ mod nodes;
 mod relief;
 mod scene;
 
-pub use backproject::{draft, high, standard};
+pub use adders::{draft, high, standard};
 pub use ground::Ground;
 pub use needs::Needs;
 pub use nodes::LIFTED;

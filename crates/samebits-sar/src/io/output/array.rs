@@ -7,24 +7,25 @@ use npyz::WriterBuilder;
 use num_complex::Complex32;
 use serde_json::{Value, json};
 use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 
-type Npy = npyz::NpyWriter<Complex32, BufWriter<File>>;
+/// A file whose header is written, and names this machine's byte order.
+struct Npy(File);
 
-pub fn writer(file: File, product: &Product<'_>) -> io::Result<Box<dyn Writer>> {
+pub fn writer(mut file: File, product: &Product<'_>) -> io::Result<Box<dyn Writer>> {
     let [nx, ny] = product.grid.size().map(|pixels| pixels as u64);
-    let options = npyz::WriteOptions::new().default_dtype().shape(&[ny, nx]);
-    let npy: Npy = options.writer(BufWriter::with_capacity(1 << 16, file)).begin_nd()?;
-    Ok(Box::new(npy))
+    let options = npyz::WriteOptions::<Complex32>::new().default_dtype().shape(&[ny, nx]);
+    options.writer(&mut file).begin_nd()?;
+    Ok(Box::new(Npy(file)))
 }
 
 impl Writer for Npy {
     fn write_rows(&mut self, pixels: &[Complex32]) -> io::Result<()> {
-        self.extend(pixels.iter().copied())
+        self.0.write_all(bytemuck::cast_slice(pixels))
     }
 
     fn finish(self: Box<Self>) -> io::Result<()> {
-        Npy::finish(*self)
+        Ok(())
     }
 }
 

@@ -4,14 +4,14 @@ mod array;
 mod map;
 mod picture;
 mod sicd;
+mod writers;
 
 use crate::error::require;
-use crate::{Axes, Collection, Error, Former, Grid, Image, Result, Settings, Signal};
+use crate::{Axes, Collection, Error, Grid, Result, Settings};
 use num_complex::Complex32;
-use samebits_files::{Staged, check_output, extension};
+use samebits_files::{check_output, extension};
 use std::fs::File;
 use std::io;
-use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 /// Where an image goes. Each path's extension names its format.
@@ -49,7 +49,7 @@ pub(crate) struct Product<'a> {
 }
 
 /// Writes one format. Its bytes must not depend on how the rows are cut into bands.
-trait Writer {
+trait Writer: Send {
     /// Takes the next whole rows. The first is at `y0`.
     fn write_rows(&mut self, pixels: &[Complex32]) -> io::Result<()>;
     fn finish(self: Box<Self>) -> io::Result<()>;
@@ -125,12 +125,14 @@ impl Outputs {
     /// The axes that suit every file: `wanted` if it is given, or else those that a format implies.
     pub fn axes(&self, wanted: Option<Axes>) -> Result<Axes> {
         let needs = || self.files.iter().filter_map(|(path, format)| Some((path, format.axes()?)));
-        let axes = wanted.or(needs().next().map(|(_, axes)| axes)).unwrap_or_default();
+        let chooser = needs().next().filter(|_| wanted.is_none());
+        let axes = wanted.or(chooser.map(|(_, axes)| axes)).unwrap_or_default();
+        let reason = chooser.map_or(String::new(), |(path, _)| format!(", for {}", path.display()));
         for (path, needed) in needs() {
             require!(
                 needed == axes,
                 Grid,
-                "{} can hold only `--grid {needed}`, but the grid is `{axes}`; \
+                "{} can hold only `--grid {needed}`, but the grid is `{axes}`{reason}; \
                  a .npy or a .png holds any",
                 path.display()
             );
@@ -147,84 +149,5 @@ impl Outputs {
             Format::Sicd => sicd::memory(grid),
         };
         self.files.iter().map(each).sum()
-    }
-}
-
-/// The files of one image while they are written.
-struct Writers(Vec<(PathBuf, Box<dyn Writer>, Staged)>);
-
-impl Writers {
-    fn create(product: Product<'_>) -> Result<Self> {
-        let Outputs { files, .. } = product.outputs;
-        product.outputs.axes(Some(product.grid.axes()))?;
-        if files.iter().any(|&(_, format)| format == Format::Sicd) {
-            sicd::check(&product)?;
-        }
-        // The files most often share a disk.
-        let mut bytes = 0;
-        let start = |(path, format): &(PathBuf, Format)| {
-            let staged = Staged::create(path)?;
-            bytes += format.bytes(&product).map_err(failed(path))?;
-            staged.check_room(bytes)?;
-            let writer = format.writer(staged.handle()?, &product).map_err(failed(path))?;
-            Ok((path.clone(), writer, staged))
-        };
-        files.iter().map(start).collect::<Result<_>>().map(Self)
-    }
-
-    fn write_rows(&mut self, pixels: &[Complex32]) -> Result<()> {
-        self.0.iter_mut().try_for_each(|(path, to, _)| to.write_rows(pixels).map_err(failed(path)))
-    }
-
-    fn finish(self) -> Result<()> {
-        let finish = |(path, writer, staged): (PathBuf, Box<dyn Writer>, Staged)| {
-            writer.finish().map_err(failed(&path))?;
-            Ok(staged)
-        };
-        let staged = self.0.into_iter().map(finish).collect::<Result<Vec<_>>>()?;
-        Ok(Staged::commit_all(staged)?)
-    }
-}
-
-fn failed(path: &Path) -> impl Fn(io::Error) -> Error {
-    move |cause| samebits_files::Error::write(path, cause).into()
-}
-
-impl Former {
-    /// Forms the image of `signal` straight into files, so that it need not fit in memory.
-    ///
-    /// `progress` gets the share of the work that is done; `Break` gives [`Error::Cancelled`].
-    pub fn form_to<'a>(
-        &mut self,
-        signal: impl Into<Signal<'a>>,
-        outputs: &Outputs,
-        progress: impl FnMut(f64) -> ControlFlow<()>,
-    ) -> Result<()> {
-        let (collection, grid, settings) = self.subject();
-        let spent = outputs.memory(grid);
-        let mut writers = Writers::create(Product { collection, grid, settings, outputs })?;
-        self.stream(
-            signal.into(),
-            spent,
-            &mut |rows| writers.write_rows(&rows.to_vec()?),
-            progress,
-        )?;
-        writers.finish()
-    }
-}
-
-impl Image {
-    /// Writes the image to each of `paths`, in the formats that [`Outputs`] lists.
-    pub fn save(&self, paths: &[impl AsRef<Path>]) -> Result<()> {
-        self.save_to(&Outputs::new(paths, &[] as &[&Path])?)
-    }
-
-    /// The same, with more choices.
-    pub fn save_to(&self, outputs: &Outputs) -> Result<()> {
-        let Self { collection, grid, settings, pixels } = self;
-        let mut writers =
-            Writers::create(Product { collection, grid, settings: *settings, outputs })?;
-        writers.write_rows(pixels)?;
-        writers.finish()
     }
 }

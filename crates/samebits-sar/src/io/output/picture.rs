@@ -73,7 +73,7 @@ impl Writer for Picture {
                 *sum += square.iter().map(power).sum::<f64>() / square.len() as f64;
             }
             self.rows += 1;
-            if self.rows % looks == 0 || self.rows == ny {
+            if self.rows.is_multiple_of(looks) || self.rows == ny {
                 let rows = ((self.rows - 1) % looks + 1) as f64;
                 self.levels
                     .extend(self.sums.iter_mut().map(|sum| level(std::mem::take(sum) / rows)));

@@ -1,16 +1,15 @@
 //! The XML block of a simulation.
 
 use super::geometry::reference_geometry;
-use super::tree::{group, number, numbers, polynomial, tag, xyz};
 use super::{RELEASE, record_bytes};
 use crate::io::cphd::samples::SampleFormat;
 use crate::io::cphd::scene::corners;
 use crate::io::cphd::vectors::{Parameters, REQUIRED, float_format};
+use crate::io::xml::Xml;
 use crate::model::earth::Earth;
 use crate::model::survey::Survey;
 use crate::model::synthesis::SIGN;
 use crate::{Acquisition, Scenario};
-use samebits_geo::Geodetic;
 
 /// `three` are the first, middle and last vectors.
 pub fn xml(
@@ -19,155 +18,157 @@ pub fn xml(
     three: &[Parameters; 3],
     format: SampleFormat,
 ) -> String {
-    let scenario = &survey.overflight.scenario;
-    group(
-        r#"CPHD xmlns="http://api.nsgreg.nga.mil/schema/cphd/1.1.0""#,
-        [
-            collection(&earth.acquisition),
-            global(earth, three),
-            scene(earth, survey.spacing()),
-            data(&earth.acquisition.channel, scenario, format),
-            channel(&earth.acquisition, scenario.pulses / 2, three),
-            parameters(format),
-            dwell(earth),
-            reference_geometry(earth, &three[1]),
-        ],
-    )
+    let (scenario, acquisition) = (&survey.overflight.scenario, &earth.acquisition);
+    Xml::document("CPHD", "http://api.nsgreg.nga.mil/schema/cphd/1.1.0", |xml| {
+        xml.group("CollectionID", |xml| collection(xml, acquisition));
+        xml.group("Global", |xml| global(xml, earth, three));
+        xml.group("SceneCoordinates", |xml| scene(xml, earth, survey.spacing()));
+        xml.group("Data", |xml| data(xml, &acquisition.channel, scenario, format));
+        xml.group("Channel", |xml| channel(xml, acquisition, scenario.pulses / 2, three));
+        xml.group("PVP", |xml| parameters(xml, format));
+        xml.group("Dwell", |xml| dwell(xml, earth));
+        xml.group("ReferenceGeometry", |xml| reference_geometry(xml, earth, &three[1]));
+    })
 }
 
-fn collection(acquisition: &Acquisition) -> String {
-    let illuminator = acquisition.illuminator.as_ref().map(|name| tag("IlluminatorName", name));
-    group(
-        "CollectionID",
-        [
-            tag("CollectorName", &acquisition.collector),
-            illuminator.unwrap_or_default(),
-            tag("CoreName", &acquisition.name),
-            tag("CollectType", if acquisition.bistatic { "BISTATIC" } else { "MONOSTATIC" }),
-            tag("RadarMode", tag("ModeType", &acquisition.mode)),
-            tag("Classification", &acquisition.classification),
-            tag("ReleaseInfo", RELEASE),
-        ],
-    )
+fn collection(xml: &mut Xml, acquisition: &Acquisition) {
+    xml.value("CollectorName", &acquisition.collector);
+    if let Some(name) = &acquisition.illuminator {
+        xml.value("IlluminatorName", name);
+    }
+    xml.value("CoreName", &acquisition.name);
+    xml.value("CollectType", if acquisition.bistatic { "BISTATIC" } else { "MONOSTATIC" });
+    xml.group("RadarMode", |xml| xml.value("ModeType", &acquisition.mode));
+    xml.value("Classification", &acquisition.classification);
+    xml.value("ReleaseInfo", RELEASE);
 }
 
-fn global(earth: &Earth, [first, _, last]: &[Parameters; 3]) -> String {
-    let start = tag("CollectionStart", &earth.acquisition.start);
-    let air =
-        group("TropoParameters", [number("N0", earth.refractivity), tag("RefHeight", "ZERO")]);
-    group(
-        "Global",
-        [
-            tag("DomainType", "FX"),
-            tag("SGN", format_args!("{:+}", SIGN.value())),
-            group(
-                "Timeline",
-                [start, number("TxTime1", first.times[0]), number("TxTime2", last.times[0])],
-            ),
-            numbers("FxBand", ["FxMin", "FxMax"], first.band),
-            numbers("TOASwath", ["TOAMin", "TOAMax"], first.delays),
-            if earth.refractivity > 0.0 { air } else { String::new() },
-        ],
-    )
+fn global(xml: &mut Xml, earth: &Earth, [first, _, last]: &[Parameters; 3]) {
+    xml.value("DomainType", "FX");
+    xml.value("SGN", format_args!("{:+}", SIGN.value()));
+    xml.group("Timeline", |xml| {
+        xml.value("CollectionStart", &earth.acquisition.start);
+        xml.numbers(["TxTime1", "TxTime2"], [first.times[0], last.times[0]]);
+    });
+    xml.group("FxBand", |xml| xml.numbers(["FxMin", "FxMax"], first.band));
+    xml.group("TOASwath", |xml| xml.numbers(["TOAMin", "TOAMax"], first.delays));
+    if earth.refractivity > 0.0 {
+        xml.group("TropoParameters", |xml| {
+            xml.number("N0", earth.refractivity);
+            xml.value("RefHeight", "ZERO");
+        });
+    }
 }
 
-fn scene(earth: &Earth, spacing: f64) -> String {
+fn scene(xml: &mut Xml, earth: &Earth, spacing: f64) {
     let ([x0, x1, y0, y1], [east, north, _]) = (earth.area, earth.frame.axes);
-    let Geodetic { latitude, longitude, height } = earth.geodetic([0.0; 3]);
-    let place = numbers("LLH", ["Lat", "Lon", "HAE"], [latitude, longitude, height]);
-    let corner = |(k, at)| numbers(&format!(r#"IACP index="{k}""#), ["Lat", "Lon"], at);
-    let area = [numbers("X1Y1", ["X", "Y"], [x0, y0]), numbers("X2Y2", ["X", "Y"], [x1, y1])];
+    xml.value("EarthModel", "WGS_84");
+    xml.place("IARP", earth.frame.origin);
+    xml.group("ReferenceSurface", |xml| {
+        xml.group("Planar", |xml| {
+            xml.point("uIAX", east);
+            xml.point("uIAY", north);
+        });
+    });
+    xml.group("ImageArea", |xml| {
+        xml.group("X1Y1", |xml| xml.numbers(["X", "Y"], [x0, y0]));
+        xml.group("X2Y2", |xml| xml.numbers(["X", "Y"], [x1, y1]));
+    });
+    xml.group("ImageAreaCornerPoints", |xml| {
+        for (index, at) in (1..).zip(corners(earth)) {
+            xml.group_with("IACP", &[("index", &index)], |xml| xml.numbers(["Lat", "Lon"], at));
+        }
+    });
     // The area is centred on the scene centre, which is a pixel.
     let steps = |reach: f64| (reach / spacing).ceil();
-    let extent = |name, pixel: &str, reach: f64| {
-        let step = number(&format!("{pixel}Spacing"), reach / steps(reach));
-        let count = tag(&format!("Num{pixel}s"), 2.0 * steps(reach) + 1.0);
-        group(name, [step, tag(&format!("First{pixel}"), 0), count])
-    };
-    let centre = numbers("IARPLocation", ["Line", "Sample"], [x1, y1].map(steps));
-    group(
-        "SceneCoordinates",
-        [
-            tag("EarthModel", "WGS_84"),
-            group("IARP", [xyz("ECF", earth.frame.origin), place]),
-            tag("ReferenceSurface", group("Planar", [xyz("uIAX", east), xyz("uIAY", north)])),
-            group("ImageArea", area),
-            group("ImageAreaCornerPoints", (1..).zip(corners(earth)).map(corner)),
-            group(
-                "ImageGrid",
-                [centre, extent("IAXExtent", "Line", x1), extent("IAYExtent", "Sample", y1)],
-            ),
-        ],
-    )
+    xml.group("ImageGrid", |xml| {
+        xml.group("IARPLocation", |xml| xml.numbers(["Line", "Sample"], [x1, y1].map(steps)));
+        for (name, pixel, reach) in [("IAXExtent", "Line", x1), ("IAYExtent", "Sample", y1)] {
+            xml.group(name, |xml| {
+                xml.number(&format!("{pixel}Spacing"), reach / steps(reach));
+                xml.value(&format!("First{pixel}"), 0);
+                xml.value(&format!("Num{pixel}s"), 2.0 * steps(reach) + 1.0);
+            });
+        }
+    });
 }
 
-fn data(identifier: &str, scenario: &Scenario, format: SampleFormat) -> String {
-    let arrays = [
-        tag("Identifier", identifier),
-        tag("NumVectors", scenario.pulses),
-        tag("NumSamples", scenario.samples),
-        tag("SignalArrayByteOffset", 0),
-        tag("PVPArrayByteOffset", 0),
-    ];
-    group(
-        "Data",
-        [
-            tag("SignalArrayFormat", format.to_string().to_uppercase()),
-            tag("NumBytesPVP", record_bytes(format)),
-            tag("NumCPHDChannels", 1),
-            group("Channel", arrays),
-            tag("NumSupportArrays", 0),
-        ],
-    )
+fn data(xml: &mut Xml, identifier: &str, scenario: &Scenario, format: SampleFormat) {
+    xml.value("SignalArrayFormat", format.to_string().to_uppercase());
+    xml.value("NumBytesPVP", record_bytes(format));
+    xml.value("NumCPHDChannels", 1);
+    xml.group("Channel", |xml| {
+        xml.value("Identifier", identifier);
+        xml.value("NumVectors", scenario.pulses);
+        xml.value("NumSamples", scenario.samples);
+        xml.value("SignalArrayByteOffset", 0);
+        xml.value("PVPArrayByteOffset", 0);
+    });
+    xml.value("NumSupportArrays", 0);
 }
 
-fn channel(acquisition: &Acquisition, middle: usize, [first, _, last]: &[Parameters; 3]) -> String {
+fn channel(
+    xml: &mut Xml,
+    acquisition: &Acquisition,
+    middle: usize,
+    [first, _, last]: &[Parameters; 3],
+) {
     let Acquisition { channel, polarization: [sent, received], .. } = acquisition;
     let ([low, high], [early, late]) = (first.band, first.delays);
-    let fixed = |suffix: &str| {
-        let flags = [("FX", true), ("TOA", true), ("SRP", first.reference == last.reference)];
-        flags.map(|(name, flag)| tag(&format!("{name}Fixed{suffix}"), flag)).concat()
+    let fixed = |xml: &mut Xml, suffix: &str| {
+        for (name, flag) in
+            [("FX", true), ("TOA", true), ("SRP", first.reference == last.reference)]
+        {
+            xml.value(&format!("{name}Fixed{suffix}"), flag);
+        }
     };
-    let parameters = [
-        tag("Identifier", channel),
-        tag("RefVectorIndex", middle),
-        fixed(""),
-        group("Polarization", [tag("TxPol", sent), tag("RcvPol", received)]),
-        number("FxC", 0.5 * (low + high)),
-        number("FxBW", high - low),
-        number("TOASaved", late - early),
-        group("DwellTimes", [tag("CODId", "centre"), tag("DwellId", "length")]),
-    ];
-    group("Channel", [tag("RefChId", channel), fixed("CPHD"), group("Parameters", parameters)])
+    xml.value("RefChId", channel);
+    fixed(xml, "CPHD");
+    xml.group("Parameters", |xml| {
+        xml.value("Identifier", channel);
+        xml.value("RefVectorIndex", middle);
+        fixed(xml, "");
+        xml.group("Polarization", |xml| {
+            xml.value("TxPol", sent);
+            xml.value("RcvPol", received);
+        });
+        xml.numbers(["FxC", "FxBW", "TOASaved"], [0.5 * (low + high), high - low, late - early]);
+        xml.group("DwellTimes", |xml| {
+            xml.value("CODId", "centre");
+            xml.value("DwellId", "length");
+        });
+    });
 }
 
-fn parameters(format: SampleFormat) -> String {
+fn parameters(xml: &mut Xml, format: SampleFormat) {
     let mut offset = 0;
-    let mut place = |(name, words): (&str, usize)| {
-        let format = tag("Format", float_format(words));
-        let element = group(name, [tag("Offset", offset), tag("Size", words), format]);
+    let mut place = |(name, words): (&'static str, usize)| {
         offset += words;
-        element
+        (name, offset - words, words)
     };
-    let mut elements = Vec::from(REQUIRED.map(&mut place));
+    let mut listed = Vec::from(REQUIRED.map(&mut place));
     if format != SampleFormat::Cf8 {
         // The schema lists it after the positions and velocities, wherever it is stored.
         let after = REQUIRED.iter().rposition(|&(_, words)| words == 3).unwrap_or(0);
-        elements.insert(after + 1, place(("AmpSF", 1)));
+        listed.insert(after + 1, place(("AmpSF", 1)));
     }
-    group("PVP", elements)
+    for (name, offset, words) in listed {
+        xml.group(name, |xml| {
+            xml.value("Offset", offset);
+            xml.value("Size", words);
+            xml.value("Format", float_format(words));
+        });
+    }
 }
 
-fn dwell(earth: &Earth) -> String {
-    let centre = polynomial("CODTimePoly", &earth.dwell.centre);
-    let length = polynomial("DwellTimePoly", &earth.dwell.length);
-    group(
-        "Dwell",
-        [
-            tag("NumCODTimes", 1),
-            group("CODTime", [tag("Identifier", "centre"), centre]),
-            tag("NumDwellTimes", 1),
-            group("DwellTime", [tag("Identifier", "length"), length]),
-        ],
-    )
+fn dwell(xml: &mut Xml, earth: &Earth) {
+    for (name, identifier, polynomial) in
+        [("CODTime", "centre", &earth.dwell.centre), ("DwellTime", "length", &earth.dwell.length)]
+    {
+        xml.value(&format!("Num{name}s"), 1);
+        xml.group(name, |xml| {
+            xml.value("Identifier", identifier);
+            xml.polynomial(&format!("{name}Poly"), polynomial);
+        });
+    }
 }

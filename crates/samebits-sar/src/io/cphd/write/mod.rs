@@ -2,7 +2,6 @@
 
 mod geometry;
 mod metadata;
-mod tree;
 
 use super::header::TERMINATOR;
 use super::samples::SampleFormat;

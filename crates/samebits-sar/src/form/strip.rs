@@ -1,0 +1,164 @@
+//! Adds one pulse to one strip of pixels, from its tile's series.
+
+use super::anchors::{Series, along_strip, upward};
+use super::profiles::{Piece, disperse, evaluate};
+use super::tiles::{STRIP, Strip};
+use samebits::prelude::*;
+use std::f64::consts::TAU;
+
+/// A strip is worked outwards from its middle, a pair of pixels at a time.
+const PAIRS: usize = STRIP / 2;
+
+/// Halfway between the least and the greatest squared distance from a strip's middle.
+pub const MID_SQUARE: f64 = 0.5 * (0.25 + (PAIRS as f64 - 0.5) * (PAIRS as f64 - 0.5));
+
+/// For each pair: its distance `d` from the middle, `d^2`, and `2 pi (d^2 - MID_SQUARE)`.
+const DISTANCES: [[f32; 3]; PAIRS] = {
+    let (mut table, mut pair) = ([[0.0; 3]; PAIRS], 0);
+    while pair < PAIRS {
+        let d = pair as f64 + 0.5;
+        table[pair] = [d as f32, (d * d) as f32, (TAU * (d * d - MID_SQUARE)) as f32];
+        pair += 1;
+    }
+    table
+};
+
+/// What a pulse on the Earth may need beyond its series. Which are there is fixed for each kernel.
+pub struct Extras<'a, B: Backend> {
+    /// Only for `ORDER` 3, since phasors then cannot recur.
+    pub heights: Option<&'a [F32<B>; STRIP]>,
+    pub dispersion: Option<F32<B>>,
+    pub weights: Option<[F32<B>; STRIP]>,
+}
+
+impl<B: Backend> Extras<'_, B> {
+    pub const NONE: Self = Self { heights: None, dispersion: None, weights: None };
+}
+
+/// Adds one pulse to the strip whose middle is at `middle`.
+#[kernel(inline)]
+pub fn add_pulse<
+    const TERMS: usize,
+    const MONOMIALS: usize,
+    const ORDER: u8,
+    Q: Tier,
+    B: Backend,
+>(
+    sums: &mut Strip<B>,
+    window: Table<Piece<TERMS, B>>,
+    series: Series<MONOMIALS, B>,
+    middle: [F32<B>; 2],
+    Extras { heights, dispersion, weights }: Extras<'_, B>,
+) {
+    let [value, slope, square, cube] = along_strip(series, middle);
+    let mut lift = None;
+    if let Some(heights) = heights {
+        lift = Some((heights, upward(&series, middle)));
+    }
+    let mut bins = [F32::from(0.0); STRIP];
+    for pair in 0..PAIRS {
+        let level = at_pair::<ORDER, B>([value[0], slope[0], square[0], cube[0]], pair);
+        [bins[2 * pair], bins[2 * pair + 1]] = lifted::<0, B>(level, pair, &lift);
+    }
+    let nearest = window.nearest_each(bins);
+
+    let turns = [value[1], slope[1], square[1], cube[1]];
+    let mut recurrence = Recurrence::new::<Q>(turns);
+    for pair in 0..PAIRS {
+        let phasors = match ORDER {
+            1 => recurrence.next(pair),
+            2 => bend(recurrence.next(pair), turns[2] * F32::splat(DISTANCES[pair][2])),
+            _ => {
+                let [below, above] = lifted::<1, B>(at_pair::<ORDER, B>(turns, pair), pair, &lift);
+                [Q::phasor(below), Q::phasor(above)]
+            }
+        };
+        for side in 0..2 {
+            let ((mut piece, offset), pixel) = (nearest(2 * pair + side), pixels(pair)[side]);
+            let mut phasor = phasors[side];
+            if let Some(dispersion) = dispersion {
+                piece = disperse(piece, dispersion);
+            }
+            if let Some(weights) = &weights {
+                phasor *= weights[pixel];
+            }
+            sums[pixel] = evaluate(piece, offset).mul_add(phasor, sums[pixel]);
+        }
+    }
+}
+
+/// Where in the strip a pair's pixels are.
+#[inline(always)]
+fn pixels(pair: usize) -> [usize; 2] {
+    [PAIRS - 1 - pair, PAIRS + pair]
+}
+
+/// A strip's heights, and its series in them.
+type Lift<'a, B> = Option<(&'a [F32<B>; STRIP], [[F32<B>; 2]; 6])>;
+
+/// Adds to a pair's bins (`PART` 0) or turns (`PART` 1) what their heights do. Bins are far less
+/// sensitive, and stop at second order along the strip.
+#[kernel(inline)]
+fn lifted<const PART: usize, B: Backend>(
+    mut level: [F32<B>; 2],
+    pair: usize,
+    lift: &Lift<'_, B>,
+) -> [F32<B>; 2] {
+    let Some((heights, terms)) = lift else { return level };
+    let c = |k: usize| terms[k][PART];
+    let [d, square, _] = DISTANCES[pair];
+    let even = if PART == 0 { c(0) } else { c(2).mul_add(F32::splat(square), c(0)) };
+    for side in 0..2 {
+        let (h, d) = (heights[pixels(pair)[side]], F32::splat([-d, d][side]));
+        let bend = if PART == 0 { c(3) } else { c(5).mul_add(h, c(4).mul_add(d, c(3))) };
+        level[side] = bend.mul_add(h, c(1).mul_add(d, even)).mul_add(h, level[side]);
+    }
+    level
+}
+
+/// A polynomial to `ORDER`, at the pixel of a pair that lies below the middle and the one above.
+#[kernel(helper)]
+fn at_pair<const ORDER: u8, B: Backend>(c: [F32<B>; 4], pair: usize) -> [F32<B>; 2] {
+    let (d, square) = (F32::splat(DISTANCES[pair][0]), F32::splat(DISTANCES[pair][1]));
+    let even = c[2].mul_add(if ORDER == 1 { F32::from(MID_SQUARE) } else { square }, c[0]);
+    let odd = if ORDER == 3 { c[3].mul_add(square, c[1]) } else { c[1] };
+    [(-odd).mul_add(d, even), odd.mul_add(d, even)]
+}
+
+/// The phasors of a phase that rises evenly along the strip. Each follows from the two before it by
+/// Chebyshev's recurrence, in two operations instead of a dozen or more.
+struct Recurrence<B: Backend> {
+    twice_cos: F32<B>,
+    before: [C32<B>; 2],
+    current: [C32<B>; 2],
+}
+
+impl<B: Backend> Recurrence<B> {
+    #[kernel(helper)]
+    fn new<Q: Tier>(turns: [F32<B>; 4]) -> Self {
+        // The recurrence magnifies any rounding that the two starting phases do not share.
+        let middle = turns[2].mul_add(MID_SQUARE, turns[0] - turns[0].round_ties_even());
+        let below = Q::phasor(turns[1].mul_add(-0.5, middle));
+        let above = Q::phasor(turns[1].mul_add(0.5, middle));
+        let twice_cos = 2.0 * (above * below.conj()).re;
+        Self { twice_cos, before: [above, below], current: [below, above] }
+    }
+
+    /// The phasors of each pair in turn.
+    #[kernel(helper)]
+    fn next(&mut self, pair: usize) -> [C32<B>; 2] {
+        let Self { twice_cos, before, current } = *self;
+        if pair > 0 {
+            let below = current[0].scale_add(twice_cos, -before[0]);
+            let above = current[1].scale_add(twice_cos, -before[1]);
+            (self.before, self.current) = (current, [below, above]);
+        }
+        self.current
+    }
+}
+
+/// Turns both phasors by a small angle, to first order.
+#[kernel(helper)]
+fn bend<B: Backend>([below, above]: [C32<B>; 2], radians: F32<B>) -> [C32<B>; 2] {
+    [below.mul_i().scale_add(radians, below), above.mul_i().scale_add(radians, above)]
+}

@@ -1,0 +1,98 @@
+//! Writes an image's files together, from memory or while it is formed.
+
+use super::{Format, Outputs, Product, Writer, sicd};
+use crate::{Error, Former, Image, Result, Signal};
+use num_complex::Complex32;
+use samebits::Buffer;
+use samebits_files::Staged;
+use std::io;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::thread::ScopedJoinHandle;
+
+/// The files of one image while they are written.
+struct Writers(Vec<(PathBuf, Box<dyn Writer>, Staged)>);
+
+impl Writers {
+    fn create(product: Product<'_>) -> Result<Self> {
+        let Outputs { files, .. } = product.outputs;
+        product.outputs.axes(Some(product.grid.axes()))?;
+        if files.iter().any(|&(_, format)| format == Format::Sicd) {
+            sicd::check(&product)?;
+        }
+        // The files most often share a disk.
+        let mut bytes = 0;
+        let start = |(path, format): &(PathBuf, Format)| {
+            let staged = Staged::create(path)?;
+            bytes += format.bytes(&product).map_err(failed(path))?;
+            staged.check_room(bytes)?;
+            let writer = format.writer(staged.handle()?, &product).map_err(failed(path))?;
+            Ok((path.clone(), writer, staged))
+        };
+        files.iter().map(start).collect::<Result<_>>().map(Self)
+    }
+
+    fn write_rows(&mut self, pixels: &[Complex32]) -> Result<()> {
+        self.0.iter_mut().try_for_each(|(path, to, _)| to.write_rows(pixels).map_err(failed(path)))
+    }
+
+    fn finish(self) -> Result<()> {
+        let finish = |(path, writer, staged): (PathBuf, Box<dyn Writer>, Staged)| {
+            writer.finish().map_err(failed(&path))?;
+            Ok(staged)
+        };
+        let staged = self.0.into_iter().map(finish).collect::<Result<Vec<_>>>()?;
+        Ok(Staged::commit_all(staged)?)
+    }
+}
+
+fn failed(path: &Path) -> impl Fn(io::Error) -> Error {
+    move |cause| samebits_files::Error::write(path, cause).into()
+}
+
+impl Former {
+    /// Forms the image of `signal` straight into files, so that it need not fit in memory.
+    ///
+    /// `progress` gets the share of the work that is done; `Break` gives [`Error::Cancelled`].
+    pub fn form_to<'a>(
+        &mut self,
+        signal: impl Into<Signal<'a>>,
+        outputs: &Outputs,
+        progress: impl FnMut(f64) -> ControlFlow<()>,
+    ) -> Result<()> {
+        let (collection, grid, settings) = self.subject();
+        let spent = outputs.memory(grid);
+        let writers = Writers::create(Product { collection, grid, settings, outputs })?;
+        // Each band is written while the next is formed.
+        std::thread::scope(|scope| {
+            let mut writing = Some(scope.spawn(|| Ok(writers)));
+            let wait = |writing: &mut Option<ScopedJoinHandle<'_, Result<Writers>>>| {
+                let thread = writing.take().expect("nothing is written after a failure");
+                thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            };
+            let mut write = |rows: &Buffer<Complex32>| {
+                let (mut writers, pixels) = (wait(&mut writing)?, rows.to_vec()?);
+                writing = Some(scope.spawn(move || writers.write_rows(&pixels).map(|()| writers)));
+                Ok(())
+            };
+            self.stream(signal.into(), spent, &mut write, progress)?;
+            wait(&mut writing)?.finish()
+        })
+    }
+}
+
+impl Image {
+    /// Writes the image to each of `paths`, in the formats that [`Outputs`] lists.
+    pub fn save(&self, paths: &[impl AsRef<Path>]) -> Result<()> {
+        self.save_to(&Outputs::new(paths, &[] as &[&Path])?)
+    }
+
+    /// The same, with more choices.
+    pub fn save_to(&self, outputs: &Outputs) -> Result<()> {
+        let Self { collection, grid, settings, pixels } = self;
+        let mut writers =
+            Writers::create(Product { collection, grid, settings: *settings, outputs })?;
+        writers.write_rows(pixels)?;
+        writers.finish()
+    }
+}
