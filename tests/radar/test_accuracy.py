@@ -130,3 +130,18 @@ def test_a_plane_far_from_the_ground_gives_way_to_constant_height(generate):
     points = surface.from_utm(command.pixel_places(extent, size)[chosen], level=True)
     options = {"grid": "utm", "extent": extent, "size": size, "window": "none"}
     check_accuracy(scene.path, scene.reference.image(points), chosen, {"standard": 75}, **options)
+
+
+def test_a_mast_in_a_fine_surface_model(generate):
+    """One post stands 60 m high, and only the pixels around it are judged."""
+    scene, cells = generate(noise(CASES["airborne"])), np.full((81, 81), 250.0)
+    cells[40, 40] += 60
+    dem = write_dem("dem.tif", CASES["airborne"].llh, cells, crs="EPSG:32616", metres=1)
+    for west in (-20.0, -21.0):
+        extent, size = (west, west + 39, -20, 19), (40, 40)
+        places = command.pixel_places(extent, size)
+        chosen = np.flatnonzero(np.abs(places).max(axis=1) <= 1)
+        points = scene.reference.surface.from_utm(places[chosen])
+        truth = scene.reference.image(points, terrain=Terrain(dem))
+        options = {"grid": "utm", "extent": extent, "size": size, "window": "none"}
+        check_accuracy(scene.path, truth, chosen, dem=dem, **options)

@@ -1,6 +1,8 @@
 """Which vectors reach which pixels: skipped vectors, the swath and the dwell."""
 
+import json
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,7 +12,7 @@ import command
 from cases import CASES, noise
 from generator.collection import Collection
 from generator.optional_blocks import add_support_array
-from judge import model
+from judge import measures, model
 from judge.reference import Channel
 from scenes import check_accuracy, sample_pixels
 
@@ -112,3 +114,21 @@ def test_a_dwell_time_array_overrides_the_polynomials(generate):
     root["Channel"]["Parameters"][0]["DwellTimes"].update({"DTAId": "table", "UseDTA": True})
     root["Dwell"]["DwellTime"][1]["DwellTimePoly"] = reference.dwell / 2
     check_pixels(collection.write("table.cphd"), reference)
+
+
+def test_pulses_from_one_end_of_a_strip_warn_and_keep_the_axes(generate):
+    path, axes = generate(CASES["stripmap"]).path, []
+    for pulses in (None, "0:30"):
+        result = command.form(path, grid="sicd", size=8, pulses=pulses)
+        assert ("no pulse in its dwell" in result.stderr) == bool(pulses), result.stderr
+        axes.append(json.loads(Path("image.json").read_text())["earth"]["axes_ecf"])
+    np.testing.assert_allclose(*axes, atol=1e-4)
+
+
+def test_height_counts_upward_from_left_handed_axes():
+    collection = Collection(noise(CASES["spotlight"]))
+    usual = command.image(collection.write("usual.cphd"), height=6, **GRID)
+    plane = collection.root["SceneCoordinates"]["ReferenceSurface"]["Planar"]
+    plane["uIAY"] = -plane["uIAY"]
+    mirrored = command.image(collection.write("mirrored.cphd"), height=6, **GRID)
+    assert measures.signal_to_error(mirrored[::-1], usual) >= 70

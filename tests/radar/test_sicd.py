@@ -9,6 +9,7 @@ from sarkit import wgs84
 
 import command
 from cases import CASES, noise
+from generator.collection import Collection
 from judge import measures, windows
 from judge.checkers import sicdcheck
 from judge.sicd import Sicd
@@ -146,3 +147,13 @@ def test_bandwidth_weighting_and_width_are_as_claimed(generate, case, window):
             weights = claims["WgtFunct"] / claims["WgtFunct"].max()
             expected = windows.weights(window, np.linspace(-0.5, 0.5, len(weights)))
             np.testing.assert_allclose(weights, expected / expected.max(), atol=0.03)
+
+
+def test_times_from_an_epoch_are_refused():
+    """No polynomial in such times could follow the track."""
+    collection = Collection(CASES["spotlight"])
+    for name in ("TxTime", "RcvTime"):
+        collection.pvps["HH"][name] += 1.7e9
+    for centre in collection.root["Dwell"]["CODTime"]:
+        centre["CODTimePoly"] = centre["CODTimePoly"] + 1.7e9
+    assert "TxTime" in command.refusal(collection.write("epoch.cphd"), "epoch.nitf", status=2)

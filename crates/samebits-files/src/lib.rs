@@ -1,5 +1,7 @@
 //! File plumbing that the samebits crates share: stored numbers, NumPy's `.npy` arrays, and outputs
 //! that appear whole or not at all.
+//!
+//! It serves only the other samebits crates, and may change in any release.
 
 mod bytes;
 mod error;

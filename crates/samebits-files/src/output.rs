@@ -101,7 +101,7 @@ impl Staged {
     }
 
     /// Waits for the data to reach the disk. Some file systems report a full disk no sooner.
-    pub fn sync(&self) -> Result<()> {
+    fn sync(&self) -> Result<()> {
         self.file.sync_data().map_err(|cause| Error::write(&self.path, cause))
     }
 

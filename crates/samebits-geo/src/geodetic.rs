@@ -4,7 +4,9 @@ use samebits::math::scalar::{atan2, cospi, sinpi};
 use std::f64::consts::PI;
 
 /// In metres.
-pub(crate) const EQUATORIAL_RADIUS: f64 = 6_378_137.0;
+pub const EQUATORIAL_RADIUS: f64 = 6_378_137.0;
+/// In metres.
+pub const POLAR_RADIUS: f64 = EQUATORIAL_RADIUS * (1.0 - FLATTENING);
 pub(crate) const FLATTENING: f64 = 1.0 / 298.257_223_563;
 pub(crate) const ECCENTRICITY_SQUARED: f64 = FLATTENING * (2.0 - FLATTENING);
 

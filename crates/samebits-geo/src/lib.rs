@@ -1,6 +1,8 @@
 //! Places on the Earth: WGS 84 coordinates, the UTM projection, height models and GeoTIFF maps.
 //!
 //! Every result has the same bits on every platform.
+//!
+//! It serves only the other samebits crates, and may change in any release.
 
 mod dem;
 mod geodetic;
@@ -8,5 +10,5 @@ pub mod geotiff;
 mod utm;
 
 pub use dem::Dem;
-pub use geodetic::Geodetic;
+pub use geodetic::{EQUATORIAL_RADIUS, Geodetic, POLAR_RADIUS};
 pub use utm::Utm;

@@ -2,7 +2,7 @@
 
 use super::imaging::Imaging;
 use crate::text::{counted, rounded};
-use crate::{Usage, note, values};
+use crate::{note, values};
 use anyhow::Result;
 use samebits_sar::{
     Autofocus, Axes, Collection, Error, Grid, GridRequest, Outputs, ReadOptions, Recording,
@@ -74,9 +74,7 @@ impl Form {
         let inputs: Vec<_> = self.files.iter().chain(&self.grid.dem).collect();
         let outputs = Outputs::new(&self.outputs, &inputs)?;
         let axes = outputs.axes(self.grid.grid)?;
-        if self.complex && axes != Axes::Utm {
-            return Err(Usage("`--complex` applies only to a .tif output".into()).into());
-        }
+        let outputs = if self.complex { outputs.complex()? } else { outputs };
         let memory = self.memory.unwrap_or_else(half_the_memory);
         let [first, end] = self.pulses.unwrap_or_default();
         let mut options = ReadOptions::default();
@@ -87,6 +85,7 @@ impl Form {
         let recording = Recording::open(&self.files, &options)?;
         let collection = recording.collection();
         let grid = self.grid.resolve(collection, axes, memory)?;
+        warn_of_gaps(collection, &self.grid.expected(collection).unwrap_or(grid.clone()));
 
         let chosen = collection.pulses().len() + recording.skipped();
         let pulses = format!("{}:{}", options.first_pulse, options.first_pulse + chosen);
@@ -94,7 +93,6 @@ impl Form {
         if let Some(name) = self.grid.dem.as_ref().and_then(|dem| dem.file_name()) {
             outputs = outputs.note("dem", name.display());
         }
-        let outputs = if self.complex { outputs.complex() } else { outputs };
 
         let device = self.imaging.open(collection, &grid)?;
         let job = self.imaging.job(&device, collection, &grid, &self.outputs);
@@ -122,6 +120,14 @@ fn half_the_memory() -> usize {
 }
 
 impl GridOptions {
+    /// The file's own image area, if the grid is only a box around it, whose corners may be empty.
+    fn expected(&self, collection: &Collection) -> Option<Grid> {
+        let boxed =
+            self.extent.is_none() && self.dem.is_none() && collection.acquisition().is_some();
+        let area = GridRequest::default().height(self.height).size([100; 2]);
+        boxed.then(|| area.resolve(collection).ok())?
+    }
+
     fn resolve(&self, collection: &Collection, axes: Axes, memory: usize) -> Result<Grid> {
         let request = GridRequest::default().axes(axes).height(self.height);
         let request = self.extent.map_or(request, |extent| request.extent(extent));
@@ -129,11 +135,6 @@ impl GridOptions {
         let request = self.spacing.map_or(request, |metres| request.spacing(metres));
         let mut grid = request.resolve(collection)?;
         if let Some(dem) = &self.dem {
-            if axes == Axes::Sicd {
-                let advice = "SICD's grid is a plane, and cannot follow `--dem`; write a .tif \
-                              with `--complex`, or give `--height` instead";
-                return Err(Usage(advice.into()).into());
-            }
             grid = grid.on_dem(dem, self.dem_offset.unwrap_or(0.0), memory)?;
             if self.dem_offset.is_none() {
                 note(format_args!(
@@ -150,11 +151,6 @@ impl GridOptions {
                     dem.display()
                 ));
             }
-        }
-        // The corners of a box around a file's own image area are expected to be empty.
-        let chosen = self.extent.is_some() || self.dem.is_some() || self.height != 0.0;
-        if chosen || collection.acquisition().is_none() {
-            warn_of_gaps(collection, &grid);
         }
         Ok(grid)
     }

@@ -73,14 +73,18 @@ impl Job<'_> {
 
         let names: Vec<_> = names.iter().map(|path| path.display().to_string()).collect();
         let [nx, ny] = grid.size();
+        let (pulses, work) = (collection.pulses().len(), collection.pixel_pulses(grid));
+        let each = (work / (nx * ny) as f64).round() as usize;
+        let dwell =
+            if each < pulses { format!(" ({each} in a pixel's dwell)") } else { String::new() };
         let summary = format!(
-            "{}: {nx} x {ny} pixels of {}, resolution {}, {}, on {device} in {} s, {} Gbp/s",
+            "{}: {nx} x {ny} pixels of {}, resolution {}, {}{dwell}, on {device} in {} s, {} Gbp/s",
             names.join(", "),
             lengths(grid.spacing()),
             resolution(collection.resolution(grid.centre(), settings.window)),
-            counted(collection.pulses().len() - former.skipped(), "pulse"),
+            counted(pulses - former.skipped(), "pulse"),
             rounded(seconds, 3),
-            rounded(collection.pixel_pulses(grid) / seconds / 1e9, 3),
+            rounded(work / seconds / 1e9, 3),
         );
         Ok((summary, former.skipped()))
     }

@@ -3,7 +3,7 @@
 use crate::error::require;
 use crate::model::grid::check_height;
 use crate::model::placement::{Terrain, outline};
-use crate::{Error, Grid, Result};
+use crate::{Axes, Error, Grid, Result};
 use samebits_geo::Dem;
 use std::path::Path;
 use std::sync::Arc;
@@ -12,7 +12,7 @@ impl Grid {
     /// Moves each pixel straight up or down to the height that a GeoTIFF gives there, plus `offset`.
     ///
     /// The sum is taken as metres above the WGS 84 ellipsoid. The file must cover the grid, and only
-    /// that part is read. It is refused if that needs more than `memory` bytes.
+    /// that part is read. It is refused if that needs more than half of `memory` bytes.
     pub fn on_dem(mut self, path: impl AsRef<Path>, offset: f64, memory: usize) -> Result<Self> {
         let (path, extent, height) = (path.as_ref(), self.extent(), self.height());
         check_height(offset)?;
@@ -21,6 +21,12 @@ impl Grid {
                 "`--dem` needs data that have a place on the Earth, as CPHD has".into(),
             ));
         };
+        require!(
+            placement.axes != Axes::Sicd,
+            Grid,
+            "SICD's grid is a plane, and cannot follow `--dem`; write a .tif with `--complex`, or \
+             give `--height` instead"
+        );
         let place = |[x, y]: [f64; 2]| placement.earth.geodetic(placement.point([x, y, height]));
         let edge: Vec<_> = outline(extent).map(place).collect();
         // The device gets a copy.

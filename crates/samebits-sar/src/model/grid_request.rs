@@ -3,8 +3,8 @@
 use super::grid::{check_extent, check_height, ends};
 use super::placement::{Axes, Placement};
 use super::{Collection, Grid, default_grid};
-use crate::Result;
 use crate::error::require;
+use crate::{Error, Result};
 use std::sync::Arc;
 
 /// A grid of which any part may be left to the data.
@@ -69,7 +69,12 @@ impl GridRequest {
             }
             (Some(Sampling::Spacing(metres)), None) => covering(area(), [metres; 2], self.height),
             (None, Some(extent)) => Grid::new(extent, at_least(extent, spacing()?), self.height),
-            (None, None) => covering(area(), spacing()?, self.height),
+            (None, None) => covering(area(), spacing()?, self.height).map_err(|cause| {
+                Error::Grid(format!(
+                    "the file's `ImageArea` cannot be imaged whole at full resolution ({cause}); \
+                     choose a part with `--extent`, or a `--spacing`"
+                ))
+            }),
         }?;
         placement.check_reach(grid.extent(), self.height)?;
         grid.placement = Some(Arc::new(placement));

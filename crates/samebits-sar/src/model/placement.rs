@@ -1,10 +1,10 @@
 //! Where on the Earth a grid's coordinates lead.
 
+use super::Collection;
 use super::earth::Earth;
 use super::frame::Frame;
 use super::surface::Surface;
 use super::vector::{Point, add, bounds, cross, dot, scale, subtract, unit};
-use super::{Collection, Pulse};
 use crate::error::require;
 use crate::{Error, Result};
 use samebits_geo::{Dem, Geodetic, Utm};
@@ -91,7 +91,7 @@ impl Placement {
                 })?;
                 Map::Utm { zone, origin: zone.project(centre), plane: level_plane(earth) }
             }
-            Axes::Sicd => Map::Surface(ground_plane(earth, collection.middle_at([0.0; 3]))?),
+            Axes::Sicd => Map::Surface(ground_plane(collection, earth)?),
         };
         Ok(Self { earth: earth.clone(), axes, map, centre, terrain: None })
     }
@@ -161,14 +161,17 @@ fn level_plane(earth: &Earth) -> Option<Frame> {
     let Surface::Plane(plane) = earth.surface else { return None };
     let height = |[x, y]: [f64; 2]| Geodetic::from_ecf(plane.outer([x, y, 0.0])).height;
     let level = |point| (height(point) - height([0.0; 2])).abs() <= MOST_STRAY;
-    let upward = dot(plane.axes[2], earth.frame.axes[2]) > 0.0;
-    (upward && outline(earth.area).all(level)).then_some(plane)
+    outline(earth.area).all(level).then_some(plane)
 }
 
-/// The plane through the scene centre whose x runs along the ground range of `pulse`.
-fn ground_plane(earth: &Earth, pulse: &Pulse) -> Result<Surface> {
-    let up = level_plane(earth).unwrap_or(earth.frame).axes[2];
-    let away = earth.frame.outer_direction(pulse.gradient([0.0; 3]));
+/// The plane through the scene centre whose x runs along the ground range there.
+fn ground_plane(collection: &Collection, earth: &Earth) -> Result<Surface> {
+    let (up, lit) = (level_plane(earth).unwrap_or(earth.frame).axes[2], collection.lit([0.0; 3]));
+    let number = lit.start + lit.len() / 2;
+    // Pulses chosen from elsewhere in a strip look at their own reference point in the same way.
+    let unlit = earth.pulses_within(earth.dwell_at([0.0; 3])).is_empty();
+    let point = if unlit { earth.vectors[number].reference } else { [0.0; 3] };
+    let away = earth.frame.outer_direction(collection.pulses()[number].gradient(point));
     let along = subtract(away, scale(up, dot(away, up)));
     require!(
         dot(along, along) > 1e-12,

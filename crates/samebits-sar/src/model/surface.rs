@@ -1,7 +1,7 @@
 //! A surface on the Earth, with coordinates of its own.
 
 use super::frame::Frame;
-use super::vector::{Point, cross};
+use super::vector::{Point, cross, dot};
 use samebits_geo::Geodetic;
 
 /// CPHD's two kinds of reference surface. Coordinates are metres along it and above it.
@@ -18,9 +18,11 @@ pub enum Surface {
 }
 
 impl Surface {
-    /// The plane through `origin` along two unit vectors at right angles.
+    /// The plane through `origin` along two unit vectors at right angles. Heights count away from
+    /// the Earth, whichever hand the two have.
     pub fn plane(origin: Point, x: Point, y: Point) -> Self {
-        Self::Plane(Frame { origin, axes: [x, y, cross(x, y)] })
+        let up = if dot(cross(x, y), origin) < 0.0 { cross(y, x) } else { cross(x, y) };
+        Self::Plane(Frame { origin, axes: [x, y, up] })
     }
 
     /// The Earth-centred position of a point.

@@ -4,6 +4,7 @@
 use super::earth::Earth;
 use super::vector::lane_dot;
 use samebits::prelude::*;
+use samebits_geo::{EQUATORIAL_RADIUS as EQUATORIAL, POLAR_RADIUS as POLAR};
 
 /// Refractivity falls by a factor of e over this height (ITU-R P.453).
 pub const SCALE_HEIGHT: f64 = 7350.0;
@@ -18,9 +19,6 @@ const FOOT: f64 = 0.3048;
 const LEAST_SINE: f64 = 0.052;
 /// No air is left above this many thousand feet.
 const TOP: f64 = 300.0;
-/// WGS 84's semi-axes.
-const EQUATORIAL: f64 = 6_378_137.0;
-const POLAR: f64 = EQUATORIAL * (1.0 - 1.0 / 298.257_223_563);
 
 /// The Earth in a local frame: its centre, its axis, and first in the last row its refractivity.
 pub type Globe<B> = [[F64<B>; 3]; 3];

@@ -69,7 +69,9 @@ impl Parts {
             });
             bytes[offset..offset + size].to_vec()
         };
+        // Without its declaration and its indentation, it is easier to alter.
         let xml = String::from_utf8(block("XML")).unwrap();
+        let xml: String = xml.lines().skip(1).map(str::trim).collect();
         let words =
             |record: &[u8]| record.as_chunks().0.iter().copied().map(f64::from_be_bytes).collect();
         let vectors =

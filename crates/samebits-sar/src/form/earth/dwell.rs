@@ -150,17 +150,21 @@ pub fn normalise(
     lost: &[bool],
     pixels: &mut Buffer<Complex32>,
 ) -> Result<()> {
-    let (earth, mut running) = (&scene.earth, [0.0; 2]);
+    // A band may not know of losses before its own pulses. Times in whole ticks sum exactly, so that
+    // those losses cancel.
+    const TICKS: f64 = (1 << 28) as f64;
+    let (earth, [start, end], mut running) = (&scene.earth, scene.earth.span(), [0.0; 2]);
+    let tick = (end - start) / TICKS;
     let mut sums = vec![running];
     sums.extend(earth.vectors.iter().zip(lost).map(|(vector, &lost)| {
         if !lost {
-            running = [running[0] + 1.0, running[1] + (vector.time - earth.span()[0])];
+            running = [running[0] + 1.0, running[1] + ((vector.time - start) / tick).round()];
         }
         running
     }));
     let run_bits = if scene.window == Window::None { 0 } else { 5 };
     let gain = headroom(lost.len()) as f32;
-    divide::launch(device, pixels, spans, &sums, run_bits, scene.shape, gain).run()
+    divide::launch(device, pixels, spans, &sums, run_bits, scene.shape, [gain, tick as f32]).run()
 }
 
 /// The weights are summed over runs of pulses, each taken at its mean time. Running sums of the
@@ -172,14 +176,14 @@ fn divide<B: Backend>(
     sums: Table<[F64<B>; 2]>,
     run_bits: Uniform<B>,
     shape: [F32<B>; 4],
-    gain: F32<B>,
+    [gain, tick]: [F32<B>; 2],
 ) {
     let (first, len) = (span[0].to_u32(), (span[1] - span[0]).to_u32());
     let start = (F32::from(0.0), sums.get(first));
     let (total, _) = (Uniform::from(1) << run_bits).fold(start, |(total, before), run| {
         let after = sums.get(first + ((len * (run + 1)) >> run_bits));
         let count = (after[0] - before[0]).to_f32();
-        let time = (after[1] - before[1]).to_f32() / count.max(1.0);
+        let time = (after[1] - before[1]).to_f32() * tick / count.max(1.0);
         (count.mul_add(window::<Rough, B>(shape, place(span, time)), total), after)
     });
     *pixel = total.gt(1e-3).select(*pixel * (1.0 / (total * gain)), C32::new(0.0, 0.0));

@@ -45,34 +45,34 @@ impl<'a> Plot<'a> {
     /// The plane of least squares through three by three heights.
     pub fn slope(&self) -> Slope {
         let mut sums = [0.0; 3];
-        for [i, j] in lattice(2) {
+        for [i, j] in lattice([2; 2]) {
             let height = self.height([i, j]);
             sums = [sums[0] + height, sums[1] + i * height, sums[2] + j * height];
         }
         [sums[0] / 9.0, sums[1] / (6.0 * self.reach[0]), sums[2] / (6.0 * self.reach[1])]
     }
 
-    /// Sampled twice in each of the DEM's cells, or else at every other pixel.
+    /// Sampled twice in each of the DEM's cells, or else at every pixel.
     fn relief(&self) -> Relief {
         let [height, by_i, by_j] = self.slope();
         let [by_i, by_j] = [by_i * self.reach[0], by_j * self.reach[1]];
         let cells = bounds(self.cells[1..].as_flattened().iter().map(|cells| cells.abs()))[1];
-        let steps = (4.0 * cells).ceil().min(self.reach[0]).max(3.0) as u32;
+        let steps = self.reach.map(|pixels| (4.0 * cells).ceil().min(2.0 * pixels).max(3.0) as u32);
         let lift = |[i, j]: [f64; 2]| (self.height([i, j]) - height - by_i * i - by_j * j).abs();
         Relief { lift: bounds(lattice(steps).map(lift))[1], climb: by_i.abs() + by_j.abs() }
     }
 }
 
 /// Points from -1 to 1 each way.
-fn lattice(steps: u32) -> impl Iterator<Item = [f64; 2]> {
-    let spread = move || (0..=steps).map(move |k| f64::from(2 * k) / f64::from(steps) - 1.0);
-    spread().flat_map(move |i| spread().map(move |j| [i, j]))
+fn lattice([along_i, along_j]: [u32; 2]) -> impl Iterator<Item = [f64; 2]> {
+    let spread = |steps: u32| (0..=steps).map(move |k| f64::from(2 * k) / f64::from(steps) - 1.0);
+    spread(along_i).flat_map(move |i| spread(along_j).map(move |j| [i, j]))
 }
 
 impl Relief {
     pub fn survey(earth: &Earth, terrain: &Terrain, tiling: &Tiling) -> Self {
-        /// For a crest between the samples.
-        const MARGIN: f64 = 1.5;
+        /// The samples catch at least half of a lone post that stands between them.
+        const MARGIN: f64 = 2.0;
         let most = tiling.each_centre(0..tiling.counts[1]).fold(Self::default(), |most, centre| {
             let Self { lift, climb } = Plot::new(earth, terrain, tiling, centre).relief();
             Self { lift: lift.max(most.lift), climb: climb.max(most.climb) }

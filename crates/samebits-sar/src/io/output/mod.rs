@@ -111,9 +111,11 @@ impl Outputs {
         Ok(Self { files, complex: false, notes: Vec::new() })
     }
 
-    /// Makes a GeoTIFF hold the complex pixels instead of their amplitude.
-    pub fn complex(self) -> Self {
-        Self { complex: true, ..self }
+    /// Makes a GeoTIFF hold the complex pixels instead of their amplitude. There must be one.
+    pub fn complex(self) -> Result<Self> {
+        let has_map = self.files.iter().any(|&(_, format)| format == Format::GeoTiff);
+        require!(has_map, Data, "`--complex` applies only to a .tif output");
+        Ok(Self { complex: true, ..self })
     }
 
     /// Adds a name and a value to the `.json` and the GeoTIFF, such as how the data were chosen.

@@ -91,6 +91,8 @@ impl<'a> Metadata<'a> {
 }
 
 fn used_pulses(apertures: &Apertures<'_>) -> Result<Range<usize>> {
+    /// Polynomials in later times lose the track to rounding.
+    const LATEST_SECONDS: f64 = 86_400.0;
     let at_scp = apertures.pulses([0.0; 2]);
     require!(
         at_scp.len() >= 2,
@@ -105,9 +107,10 @@ fn used_pulses(apertures: &Apertures<'_>) -> Result<Range<usize>> {
     let used = each.filter(|lit| !lit.is_empty()).fold(at_scp, join);
     let first = apertures.earth.vectors[used.start].times[0];
     require!(
-        first >= 0.0,
+        (0.0..=LATEST_SECONDS).contains(&first),
         Grid,
-        "SICD has no times before the collection's start, but a `TxTime` is {first}; {OTHER_FORMATS}"
+        "SICD needs times from 0 to {LATEST_SECONDS} s after the collection's start, but a `TxTime` \
+         is {first}; {OTHER_FORMATS}"
     );
     Ok(used)
 }

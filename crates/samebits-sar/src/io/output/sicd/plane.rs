@@ -22,12 +22,6 @@ pub struct Plane {
 
 impl Plane {
     pub fn new(grid: &Grid) -> Result<Self> {
-        require!(
-            grid.terrain().is_none(),
-            Grid,
-            "SICD holds only a plane, not pixels that follow a DEM: write a .tif, \
-             or use `--height` in place of `--dem`"
-        );
         let Some(Map::Surface(Surface::Plane(ground))) = grid.placement.as_ref().map(|on| on.map)
         else {
             return Err(Error::Grid(format!("SICD needs `--grid sicd`; {OTHER_FORMATS}")));
