@@ -133,7 +133,11 @@ def test_a_plane_far_from_the_ground_gives_way_to_constant_height(generate):
 
 
 def test_a_mast_in_a_fine_surface_model(generate):
-    """One post stands 60 m high, and only the pixels around it are judged."""
+    """One post stands 60 m high, and only the pixels around it are judged.
+
+    On its sides, the rounding of a northing to a nanometre is worth 97 dB, so `high` has no truth.
+    """
+    bounds = {quality: QUALITIES[quality] for quality in ("draft", "standard")}
     scene, cells = generate(noise(CASES["airborne"])), np.full((81, 81), 250.0)
     cells[40, 40] += 60
     dem = write_dem("dem.tif", CASES["airborne"].llh, cells, crs="EPSG:32616", metres=1)
@@ -144,4 +148,4 @@ def test_a_mast_in_a_fine_surface_model(generate):
         points = scene.reference.surface.from_utm(places[chosen])
         truth = scene.reference.image(points, terrain=Terrain(dem))
         options = {"grid": "utm", "extent": extent, "size": size, "window": "none"}
-        check_accuracy(scene.path, truth, chosen, dem=dem, **options)
+        check_accuracy(scene.path, truth, chosen, bounds, dem=dem, **options)

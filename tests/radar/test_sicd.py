@@ -155,5 +155,5 @@ def test_times_from_an_epoch_are_refused():
     for name in ("TxTime", "RcvTime"):
         collection.pvps["HH"][name] += 1.7e9
     for centre in collection.root["Dwell"]["CODTime"]:
-        centre["CODTimePoly"] = centre["CODTimePoly"] + 1.7e9
+        centre["CODTimePoly"] = [[centre["CODTimePoly"][0, 0] + 1.7e9]]
     assert "TxTime" in command.refusal(collection.write("epoch.cphd"), "epoch.nitf", status=2)
