@@ -292,6 +292,12 @@ mod tests {
         fn has_f64(&self) -> bool {
             false
         }
+        fn has_own_memory(&self) -> bool {
+            true
+        }
+        fn free_memory(&self) -> Result<usize, Failure> {
+            Ok(0)
+        }
         fn compile(&self, program: &Program) -> Result<Box<dyn Function>, Failure> {
             Err(Failure::Other(format!("compiled `{}`", program.name)))
         }
