@@ -51,7 +51,8 @@ def test_ctrl_c_leaves_the_folder_as_it_was(generate, output):
     line = command.command_line(
         "sar", "form", path, "-o", output, "-o", "out.png", size=6000, device="cpu"
     )
-    with subprocess.Popen(line, stderr=subprocess.PIPE) as process:
+    # A job in the background inherits a SIGINT that is ignored, which the command would respect.
+    with subprocess.Popen(["env", "--default-signal", *line], stderr=subprocess.PIPE) as process:
         try:
             deadline = time.monotonic() + 20
             while len(list(Path().iterdir())) == 1:
