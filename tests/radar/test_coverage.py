@@ -132,3 +132,14 @@ def test_height_counts_upward_from_left_handed_axes():
     plane["uIAY"] = -plane["uIAY"]
     mirrored = command.image(collection.write("mirrored.cphd"), height=6, **GRID)
     assert measures.signal_to_error(mirrored[::-1], usual) >= 70
+
+
+def test_a_gap_of_a_third_of_the_dwell_keeps_the_amplitude():
+    collection = Collection(noise(CASES["stripmap"]))
+    collection.pvps["HH"]["TxTime"][200:330] = np.nan
+    path, extent, size = collection.write("gap.cphd"), (-150, 150, -170, 170), (70, 170)
+    reference, chosen = Channel(path), sample_pixels(size)
+    points = reference.surface.from_data(command.pixel_places(extent, size)[chosen])
+    pixels = command.image(path, extent=extent, size=size, window="hann").ravel()[chosen]
+    gains = 20 * np.log10(np.abs(pixels / reference.image(points, "hann")))
+    assert np.abs(gains).max() < 0.05

@@ -18,9 +18,12 @@ def refractivity(root):
     return atmosphere.ellipsoid_refractivity(tropo["N0"], height)
 
 
-def dwell_places(times, cod, dwell):
-    """Where each vector lies in each point's widened dwell, which runs from -1/2 to 1/2."""
-    margin = (times[-1] - times[0]) / (len(times) - 1) / 2
+def dwell_places(times, cod, dwell, steps=None):
+    """Where each vector lies in each point's widened dwell, which runs from -1/2 to 1/2.
+
+    `steps` counts the pulse intervals from the first time to the last, if some vectors are missing.
+    """
+    margin = (times[-1] - times[0]) / (steps or len(times) - 1) / 2
     start = np.maximum(cod - dwell / 2, times[0])[:, None] - margin
     end = np.minimum(cod + dwell / 2, times[-1])[:, None] + margin
     return np.where(end > start, (times - start) / (end - start) - 0.5, 1.0)
@@ -44,6 +47,7 @@ class Channel:
         if "SIGNAL" in pvp.dtype.names:
             usable &= pvp["SIGNAL"] != 0
         self.signal, self.pvp = signal[usable], pvp[usable]
+        self.steps = np.ptp(np.flatnonzero(usable))
         if "AmpSF" in pvp.dtype.names:
             self.signal *= self.pvp["AmpSF"][:, None]
         self.sign, self.n0 = root["Global"]["SGN"], refractivity(root)
@@ -55,7 +59,8 @@ class Channel:
 
     def time_weights(self, points, window="none"):
         x, y, _ = self.surface.to_data(points).T
-        places = dwell_places(self.times, polyval2d(x, y, self.cod), polyval2d(x, y, self.dwell))
+        cod, dwell = polyval2d(x, y, self.cod), polyval2d(x, y, self.dwell)
+        places = dwell_places(self.times, cod, dwell, self.steps)
         return windows.weights(window, places)
 
     def frequency_weights(self, window):

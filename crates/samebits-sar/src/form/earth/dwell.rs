@@ -162,7 +162,9 @@ pub fn normalise(
         }
         running
     }));
-    let run_bits = if scene.window == Window::None { 0 } else { 5 };
+    // A run that straddles a gap is weighted wrongly, so gaps call for shorter runs.
+    let gaps = earth.vectors.windows(2).any(|two| two[1].time - two[0].time > 4.0 * earth.interval);
+    let run_bits = if scene.window == Window::None { 0 } else { 5 + 2 * u32::from(gaps) };
     let gain = headroom(lost.len()) as f32;
     divide::launch(device, pixels, spans, &sums, run_bits, scene.shape, [gain, tick as f32]).run()
 }
