@@ -23,11 +23,7 @@ pub fn extent(collection: &Collection, height: f64) -> Result<[f64; 4]> {
         collection.pulses().iter().all(|pulse| pulse.sees(square(half)))
             && !aliases_along_track(collection, square(half))
     };
-    let (mut good, mut bad) = (0.0, REACH * nearest_antenna(collection, [x, y, height]));
-    for _ in 0..40 {
-        let half = 0.5 * (good + bad);
-        *(if fits(half) { &mut good } else { &mut bad }) = half;
-    }
+    let good = bisect(REACH * nearest_antenna(collection, [x, y, height]), fits);
     require!(
         good > 0.0,
         Grid,
@@ -116,6 +112,16 @@ fn aliases_along_track(collection: &Collection, patch: Patch) -> bool {
         patch.corners().any(|corner| turns(corner).abs() > 0.5)
     });
     2 * aliased.count() > total
+}
+
+/// The largest number below `most` that fits, or zero.
+pub fn bisect(most: f64, fits: impl Fn(f64) -> bool) -> f64 {
+    let (mut good, mut bad) = (0.0, most);
+    for _ in 0..40 {
+        let middle = 0.5 * (good + bad);
+        *(if fits(middle) { &mut good } else { &mut bad }) = middle;
+    }
+    good
 }
 
 /// A positive length, rounded down to two significant digits.

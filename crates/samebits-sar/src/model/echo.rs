@@ -29,7 +29,10 @@ impl Model {
     pub fn new(earth: &Earth, pulses: &[Pulse]) -> Self {
         let apart = pulses.iter().any(|pulse| distance(pulse.tx, pulse.rx) > 1e-4 * pulse.r0);
         let in_air = earth.refractivity > 0.0 && earth.vectors.iter().any(|v| v.troposphere != 0.0);
-        Self { globe: troposphere::globe(earth), legs: u32::from(in_air) * (1 + u32::from(apart)) }
+        Self {
+            globe: troposphere::globe(&earth.frame, earth.refractivity),
+            legs: u32::from(in_air) * (1 + u32::from(apart)),
+        }
     }
 
     /// The file gives the troposphere's delay at the reference point, by a model that it does not
@@ -78,6 +81,12 @@ pub fn echo<B: Backend>(flight: Flight<B>, site: Site<B>, legs: Uniform<B>) -> [
     // The receiver moves on while a later echo catches up with it.
     let stretch = doppler / rates[1].mul_add(-1.0 / SPEED_OF_LIGHT, 1.0);
     [path * stretch, (rates[0] + rates[1]).mul_add(0.5, -reference_rate)]
+}
+
+/// The same for one echo, outside any kernel.
+#[kernel]
+pub fn one_echo<B: Backend>(flight: Flight<B>, site: Site<B>, legs: Uniform<B>) -> [F64<B>; 2] {
+    echo(flight, site, legs)
 }
 
 /// Out from the transmitter, and back to the receiver.

@@ -1,6 +1,6 @@
 //! Works out the pulses, the dwell and the image area of an overflight.
 
-use super::default_grid::two_digits;
+use super::default_grid::{bisect, two_digits};
 use super::dwell::{Dwell, Polynomial};
 use super::earth::{Earth, Vector};
 use super::frame::Frame;
@@ -175,8 +175,7 @@ impl Survey {
             (self.trajectories[0].at(time), scale(self.sweep, time));
         let air = |antenna| {
             let height = Geodetic::from_ecf(self.frame.outer(antenna)).height;
-            let axis = self.frame.local_direction([0.0, 0.0, 1.0]);
-            let globe = [self.frame.local([0.0; 3]), axis, [refractivity, 0.0, 0.0]];
+            let globe = troposphere::globe(&self.frame, refractivity);
             air_path::call(reference, globe, antenna, height) / SPEED_OF_LIGHT
         };
         // Each round gains as many digits as light is faster than the receiver.
@@ -262,14 +261,9 @@ fn ground_range(trajectory: &Trajectory) -> f64 {
     length([x, y, 0.0])
 }
 
-/// The largest number up to `most` that fits, by bisection; or zero.
+/// The largest number up to `most` that fits, or zero.
 fn largest(most: f64, fits: impl Fn(f64) -> bool) -> f64 {
-    let (mut good, mut bad) = (if fits(most) { most } else { 0.0 }, most);
-    for _ in 0..40 {
-        let middle = 0.5 * (good + bad);
-        *(if fits(middle) { &mut good } else { &mut bad }) = middle;
-    }
-    good
+    if fits(most) { most } else { bisect(most, fits) }
 }
 
 /// The metres that the troposphere adds between a point and an antenna at this height.

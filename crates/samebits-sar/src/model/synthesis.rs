@@ -1,8 +1,8 @@
 //! The samples of point scatterers on the Earth, a few pulses at a time.
 
 use super::earth::{Earth, Vector};
-use super::echo::{self, Flight, Model};
-use super::troposphere::{self, Site};
+use super::echo::{Model, one_echo};
+use super::troposphere;
 use super::{Pulse, Scatterer, Sign};
 use crate::error::require;
 use crate::{Result, SPEED_OF_LIGHT};
@@ -84,11 +84,6 @@ fn phase(pulse: &Pulse, vector: &Vector, [path, rate]: [f64; 2]) -> [f64; 3] {
         df * df * rate * square,
     ]
     .map(|turns| turns * f64::from(SIGN.value()))
-}
-
-#[kernel]
-fn one_echo<B: Backend>(flight: Flight<B>, site: Site<B>, legs: Uniform<B>) -> [F64<B>; 2] {
-    echo::echo(flight, site, legs)
 }
 
 /// Only the whole turns need double precision, since the samples are stored in single.

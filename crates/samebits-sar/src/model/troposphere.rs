@@ -1,7 +1,7 @@
 //! The path that the troposphere adds, by Altshuler's empirical model (AFCRL-71-0419, 1971), in
 //! the form that sarkit-processing uses.
 
-use super::earth::Earth;
+use super::frame::Frame;
 use super::vector::lane_dot;
 use samebits::prelude::*;
 use samebits_geo::{EQUATORIAL_RADIUS as EQUATORIAL, POLAR_RADIUS as POLAR};
@@ -26,9 +26,8 @@ pub type Globe<B> = [[F64<B>; 3]; 3];
 /// A point, its vertical, and first in the last row its height and refractivity.
 pub type Site<B> = [[F64<B>; 3]; 3];
 
-pub fn globe(earth: &Earth) -> [[f64; 3]; 3] {
-    let axis = earth.frame.local_direction([0.0, 0.0, 1.0]);
-    [earth.frame.local([0.0; 3]), axis, [earth.refractivity, 0.0, 0.0]]
+pub fn globe(frame: &Frame, refractivity: f64) -> [[f64; 3]; 3] {
+    [frame.local([0.0; 3]), frame.local_direction([0.0, 0.0, 1.0]), [refractivity, 0.0, 0.0]]
 }
 
 /// Near the ground, each surface of constant height is all but an ellipsoid, which gives the vertical.

@@ -3,11 +3,10 @@
 use super::fit::power;
 use super::plane::Plane;
 use crate::model::earth::Earth;
-use crate::model::echo::{Flight, Model, echo};
-use crate::model::troposphere::{Globe, site};
+use crate::model::echo::{Model, one_echo};
+use crate::model::troposphere::site;
 use crate::model::vector::{add, bounds, dot, scale};
 use crate::{Collection, Pulse, SPEED_OF_LIGHT, Window};
-use samebits::prelude::*;
 use std::ops::Range;
 
 /// The importance of a place that no pulse lights.
@@ -91,7 +90,8 @@ impl Apertures<'_> {
         let flight = model.flight(self.earth, &pulses[number], &self.earth.vectors[number]);
         let excess = |place| {
             let point = self.point(place);
-            path::call(flight, point, model.globe, model.legs) - 2.0 * pulses[number].range(point)
+            let [path, _] = one_echo::call(flight, site::call(point, model.globe), model.legs);
+            path - 2.0 * pulses[number].range(point)
         };
         let [bottom, top] = self.collection.band(number);
         let per_metre = 0.5 * (bottom + top) / SPEED_OF_LIGHT;
@@ -101,14 +101,4 @@ impl Apertures<'_> {
     fn point(&self, place: [f64; 2]) -> [f64; 3] {
         self.earth.frame.local(self.plane.ecf(place))
     }
-}
-
-#[kernel]
-fn path<B: Backend>(
-    flight: Flight<B>,
-    point: [F64<B>; 3],
-    globe: Globe<B>,
-    legs: Uniform<B>,
-) -> F64<B> {
-    echo(flight, site(point, globe), legs)[0]
 }
