@@ -5,12 +5,16 @@
 
 mod bytes;
 mod error;
+mod input;
 mod literal;
 pub mod npy;
 mod numbers;
 mod output;
+mod text;
 
 pub use bytes::Bytes;
 pub use error::{Error, Result};
+pub use input::open_file;
 pub use numbers::{Encoding, Kind, Numbers, element_count, names_complex_parts};
 pub use output::{Staged, abandon_staged, check_output, destination, extension};
+pub use text::{excerpt, quoted};

@@ -1,7 +1,7 @@
 //! NumPy's `.npy` arrays.
 
 use crate::literal::Literal;
-use crate::{Encoding, Error, Kind, Numbers, Result, element_count, names_complex_parts};
+use crate::{Encoding, Error, Kind, Numbers, Result, element_count, excerpt, names_complex_parts};
 use npyz::{AutoSerialize, WriterBuilder};
 use std::io::{self, Read, Write};
 
@@ -59,9 +59,9 @@ impl Header {
         })?;
         let dtype = header.get("descr").ok_or_else(|| damaged("it has no `descr`"))?;
         let (encoding, complex) = element(dtype).map_err(|advice| {
-            let dtype = dtype.source.replace(char::is_control, "\u{fffd}");
+            let dtype = excerpt(dtype.source);
             Error::Read(format!(
-                "its type {dtype:.200} is not an integer, float or complex type of up to 64 \
+                "its type {dtype} is not an integer, float or complex type of up to 64 \
                  bits{advice}"
             ))
         })?;

@@ -1,6 +1,6 @@
 //! The tags of a TIFF file, with faults put in words.
 
-use samebits_files::{Error, Result};
+use samebits_files::{Error, Result, excerpt, open_file};
 use std::fs::File;
 use std::io::{BufReader, Read};
 use std::path::Path;
@@ -18,13 +18,8 @@ pub(super) struct Tiff {
 
 impl Tiff {
     pub fn open(path: &Path) -> Result<Self> {
-        // Opening a pipe could wait forever.
-        let metadata = path.metadata().map_err(Error::unreadable)?;
-        if !metadata.is_file() {
-            return Err(Error::Read("it is a folder or a special file".into()));
-        }
-        let mut start = Vec::new();
-        let mut file = BufReader::new(File::open(path).map_err(Error::unreadable)?);
+        let (mut file, mut start) = (BufReader::new(open_file(path)?), Vec::new());
+        let len = file.get_ref().metadata().map_err(Error::unreadable)?.len();
         (&mut file).take(4).read_to_end(&mut start).map_err(Error::unreadable)?;
         let big_endian = match &start[..] {
             b"II*\0" | b"II+\0" => false,
@@ -32,7 +27,7 @@ impl Tiff {
             _ => return Err(Error::Read("it is not a GeoTIFF file".into())),
         };
         file.seek_relative(-4).map_err(Error::unreadable)?;
-        Ok(Self { decoder: Decoder::new(file).map_err(fault)?, big_endian, len: metadata.len() })
+        Ok(Self { decoder: Decoder::new(file).map_err(fault)?, big_endian, len })
     }
 
     pub fn integer(&mut self, tag: Tag) -> Result<Option<u64>> {
@@ -71,8 +66,8 @@ impl Tiff {
 pub(super) fn fault(error: TiffError) -> Error {
     match error {
         TiffError::IoError(error) => Error::unreadable(error),
-        TiffError::UnsupportedError(error) => Error::Read(error.to_string()),
-        _ => Error::Read(format!("its TIFF directory is damaged: {error}")),
+        TiffError::UnsupportedError(error) => Error::Read(excerpt(error)),
+        _ => Error::Read(format!("its TIFF directory is damaged: {}", excerpt(error))),
     }
 }
 

@@ -3,7 +3,7 @@
 use super::geokeys::{FOOT, GeoKeys, SURVEY_FOOT};
 use super::tags::Tiff;
 use crate::geotiff::codes::GDAL_METADATA;
-use samebits_files::{Encoding, Error, Kind, Result};
+use samebits_files::{Encoding, Error, Kind, Result, quoted};
 use tiff::tags::Tag;
 
 /// In metres. No ground lies further from the ellipsoid, so a value beyond this, such as -9999 or
@@ -69,7 +69,7 @@ fn item<'a>(metadata: &'a str, role: &str) -> &'a str {
 
 fn number(what: &str, text: &str) -> Result<Option<f64>> {
     let parsed = Some(text.trim()).filter(|text| !text.is_empty()).map(str::parse).transpose();
-    parsed.map_err(|_| Error::Read(format!("its {what}, {text:.40?}, is not a number")))
+    parsed.map_err(|_| Error::Read(format!("its {what}, {}, is not a number", quoted(text))))
 }
 
 fn named_unit(name: &str) -> Result<f64> {
@@ -78,6 +78,8 @@ fn named_unit(name: &str) -> Result<f64> {
     match lower.split([' ', '_']).next().unwrap_or_default() {
         "" | "m" | "metre" | "metres" | "meter" | "meters" | "unknown" | "unspecified" => Ok(1.0),
         _ if has(&["foot", "feet", "ft"]) => Ok(if has(&["us"]) { SURVEY_FOOT } else { FOOT }),
-        _ => Err(Error::Read(format!("its unit of height, {name:.40?}, is not metres or feet"))),
+        _ => {
+            Err(Error::Read(format!("its unit of height, {}, is not metres or feet", quoted(name))))
+        }
     }
 }

@@ -133,7 +133,8 @@ fn an_unusable_file_is_refused_by_cause() {
         (fixture("bad_lerc"), "LERC"),
         (fixture("bad_mercator"), "EPSG:3857"),
         (fixture("bad_no_system"), "no coordinate system"),
-        (fixture("bad_unit"), "\"cm\""),
+        (fixture("bad_long_unit"), "\u{fffd}\u{fffd}...`, is not metres"),
+        (fixture("bad_unit"), "`cm`"),
         (fixture("").with_file_name("make.py"), "not a GeoTIFF"),
         (fixture("").with_file_name(""), "a folder"),
     ] {

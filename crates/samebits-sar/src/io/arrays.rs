@@ -1,10 +1,10 @@
 //! Apertures from files of named arrays, which are read whole.
 
 use super::variables::Variables;
-use super::{Autofocus, array_form, gotcha, mat, mat_hdf5, npz, open_file, unreadable};
+use super::{Autofocus, array_form, gotcha, mat, mat_hdf5, npz, unreadable};
 use crate::error::require;
 use crate::{Error, PhaseHistory, Result};
-use samebits_files::Bytes;
+use samebits_files::{Bytes, open_file};
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 

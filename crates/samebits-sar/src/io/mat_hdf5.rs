@@ -8,7 +8,7 @@ use super::variables::Variables;
 use crate::error::require;
 use crate::{Error, Result};
 use hdf5_pure::{Dataset, Datatype, DatatypeByteOrder, FloatingPointLayout, Group};
-use samebits_files::{Encoding, Kind, element_count, names_complex_parts};
+use samebits_files::{Encoding, Kind, element_count, excerpt, names_complex_parts};
 use std::path::Path;
 
 /// Deflate can do no better, so an array that is larger still has a damaged shape.
@@ -157,7 +157,5 @@ fn encoding(datatype: &Datatype) -> Option<Encoding> {
 }
 
 fn damaged(cause: hdf5_pure::Error) -> Error {
-    // It may quote the file.
-    let cause = cause.to_string().replace(char::is_control, "\u{fffd}");
-    Error::Data(format!("its HDF5 data are truncated, damaged or unsupported ({cause:.200})"))
+    Error::Data(format!("its HDF5 data are truncated, damaged or unsupported ({})", excerpt(cause)))
 }

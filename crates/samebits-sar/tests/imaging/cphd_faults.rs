@@ -55,6 +55,7 @@ fn a_bad_element_is_named() {
     for (name, content, expected) in [
         ("DomainType", "TOA", "time domain"),
         ("DomainType", &"\u{9b}\n?".repeat(999), "`Global/DomainType`"),
+        ("DomainType", "a\u{202e}b\u{2028}c", "`a\u{fffd}b\u{fffd}c`"),
         ("SGN", "0", "`Global/SGN` is `0`"),
         ("Global", "", "`Global/DomainType` is missing"),
         ("Global", "<a>", "XML block is not well formed"),

@@ -1,9 +1,9 @@
 //! The lines of text that start a file, and place its blocks.
 
 use super::storage::Storage;
-use super::xml::quoted;
 use crate::error::require;
 use crate::{Error, Result};
+use samebits_files::quoted;
 use std::io::Read;
 use std::path::Path;
 

@@ -2,9 +2,10 @@
 
 use super::header::{Block, Header};
 use super::samples::SampleFormat;
-use super::xml::{Element, quoted};
+use super::xml::Element;
 use crate::error::require;
 use crate::{Collection, Error, Result};
+use samebits_files::quoted;
 
 const MAX_CHANNELS: usize = 1024;
 const MAX_PARAMETER_BYTES: usize = 1 << 16;

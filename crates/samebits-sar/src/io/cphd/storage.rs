@@ -1,7 +1,8 @@
 //! Reads parts of a large file, from any thread.
 
 use crate::Result;
-use crate::io::{open_file, unreadable};
+use crate::io::unreadable;
+use samebits_files::open_file;
 use std::fs::File;
 use std::io;
 use std::path::Path;

@@ -5,6 +5,7 @@ use super::storage::Storage;
 use crate::error::require;
 use crate::{Error, Result};
 use roxmltree::{Document, Node, ParsingOptions};
+use samebits_files::{excerpt, quoted};
 use std::fmt::Display;
 
 const MAX_BYTES: u64 = 1 << 24;
@@ -25,8 +26,7 @@ pub fn parse(text: &str) -> Result<Document<'_>> {
     check_nesting(text)?;
     let options = ParsingOptions { nodes_limit: MAX_NODES, ..<_>::default() };
     Document::parse_with_options(text, options).map_err(|error| {
-        let cause: String = error.to_string().chars().take(200).map(printable).collect();
-        Error::Data(format!("its XML block is not well formed: {cause}"))
+        Error::Data(format!("its XML block is not well formed: {}", excerpt(error)))
     })
 }
 
@@ -63,17 +63,6 @@ fn check_nesting(mut rest: &str) -> Result<()> {
         );
     }
     Ok(())
-}
-
-fn printable(c: char) -> char {
-    if c.is_control() { char::REPLACEMENT_CHARACTER } else { c }
-}
-
-/// A file's text, made short and safe for a message.
-pub fn quoted(text: &str) -> String {
-    const MOST: usize = 80;
-    let shown: String = text.chars().take(MOST).map(printable).collect();
-    format!("`{shown}{}`", if text.chars().count() > MOST { "..." } else { "" })
 }
 
 /// Names are matched whatever their namespace.

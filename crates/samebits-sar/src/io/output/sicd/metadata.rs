@@ -13,6 +13,7 @@ use crate::model::dwell::Polynomial;
 use crate::model::earth::Earth;
 use crate::model::vector::{bounds, length, subtract};
 use crate::{Error, Factoring, Result, Settings, Sign};
+use samebits_files::quoted;
 use samebits_geo::Geodetic;
 use std::ops::Range;
 
@@ -51,10 +52,13 @@ impl<'a> Metadata<'a> {
         let earth = collection.earth().ok_or_else(|| refuse("SICD needs a place on the Earth"))?;
         let (start, marking) = (&earth.acquisition.start, &earth.acquisition.classification);
         let start = Date::parse(start).ok_or_else(|| {
-            refuse(&format!("SICD needs a time in UTC, but `CollectionStart` is {start:?}"))
+            refuse(&format!("SICD needs a time in UTC, but `CollectionStart` is {}", quoted(start)))
         })?;
         let class = security::class(marking).ok_or_else(|| {
-            refuse(&format!("NITF has no security class for the `Classification` {marking:?}"))
+            refuse(&format!(
+                "NITF has no security class for the `Classification` {}",
+                quoted(marking)
+            ))
         })?;
 
         let apertures = Apertures { collection, earth, plane, cosines: settings.window.cosines() };
