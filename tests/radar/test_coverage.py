@@ -45,6 +45,7 @@ def test_flagged_and_unknown_vectors_are_counted(generate):
         ("samples", np.nan),
         ("samples", complex(0, np.inf)),
         ("SIGNAL", 0),
+        ("SIGNAL", 2),
         ("RcvVel", np.nan),
         ("SRPPos", np.inf),
         ("SCSS", np.nan),

@@ -88,7 +88,7 @@ fn both_signs_are_read() {
 fn unusable_vectors_are_skipped_and_counted() {
     let mut parts = Parts::usual(Ci4);
     let whole = parts.load();
-    let flag = |vector| f64::from_bits([1, 1, 0, 2][vector % 4]);
+    let flag = |vector| f64::from_bits([1, 1, 0, 3, 1, 1, 2, 1][vector % 8]);
     parts.add_parameter("SIGNAL", "I8", flag);
     *parts.word(2, "SCSS") = -1.0;
     *parts.word(0, "RcvVel") = f64::NAN;

@@ -232,8 +232,8 @@ impl Reader<'_> {
         require!(
             !rows.is_empty(),
             Data,
-            "none of vectors {}:{} can be used: each has `SIGNAL` = 0, or a parameter that is not \
-             finite",
+            "none of vectors {}:{} can be used: each has `SIGNAL` = 0 or 2, or a parameter that is \
+             not finite",
             numbers.start,
             numbers.end
         );

@@ -90,7 +90,9 @@ impl Offsets {
         let float = |offset: usize| f64::from_be_bytes(words[offset]);
         let values: [f64; WORDS] = std::array::from_fn(|k| float(self.required[k]));
         let scale = self.scale.map_or(1.0, float);
-        let has_signal = self.signal.is_none_or(|offset| words[offset] != [0; 8]);
+        // 0 marks samples that were zeroed, and 2 a pulse that was not sent. 3 only casts doubt.
+        let flag = self.signal.map_or(1, |offset| i64::from_be_bytes(words[offset]));
+        let has_signal = !matches!(flag, 0 | 2);
         let is_finite = scale.is_finite() && values.iter().all(|value| value.is_finite());
         (has_signal && is_finite).then(|| Parameters::from_words(values, scale))
     }
