@@ -85,6 +85,31 @@ fn both_signs_are_read() {
 }
 
 #[test]
+fn capellas_sign_and_an_area_in_pixels_are_put_right() {
+    let mut parts = Parts::usual(Cf8);
+    let read = |parts: &Parts| {
+        let history = parts.load();
+        let grid = GridRequest::default().size([2, 2]).resolve(history.collection()).unwrap();
+        (history.collection().sign(), grid.extent())
+    };
+    let (_, metres) = read(&parts);
+    parts.set("SGN", "1");
+    parts.set("X1Y1", "<X>-70</X><Y>-300</Y>");
+    parts.set("X2Y2", "<X>69</X><Y>300</Y>");
+    let (stated, mut capella) = ([-70.0, 69.0, -300.0, 300.0], parts.clone());
+    capella.set("CollectorName", "capella-radar-3");
+    assert_eq!(read(&capella), (Sign::Negative, stated));
+
+    for parts in [&mut parts, &mut capella] {
+        parts.set("FirstLine", "-70");
+        parts.set("FirstSample", "-300");
+    }
+    assert_eq!(read(&parts), (Sign::Positive, stated));
+    let (_, extent) = read(&capella);
+    assert!((0..4).all(|k| (extent[k] - metres[k]).abs() < 1e-6), "{extent:?}");
+}
+
+#[test]
 fn unusable_vectors_are_skipped_and_counted() {
     let mut parts = Parts::usual(Ci4);
     let whole = parts.load();

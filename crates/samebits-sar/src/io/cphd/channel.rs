@@ -7,7 +7,7 @@ use super::samples::SampleFormat;
 use super::storage::Storage;
 use super::vectors::Offsets;
 use super::xml::{self, Element};
-use super::{dwell, scene};
+use super::{capella, dwell, scene};
 use crate::error::{require, reserve};
 use crate::io::ReadOptions;
 use crate::model::collection::check_choice;
@@ -172,6 +172,8 @@ impl Reader<'_> {
         let centre = scene::centre(root)?;
         let frame = Earth::frame_at(centre);
         let (surface, area) = (scene::surface(root, centre)?, scene::area(root, channel)?);
+        let sign = capella::sign(root).unwrap_or(sign);
+        let area = capella::area(root, &surface, area).unwrap_or(area);
         let (refractivity, dwell) = (
             scene::refractivity(root, centre)?,
             dwell::read(root, channel, self.storage, self.header.support)?,

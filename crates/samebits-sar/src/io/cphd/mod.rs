@@ -3,6 +3,7 @@
 //! A file is a text header that places four blocks: XML, support arrays, per-vector parameters
 //! (PVPs) and the signal. A vector is a pulse, and every binary number is big-endian.
 
+mod capella;
 mod channel;
 mod dwell;
 mod header;
