@@ -122,8 +122,9 @@ fn map_fields(map: &Map) -> [Field; 4] {
     ]
 }
 
-/// XML has no way to write most control characters.
+/// XML has no way to write most control characters, nor the last two of the basic plane.
 fn escape(text: &str) -> String {
-    let text = text.replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), "\u{fffd}");
+    let barred = |c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}');
+    let text = text.replace(|c| barred(c) && !matches!(c, '\n' | '\t'), "\u{fffd}");
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }

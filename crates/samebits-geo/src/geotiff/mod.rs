@@ -50,7 +50,8 @@ impl Map {
     }
 }
 
-/// Where everything goes: the header with all directories first, and then the tiles.
+/// Where everything goes, in the order of a cloud-optimised GeoTIFF: the header with all directories,
+/// and then the tiles from the smallest overview to the image itself.
 struct Plan {
     big: bool,
     layouts: Vec<Layout>,
@@ -62,7 +63,7 @@ impl Plan {
         let mut layouts = Layout::pyramid(map.size, map.complex);
         // The header's length does not depend on the offsets in it. Tiles start on a disk page.
         let mut end = (header::header(map, &layouts, big).len() as u64).next_multiple_of(4096);
-        for layout in &mut layouts {
+        for layout in layouts.iter_mut().rev() {
             layout.start = end;
             end += layout.tiles() * layout.tile_bytes();
         }

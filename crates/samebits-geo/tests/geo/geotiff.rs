@@ -10,7 +10,8 @@ use tiff::decoder::{Decoder, DecodingResult};
 use tiff::tags::Tag;
 
 fn map(size: [usize; 2], complex: bool) -> Map {
-    let (utm, metadata) = (Utm::from_epsg(32733).unwrap(), vec![("A&B".into(), "<1>\0".into())]);
+    let (utm, metadata) =
+        (Utm::from_epsg(32733).unwrap(), vec![("A&B".into(), "<1>\0\u{ffff}".into())]);
     Map { utm, south_west: [4e5, 7e6], spacing: [0.5, 0.25], size, complex, metadata }
 }
 
@@ -71,7 +72,7 @@ fn the_tags_place_the_map() {
     assert_eq!(tie, [0.0, 0.0, 0.0, 399_999.75, 7_000_004.875, 0.0]);
     assert_eq!(decoder.get_tag_ascii_string(Tag::GdalNodata).unwrap(), "0");
     let metadata = decoder.get_tag_ascii_string(Tag::Unknown(42112)).unwrap();
-    assert!(metadata.contains("<Item name=\"A&amp;B\">&amp;lt;1&amp;gt;\u{fffd}</Item>"));
+    assert!(metadata.contains("<Item name=\"A&amp;B\">&amp;lt;1&amp;gt;\u{fffd}\u{fffd}</Item>"));
 
     let at = map.utm.unproject([4e5 + 0.5 * 11.0, 7e6 + 0.25 * 4.0], 0.0);
     let as_heights = Dem::read(file.path(), &[at], 1 << 20).unwrap();
@@ -97,6 +98,16 @@ fn overviews_keep_the_mean_power_of_the_pixels_with_data() {
     assert_eq!([half[1026], half[2051]], [amplitude(1, 0), amplitude(2050, 0)]);
     decoder.next_image().unwrap();
     assert_eq!((decoder.dimensions().unwrap(), decoder.more_images()), ((513, 1), false));
+}
+
+#[test]
+fn the_smallest_overview_is_stored_first() {
+    let mut decoder = decoder(&write(&map([2051, 3], false), 3));
+    let starts = [2, 1, 0].map(|image| {
+        decoder.seek_to_image(image).unwrap();
+        decoder.get_tag_u64_vec(Tag::TileOffsets).unwrap()[0]
+    });
+    assert!(starts.is_sorted(), "{starts:?}");
 }
 
 #[test]
