@@ -61,9 +61,13 @@ impl Raster {
             (2, 8 | 16 | 32 | 64) => Kind::Signed,
             (3, 16 | 32 | 64) => Kind::Float,
             (format, _) => {
-                let what = if format > 4 { "complex".into() } else { format!("{bits}-bit") };
+                let what = match format {
+                    1..=4 => format!("{bits}-bit numbers"),
+                    5 | 6 => "complex numbers".into(),
+                    _ => format!("the unknown sample format {format}"),
+                };
                 return Err(Error::Read(format!(
-                    "it holds {what} numbers, not integers or floats of 8, 16, 32 or 64 bits"
+                    "it holds {what}, not integers or floats of 8, 16, 32 or 64 bits"
                 )));
             }
         };

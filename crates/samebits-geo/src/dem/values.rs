@@ -20,7 +20,11 @@ pub(super) struct Values {
 
 impl Values {
     pub fn new(tiff: &mut Tiff, keys: &GeoKeys, encoding: Encoding) -> Result<Self> {
-        let mut no_data = number("no-data value", &tiff.text(Tag::GdalNodata)?)?;
+        let mut no_data = match tiff.text(Tag::GdalNodata)? {
+            // Older writers on Windows spell infinity and NaN as `1.#INF` and `1.#QNAN`.
+            text if text.contains("1.#") => Some(f64::NAN),
+            text => number("no-data value", &text)?,
+        };
         if (encoding.kind, encoding.size) == (Kind::Float, 4) {
             no_data = no_data.map(|value| (value as f32).into());
         }

@@ -143,6 +143,32 @@ fn an_unusable_file_is_refused_by_cause() {
     }
 }
 
+/// Reads a fixture after replacing some of its bytes.
+fn patched(name: &str, old: &[u8], new: &[u8]) -> Result<Dem, String> {
+    let mut bytes = std::fs::read(fixture(name)).unwrap();
+    let start = bytes.windows(old.len()).position(|window| window == old).unwrap();
+    bytes[start..][..old.len()].copy_from_slice(new);
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, bytes).unwrap();
+    Dem::read(file.path(), &whole(), PLENTY).map_err(|error| error.to_string())
+}
+
+#[test]
+fn the_undefined_sample_format_is_read_and_an_unknown_one_named() {
+    let field = |format: u8| [0x53, 1, 3, 0, 1, 0, 0, 0, format];
+    let with = |format| patched("same_plain", &field(2), &field(format));
+    assert_eq!(with(4).unwrap(), with(2).unwrap());
+    assert!(with(7).unwrap_err().contains("unknown sample format 7"));
+}
+
+#[test]
+fn a_no_data_value_may_be_spelled_as_on_windows() {
+    for text in [b"-1.#INF\0", b"1.#QNAN\0"] {
+        let dem = patched("void_infinite", b"-1234567", text).unwrap();
+        assert_eq!(dem.filled_share(), 72.0 / 360.0);
+    }
+}
+
 #[test]
 fn a_damaged_file_never_panics() {
     let mut random = fastrand::Rng::with_seed(2);
