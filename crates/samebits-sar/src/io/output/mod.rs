@@ -78,15 +78,21 @@ impl Format {
         }
     }
 
-    fn writer(self, file: File, product: &Product<'_>) -> io::Result<Box<dyn Writer>> {
-        match self {
+    /// `file` is to become the one at `path`.
+    fn writer(self, file: File, path: &Path, product: &Product<'_>) -> Result<Box<dyn Writer>> {
+        let writer = match self {
             Self::Npy => array::writer(file, product),
             Self::Json => array::description_writer(file, product),
             Self::Png => picture::writer(file, product),
             Self::GeoTiff => map::writer(file, product),
-            Self::Sicd => sicd::writer(file, product),
-        }
+            Self::Sicd => sicd::writer(file, &sicd::Metadata::new(product)?),
+        };
+        writer.map_err(failed(path))
     }
+}
+
+fn failed(path: &Path) -> impl Fn(io::Error) -> Error {
+    move |cause| samebits_files::Error::write(path, cause).into()
 }
 
 impl Outputs {

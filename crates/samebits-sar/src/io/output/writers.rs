@@ -1,12 +1,11 @@
 //! Writes an image's files together, from memory or while it is formed.
 
-use super::{Format, Outputs, Product, Writer, array, picture, sicd};
+use super::{Format, Outputs, Product, Writer, array, failed, picture};
 use crate::error::require;
 use crate::{Error, Former, Image, Result, Signal};
 use num_complex::Complex32;
 use samebits::Buffer;
 use samebits_files::Staged;
-use std::io;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::thread::ScopedJoinHandle;
@@ -25,16 +24,13 @@ impl ImageWriter {
     fn create(product: Product<'_>) -> Result<Self> {
         let Outputs { files, .. } = product.outputs;
         product.outputs.axes(Some(product.grid.axes()))?;
-        if files.iter().any(|&(_, format)| format == Format::Sicd) {
-            sicd::check(&product)?;
-        }
         // The files most often share a disk.
         let mut bytes = 0;
         let start = |(path, format): &(PathBuf, Format)| {
             let staged = Staged::create(path)?;
             bytes += format.bytes(&product).map_err(failed(path))?;
             staged.check_room(bytes)?;
-            let writer = format.writer(staged.handle()?, &product).map_err(failed(path))?;
+            let writer = format.writer(staged.handle()?, path, &product)?;
             Ok((path.clone(), writer, staged))
         };
         let files = files.iter().map(start).collect::<Result<_>>()?;
@@ -74,10 +70,6 @@ impl ImageWriter {
         let staged = self.files.into_iter().map(finish).collect::<Result<Vec<_>>>()?;
         Ok(Staged::commit_all(staged)?)
     }
-}
-
-fn failed(path: &Path) -> impl Fn(io::Error) -> Error {
-    move |cause| samebits_files::Error::write(path, cause).into()
 }
 
 impl Former {

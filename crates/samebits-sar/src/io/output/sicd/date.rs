@@ -18,11 +18,8 @@ impl<'a> Date<'a> {
         let digits = |text: &str| !text.is_empty() && text.bytes().all(|c| c.is_ascii_digit());
         let formed = whole.replace(|c: char| c.is_ascii_digit(), "0") == FORM
             && (fraction.is_empty() || fraction.strip_prefix('.').is_some_and(digits));
-        let ranges = [(5, 1..=12), (8, 1..=31), (11, 0..=23), (14, 0..=59), (17, 0..=59)];
-        let within = |(at, range): (usize, std::ops::RangeInclusive<u8>)| {
-            whole[at..at + 2].parse().is_ok_and(|number| range.contains(&number))
-        };
-        (formed && ranges.into_iter().all(within)).then_some(Self { whole, fraction })
+        let numbers: Vec<_> = whole.split(['-', 'T', ':']).flat_map(str::parse).collect();
+        (formed && exists(&numbers)).then_some(Self { whole, fraction })
     }
 
     pub fn exact(&self) -> String {
@@ -36,6 +33,17 @@ impl<'a> Date<'a> {
     /// `YYYYMMDDhhmmss`.
     pub fn digits(&self) -> String {
         self.whole.replace(['-', 'T', ':'], "")
+    }
+}
+
+/// Whether the calendar has this year, month, day, hour, minute and second.
+fn exists(numbers: &[u16]) -> bool {
+    let &[year @ 1.., month @ 1..=12, day @ 1.., ..24, ..60, ..60] = numbers else { return false };
+    let leap = year.is_multiple_of(if year.is_multiple_of(100) { 400 } else { 4 });
+    day <= match month {
+        2 => 28 + u16::from(leap),
+        4 | 6 | 9 | 11 => 30,
+        _ => 31,
     }
 }
 
@@ -55,5 +63,15 @@ mod tests {
         {
             assert!(Date::parse(text).is_none(), "{text}");
         }
+    }
+
+    #[test]
+    fn the_day_must_exist() {
+        let exists = |day| Date::parse(&format!("{day}T23:59:59Z")).is_some();
+        assert_eq!(["2024-02-29", "2000-02-29", "2025-12-31"].map(exists), [true; 3]);
+        assert_eq!(
+            ["2025-02-29", "2100-02-29", "2025-04-31", "0000-01-01"].map(exists),
+            [false; 4]
+        );
     }
 }

@@ -16,10 +16,11 @@ mod tracks;
 mod transpose;
 mod xml;
 
+pub use metadata::Metadata;
+
 use super::{Product, Writer};
-use crate::{Grid, Result};
+use crate::Grid;
 use baseband::Baseband;
-use metadata::Metadata;
 use num_complex::Complex32;
 use std::fs::File;
 use std::io;
@@ -28,23 +29,17 @@ use transpose::{Pixel, Transposer};
 /// Ends a refusal that no other grid would mend.
 const OTHER_FORMATS: &str = "a .tif or a .npy can hold the image";
 
-/// Says why SICD cannot describe the image, if it cannot.
-pub fn check(product: &Product<'_>) -> Result<()> {
-    Metadata::new(product).map(drop)
-}
-
 /// About the most bytes that the writer holds.
 pub fn memory(grid: &Grid) -> usize {
     let size = grid.size();
     transpose::memory(size) + 3 * size[0] * size_of::<Pixel>()
 }
 
-pub fn writer(mut file: File, product: &Product<'_>) -> io::Result<Box<dyn Writer>> {
-    let metadata = Metadata::new(product).map_err(io::Error::other)?;
-    let segments = nitf::write_all_but_pixels(&mut file, &metadata, &xml::document(&metadata))?;
-    let size = product.grid.size();
+pub fn writer(mut file: File, metadata: &Metadata<'_>) -> io::Result<Box<dyn Writer>> {
+    let segments = nitf::write_all_but_pixels(&mut file, metadata, &xml::document(metadata))?;
+    let size = metadata.plane.size;
     Ok(Box::new(Sicd {
-        baseband: Baseband::new(&metadata),
+        baseband: Baseband::new(metadata),
         line: vec![Pixel::default(); size[0]],
         transposer: Transposer::new(file, &segments, size[1], transpose::room(size)),
     }))
