@@ -84,7 +84,11 @@ fn fill(mut variables: Variables, path: &Path) -> Result<Variables> {
             true => mat_hdf5::read(path, &mut variables),
             false => mat::read(file, &mut variables),
         },
-        _ => Err(Error::Data("it is not CPHD, an .npz archive or a MAT file".into())),
+        _ => Err(Error::Data(
+            "it is not CPHD, an .npz archive or a MAT file of version 5 to 7.3; save arrays with \
+             NumPy's `savez`, or with `save -v7` in MATLAB or Octave"
+                .into(),
+        )),
     }?;
     Ok(variables)
 }

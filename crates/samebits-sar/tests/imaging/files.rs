@@ -156,7 +156,8 @@ fn faults_name_the_file_and_the_cause() {
         ("bad_empty_7_3.mat", "there are 0 pulses"),
         ("bad_struct_array_7_3.mat", "`data.fp`: it is a field of a struct array"),
         (".", "it is a folder"),
-        ("make.py", "not CPHD, an .npz archive or a MAT file"),
+        ("make.py", "not CPHD, an .npz archive or a MAT file of version 5 to 7.3"),
+        ("bad_version_4.mat", "`save -v7`"),
         ("absent.mat", "os error 2"),
     ] {
         let error = open(name).unwrap_err().to_string();
