@@ -38,7 +38,9 @@ impl<'a> Date<'a> {
 
 /// Whether the calendar has this year, month, day, hour, minute and second.
 fn exists(numbers: &[u16]) -> bool {
-    let &[year @ 1.., month @ 1..=12, day @ 1.., ..24, ..60, ..60] = numbers else { return false };
+    let &[year @ 1..=9999, month @ 1..=12, day @ 1..=31, ..24, ..60, ..60] = numbers else {
+        return false;
+    };
     let leap = year.is_multiple_of(if year.is_multiple_of(100) { 400 } else { 4 });
     day <= match month {
         2 => 28 + u16::from(leap),
