@@ -192,8 +192,8 @@ ACCESS = {
     cpp_names: """
 #include <complex>
 #define PAIR(Z, T, z, re, im) Z z = sb::detail::pair_of<T>::type{re, im}
-#define RE(T, z) reinterpret_cast<T *>(&z)[0]
-#define IM(T, z) reinterpret_cast<T *>(&z)[1]
+#define RE(T, z) sb::parts(z).re
+#define IM(T, z) sb::parts(z).im
 """,
 }
 ARITHMETIC = {

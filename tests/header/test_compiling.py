@@ -121,10 +121,18 @@ IS(C32, sb::native::cpown(C32{}, 2));
 IS(C32, sb_cexp(C32{}));
 IS(C32, sb_cexpf_fast(C32{}));
 IS(double, sb_carg_rough(C64{}));
+IS(C32, sb::mul(C32{}, sb::phasor(0.25f)));
+IS(C64, sb::div(C64{}, {1, 2}));
+IS(sb_complex, sb_cadd(sb_complex{}, C64{}));
+IS(sb_complexf, sb::parts(C32{}));
+template <class W, class = void> constexpr bool multiplies = false;
+template <class W> constexpr bool multiplies<W, decltype(void(sb::mul(C64{}, W{})))> = true;
+static_assert(multiplies<sb_complex> && !multiplies<sb_complexf> && !multiplies<C32>);
 int main() {
   const C64 z(3, 4);
   C64 w(sb::cis(0.0));
   w = sb_complex{0, 2};
+  if (sb::mul(z, sb::phasor(0.25)) != C64(-4, 3)) return 1;
   return !(sb_cmul(z, w) == C64(-8, 6) && sb_cabsf(C32(z)) == 5 && sb_conj_fast(z) == std::conj(z));
 }
 """

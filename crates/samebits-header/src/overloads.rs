@@ -68,7 +68,8 @@ fn globals(function: &Function) -> Vec<String> {
     precisions.filter(|_| takes_complex(function)).map(overload).collect()
 }
 
-/// A template that takes any complex class `Z`, and passes its parts to `callee`.
+/// A template that takes any complex class `Z`, and passes its parts to `callee`. A second complex
+/// argument may be of another class `W` of the same precision, such as the result of `cis`.
 fn for_class(function: &Function, name: &str, callee: &str, only_float: bool) -> String {
     let type_of = |complex| {
         move |kind| match kind {
@@ -79,9 +80,12 @@ fn for_class(function: &Function, name: &str, callee: &str, only_float: bool) ->
     };
     let result = result(function, type_of("Z"));
     let result = if only_float { &format!("sb::detail::if_float<T, {result}>") } else { result };
+    let parameters = parameters(function, type_of("const Z &"))
+        .replace(", const Z", ", const W")
+        .replace("& ", "&");
     format!(
-        "template <class Z, class T = sb::detail::real<Z>> SB_FUNCTION {result} {name}({}) {{ {} }}",
-        parameters(function, type_of("const Z &")).replace("& ", "&"),
-        forward(function, callee, Some("sb::detail::parts"))
+        "template <class Z, class W = Z, class T = sb::detail::both_real<Z, W>> \
+         SB_FUNCTION {result} {name}({parameters}) {{ {} }}",
+        forward(function, callee, Some("sb::parts"))
     )
 }

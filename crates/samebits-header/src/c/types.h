@@ -41,6 +41,10 @@ template <template <class> class Z, class T>
 struct real_of<Z<T>, decltype(void(some<Z<T>>().imag()))> { typedef T type; };
 template <class Z> using real = typename real_of<Z>::type;
 
+template <class T, class U> struct same {};
+template <class T> struct same<T, T> { typedef T type; };
+template <class Z, class W> using both_real = typename same<real<Z>, real<W>>::type;
+
 template <class Z> union storage {
   Z whole;
   SB_ANYWHERE storage() {}
@@ -58,7 +62,9 @@ template <class Z> SB_FUNCTION typename pair_of<real<Z>>::type parts(const Z &z)
   static_assert(sizeof(Z) == 2 * sizeof(real<Z>), "a complex number is two reals");
   return {reinterpret_cast<const real<Z> *>(&z)[0], reinterpret_cast<const real<Z> *>(&z)[1]};
 }
-} }
+}
+using detail::parts;
+}
 
 struct sb_complexf {
   float re, im;
