@@ -6,13 +6,15 @@ use samebits::{Device, DeviceRequest};
 use std::ffi::{CString, c_char, c_int};
 use std::process;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::thread::available_parallelism;
 
 /// A CPU's vector units and threads, or a GPU. Threads may share one.
 ///
 /// Where a function takes a device, NULL is the one that `SAMEBITS_DEVICE` names, or else `auto`.
 pub struct samebits_device {
-    request: DeviceRequest,
+    /// For `auto`, what may start a GPU.
+    auto: Option<DeviceRequest>,
     /// Zero for one a core.
     threads: usize,
     /// The device that was named, or the CPU for `auto`.
@@ -26,10 +28,24 @@ pub struct samebits_device {
     reopened: OnceLock<Box<samebits_device>>,
 }
 
-/// Whether an ancestor opened a device, and so may have kept the shared threads and the GPU drivers.
+/// Notes the first process that asks, and tells whether that was an ancestor of this one.
+fn an_ancestor_was(first: &AtomicU32) -> bool {
+    let this = process::id();
+    first.compare_exchange(0, this, Relaxed, Relaxed).is_err_and(|first| first != this)
+}
+
+/// Must come before any use of the shared threads. Tells whether an ancestor may have kept them.
 fn is_forked() -> bool {
-    static FIRST: OnceLock<u32> = OnceLock::new();
-    *FIRST.get_or_init(process::id) != process::id()
+    static FIRST: AtomicU32 = AtomicU32::new(0);
+    an_ancestor_was(&FIRST)
+}
+
+/// Must come before any use of a GPU's driver. Fails where that could hang.
+fn start_drivers() -> Result {
+    static FIRST: AtomicU32 = AtomicU32::new(0);
+    let cause = "GPU drivers do not survive a fork, and the parent of this process may have started \
+                 them; use the device `cpu`";
+    if an_ancestor_was(&FIRST) { Err(Failure::device(cause.into())) } else { Ok(()) }
 }
 
 /// What is in `cell`, which `make` fills first if it is empty.
@@ -41,23 +57,31 @@ fn kept<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
 }
 
 impl samebits_device {
-    fn open(request: DeviceRequest, threads: usize) -> Result<Self> {
+    fn open(name: Option<&str>, threads: usize) -> Result<Self> {
+        let variable = std::env::var_os("SAMEBITS_DEVICE").filter(|name| !name.is_empty());
+        let variable = variable.as_ref().map(|name| name.to_string_lossy());
+        let name = name.or(variable.as_deref()).unwrap_or("auto");
+        let (request, kind) = (Device::request().name(name), name.trim().to_ascii_lowercase());
+        if ["cuda", "opencl"].iter().any(|driver| kind.starts_with(driver)) {
+            start_drivers()?;
+        }
         let request = match (threads, is_forked()) {
             (0, false) => request,
             (0, true) => request.threads(available_parallelism().map_or(1, usize::from)),
             _ => request.threads(threads),
         };
         let first = request.clone().operations(0.0).open()?;
+        let auto = (kind == "auto").then_some(request);
         let (name, process) = (c_text(first.name()), process::id());
         let (started, reopened) = Default::default();
-        Ok(Self { request, threads, first, name, started, process, reopened })
+        Ok(Self { auto, threads, first, name, started, process, reopened })
     }
 
     /// Safe if `device` is null, or open for as long as the result is used.
     pub(crate) unsafe fn or_default<'a>(device: *const Self) -> Result<&'a Self> {
         static DEFAULT: OnceLock<samebits_device> = OnceLock::new();
         let device = match device.is_null() {
-            true => kept(&DEFAULT, || Self::open(Device::request(), 0))?,
+            true => kept(&DEFAULT, || Self::open(None, 0))?,
             // SAFETY: passed on to the caller.
             false => unsafe { pointer::one("device", device) }?,
         };
@@ -75,7 +99,7 @@ impl samebits_device {
                 format!("{name} was opened before a fork, and the child can use only `cpu`");
             return Err(Failure::device(cause));
         }
-        let reopen = || Self::open(Device::request().name(name), self.threads).map(Box::new);
+        let reopen = || Self::open(Some(name), self.threads).map(Box::new);
         kept(&self.reopened, reopen)?.in_this_process()
     }
 
@@ -86,8 +110,11 @@ impl samebits_device {
 
     /// For a job that needs `f64` and about this many operations.
     pub(crate) fn for_job(&self, operations: f64) -> Result<&Device> {
-        if self.first.is_cpu() && self.started.get().is_none() && !is_forked() {
-            let fastest = self.request.clone().needs_f64().operations(operations).open()?;
+        if let Some(request) = &self.auto
+            && self.started.get().is_none()
+            && start_drivers().is_ok()
+        {
+            let fastest = request.clone().needs_f64().operations(operations).open()?;
             if !fastest.is_cpu() {
                 self.started.get_or_init(|| fastest);
             }
@@ -107,12 +134,9 @@ pub unsafe extern "C" fn samebits_device_open(
     device: *mut *mut samebits_device,
 ) -> samebits_status {
     let open = || {
-        let mut request = Device::request();
         // SAFETY: the header's contract.
-        if let Some(name) = unsafe { pointer::text(name) } {
-            request = request.name(&name.to_string_lossy());
-        }
-        samebits_device::open(request, threads)
+        let name = unsafe { pointer::text(name) }.map(|name| name.to_string_lossy());
+        samebits_device::open(name.as_deref(), threads)
     };
     // SAFETY: the header's contract.
     guarded(|| unsafe { pointer::create("device", device, open) })
@@ -173,7 +197,12 @@ pub extern "C" fn samebits_device_at(index: usize) -> *const samebits_device_inf
     };
     let mut found = None;
     guarded(|| {
-        let list = LIST.get_or_init(|| samebits::devices().into_iter().map(describe).collect());
+        let list = kept(&LIST, || {
+            start_drivers()?;
+            // Describing a CPU starts the shared threads.
+            is_forked();
+            Ok(samebits::devices().into_iter().map(describe).collect())
+        })?;
         found = list.get(index);
         Ok(())
     });

@@ -110,7 +110,9 @@ pub struct samebits_form_options {
     pub context: *mut c_void,
 }
 
-impl Growing for samebits_form_options {}
+impl Growing for samebits_form_options {
+    const FIRST_SIZE: usize = std::mem::offset_of!(Self, context) + size_of::<usize>();
+}
 
 /// The options, checked.
 struct Request {

@@ -2,7 +2,7 @@
 
 use crate::math::samebits_complexf;
 use crate::pointer;
-use crate::status::{c_text, guarded, samebits_status};
+use crate::status::{c_text, guarded, in_c, samebits_status};
 use samebits_cli::sar::job::{GridOptions, Origin, Remark};
 use samebits_sar::Image;
 use std::ffi::{CString, c_char};
@@ -43,7 +43,7 @@ impl Formed {
             Remark::Note(text) => format!("note: {text}\n"),
             Remark::Warning(text) => format!("warning: {text}\n"),
         };
-        let remarks = c_text(&remarks.iter().map(line).collect::<String>());
+        let remarks = c_text(&in_c(&remarks.iter().map(line).collect::<String>()));
         let ([nx, ny], extent) = (image.grid().size(), image.grid().extent());
         let pixels = image.pixels().as_ptr().cast();
         let texts = [remarks, c_text(&image.factoring().to_string())];

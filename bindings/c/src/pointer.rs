@@ -97,8 +97,8 @@ pub(crate) unsafe fn destroy<T>(object: *mut T) {
 
 /// A struct without padding that starts with its own size, and in which zero is each default.
 pub(crate) trait Growing: Zeroable {
-    /// Its size in the first release. Once it has grown, this must be that number.
-    const FIRST_SIZE: usize = size_of::<Self>();
+    /// Its size in the first release: the end of what was then its last field.
+    const FIRST_SIZE: usize;
 }
 
 /// A struct from a program that may be older or newer than the library. Null gives the defaults.

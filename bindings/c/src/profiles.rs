@@ -37,7 +37,9 @@ pub struct samebits_profile_options {
     pub context: *mut c_void,
 }
 
-impl Growing for samebits_profile_options {}
+impl Growing for samebits_profile_options {
+    const FIRST_SIZE: usize = std::mem::offset_of!(Self, context) + size_of::<usize>();
+}
 
 /// Sums range profiles into pixels on the plane z = 0. With L the total number of bins and R half
 /// the two-way path to a pixel:

@@ -27,7 +27,9 @@ pub struct samebits_pulses {
     pub r0: *const f64,
 }
 
-impl Growing for samebits_pulses {}
+impl Growing for samebits_pulses {
+    const FIRST_SIZE: usize = std::mem::offset_of!(Self, r0) + size_of::<usize>();
+}
 
 /// Safe under the header's contract.
 pub(crate) unsafe fn read_pulses(pulses: *const samebits_pulses) -> Result<Vec<Pulse>> {

@@ -1,10 +1,12 @@
 //! From Rust's errors and panics to a status and a message.
 
+use samebits_cli::sar::job::respell;
 use std::cell::RefCell;
 use std::ffi::{CString, c_char};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-/// How a call ended. After a failure, `samebits_message` gives the cause.
+/// How a call ended. After a failure, `samebits_message` gives the cause. Later versions may add
+/// kinds of failure.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub enum samebits_status {
@@ -72,16 +74,28 @@ impl From<samebits_dubins::Error> for Failure {
 
 impl From<samebits_sar::Error> for Failure {
     fn from(error: samebits_sar::Error) -> Self {
-        use samebits_sar::Error::{Budget, Cancelled, Device, Read, Write};
+        use samebits_sar::Error::{Cancelled, Device, Read, Write};
         let status = match error {
+            _ if error.__lacks_memory() => SAMEBITS_ERROR_MEMORY,
             Device(error) => return error.into(),
             Read { .. } | Write { .. } => SAMEBITS_ERROR_FILE,
-            Budget { .. } => SAMEBITS_ERROR_MEMORY,
             Cancelled => SAMEBITS_ERROR_CANCELLED,
             _ => SAMEBITS_ERROR_ARGUMENT,
         };
-        Self(status, error.to_string())
+        Self(status, in_c(&error.to_string()))
     }
+}
+
+/// Names the command line's options as `samebits_form_options` does.
+pub(crate) fn in_c(message: &str) -> String {
+    respell(message, |name, value| match (name, value) {
+        ("pulses", _) => "`first_pulse` and `end_pulse`".into(),
+        // The library does not write these.
+        ("complex", _) => "`samebits sar form --complex`".into(),
+        (_, "") => format!("`{name}`"),
+        (_, number) if number.parse::<f64>().is_ok() => format!("`{name} = {number}`"),
+        _ => format!("`{name} = SAMEBITS_{}`", format!("{name}_{value}").to_uppercase()),
+    })
 }
 
 #[cfg(panic = "abort")]
@@ -106,8 +120,8 @@ pub(crate) fn guarded(body: impl FnOnce() -> Result) -> samebits_status {
         Ok(Err(failure)) => failure,
         Err(panic) => {
             let owned = panic.downcast_ref::<String>().map(String::as_str);
-            let cause = owned.or(panic.downcast_ref().copied()).unwrap_or("no cause given");
-            Failure(SAMEBITS_ERROR_INTERNAL, format!("a bug in samebits: {cause}"))
+            let cause = owned.or(panic.downcast_ref().copied()).unwrap_or("no message");
+            Failure(SAMEBITS_ERROR_INTERNAL, format!("samebits has a bug: {cause}"))
         }
     };
     // A thread that is ending has nowhere to keep it.
@@ -118,4 +132,21 @@ pub(crate) fn guarded(body: impl FnOnce() -> Result) -> samebits_status {
 /// Text for C, which would take a zero byte as its end.
 pub(crate) fn c_text(text: &str) -> CString {
     CString::new(text.replace('\0', "\\0")).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_becomes_a_status_and_a_message() {
+        let literal: fn() -> Result = || panic!("a literal");
+        let formatted = || panic!("{}", String::from("a\0string"));
+        let other = || std::panic::panic_any(7);
+        let cases = [(literal, "a literal"), (formatted, "a\\0string"), (other, "no message")];
+        for (body, cause) in cases {
+            assert!(matches!(guarded(body), SAMEBITS_ERROR_INTERNAL));
+            assert_eq!(MESSAGE.take().to_str(), Ok(&*format!("samebits has a bug: {cause}")));
+        }
+    }
 }

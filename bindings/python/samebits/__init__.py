@@ -6,7 +6,6 @@ import typing as _typing
 from ._devices import DeviceInfo as DeviceInfo
 from ._devices import devices as devices
 from ._math import *
-from ._native import Function as Function
 from ._native import __version__ as __version__
 from ._native import sum as sum
 

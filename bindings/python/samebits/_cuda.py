@@ -51,6 +51,8 @@ def call(
     size = math.prod(shape)
     inputs = [_Input(library, x, dtype, size) for x, _, dtype in arrays]
     views = [None if out is None else CudaArray(out) for out in outs]
+    if not all(view.writable for view in views if view):
+        raise ValueError(f"`out` of {name} is read-only, or its elements share their memory")
     for a, b in itertools.combinations(filter(None, views), 2):
         # Two strided arrays may interleave, as the parts of a complex array do.
         if _overlap(a, b) and (a.dense or b.dense or a.span == b.span):

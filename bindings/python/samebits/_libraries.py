@@ -62,6 +62,15 @@ class Library:
 class CuPy(Library):
     name, module, array_type = "CuPy", "cupy", "ndarray"
 
+    def plain(self, x: Any) -> Any:
+        # DLPack counts strides in elements, and CuPy would round these down.
+        if any(n > 1 and stride % x.itemsize for n, stride in zip(x.shape, x.strides, strict=True)):
+            raise ValueError(
+                f"an array of {x.dtype} has strides of {x.strides} bytes, which are not whole "
+                "elements; copy the array before taking this view of it"
+            )
+        return super().plain(x)
+
     def scope(self, like: Any) -> contextlib.AbstractContextManager[object]:
         device: contextlib.AbstractContextManager[object] = self.xp.cuda.Device(like.device.id)
         return device

@@ -1,9 +1,14 @@
 //! What surrounds every call from Python.
 
 use crate::error::{Error, Result};
+use pyo3::ffi::{PyObject, PyObject_Call};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::{Duration, Instant};
+
+/// Looking for signals takes the GIL, which a busy thread is slow to give up.
+pub const SIGNAL_INTERVAL: Duration = Duration::from_millis(100);
 
 /// Runs the body of a function that Python calls. A panic becomes a `RuntimeError`, and a
 /// flush-to-zero mode reaches neither `body` nor the Python code that it calls.
@@ -22,6 +27,51 @@ pub fn detached<T: Send>(py: Python<'_>, work: impl FnOnce() -> Result<T> + Send
     py.detach(|| guarded(work))
 }
 
+/// Lets Python handle its signals now and then, for a caller that has let go of the GIL.
+pub fn signal_checks() -> impl FnMut() -> PyResult<()> {
+    let mut checked = Instant::now();
+    move || {
+        if checked.elapsed() >= SIGNAL_INTERVAL {
+            Python::try_attach(|py| py.check_signals()).transpose()?;
+            checked = Instant::now();
+        }
+        Ok(())
+    }
+}
+
+/// Calls Python code that may run for long.
+///
+/// At exit, Python before 3.14 ends a daemon thread by unwinding its stack, and the process would
+/// abort when that reached our frames. Here the thread waits instead, as in later versions.
+pub fn python<'py>(
+    function: &Bound<'py, PyAny>,
+    args: &Bound<'py, PyTuple>,
+    kwargs: Option<&Bound<'py, PyDict>>,
+) -> PyResult<Bound<'py, PyAny>> {
+    struct WaitForExit;
+    impl Drop for WaitForExit {
+        fn drop(&mut self) {
+            loop {
+                std::thread::park();
+            }
+        }
+    }
+    type Object = *mut PyObject;
+    type Declared = unsafe extern "C" fn(Object, Object, Object) -> Object;
+    type Unwinding = unsafe extern "C-unwind" fn(Object, Object, Object) -> Object;
+    let kwargs = kwargs.map_or(std::ptr::null_mut(), Bound::as_ptr);
+    // SAFETY: The two types differ only in allowing an unwind. The objects are alive and of the right
+    // types, and the call returns a new reference, or null with an exception.
+    unsafe {
+        // The optimiser must not see the declaration, which rules an unwind out.
+        let call = std::hint::black_box(std::mem::transmute::<Declared, Unwinding>(PyObject_Call));
+        let unwound = WaitForExit;
+        let result = call(function.as_ptr(), args.as_ptr(), kwargs);
+        std::mem::forget(unwound);
+        Bound::from_owned_ptr_or_err(function.py(), result)
+    }
+}
+
 /// Calls `function` rounding to nearest and with subnormals, then restores the thread's mode.
 #[pyfunction]
 #[pyo3(signature = (function, /, *args, **kwargs))]
@@ -30,5 +80,5 @@ pub fn with_standard_floats<'py>(
     args: &Bound<'py, PyTuple>,
     kwargs: Option<&Bound<'py, PyDict>>,
 ) -> Result<Bound<'py, PyAny>> {
-    guarded(|| Ok(function.call(args, kwargs)?))
+    guarded(|| Ok(python(function, args, kwargs)?))
 }

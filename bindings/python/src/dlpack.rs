@@ -14,6 +14,8 @@ use std::ffi::c_void;
 const LEGACY_STREAM: i32 = 1;
 const CUDA: i32 = 2;
 const CUDA_MANAGED: i32 = 13;
+const READ_ONLY: u64 = 1;
+const IS_COPIED: u64 = 2;
 
 /// `DLTensor`, with which the old `DLManagedTensor` starts.
 #[repr(C)]
@@ -56,6 +58,10 @@ pub struct CudaArray {
     /// Whether it is contiguous in row-major order, and aligned as our kernels need.
     #[pyo3(get)]
     dense: bool,
+    /// Whether the array would get what is written to each element: it is not read-only or a copy,
+    /// and repeats no element.
+    #[pyo3(get)]
+    writable: bool,
     /// The first byte of any element, and the one after the last.
     #[pyo3(get)]
     span: (u64, u64),
@@ -69,18 +75,19 @@ impl CudaArray {
             let capsule = export(array)?;
             // SAFETY: A capsule's name says what it points to, and the capsule keeps that alive.
             unsafe {
-                let tensor = match capsule.is_valid_checked(Some(c"dltensor")) {
-                    true => capsule.pointer_checked(Some(c"dltensor"))?.cast::<Tensor>().as_ref(),
+                let (tensor, flags) = match capsule.is_valid_checked(Some(c"dltensor")) {
+                    true => (capsule.pointer_checked(Some(c"dltensor"))?.cast().as_ref(), 0),
                     false => {
                         let pointer = capsule.pointer_checked(Some(c"dltensor_versioned"))?;
                         let major = pointer.cast::<u32>().read();
                         if major != 1 {
                             return Err(Error::kind(format!("DLPack {major} is not supported")));
                         }
-                        &pointer.cast::<Versioned>().as_ref().tensor
+                        let Versioned { tensor, flags, .. } = pointer.cast().as_ref();
+                        (tensor, *flags)
                     }
                 };
-                Self::describe(tensor, capsule.unbind())
+                Self::describe(tensor, flags, capsule.unbind())
             }
         })
     }
@@ -106,7 +113,7 @@ fn export<'py>(array: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyCapsule>> {
 impl CudaArray {
     /// # Safety
     /// `tensor` must follow DLPack.
-    unsafe fn describe(tensor: &Tensor, capsule: Py<PyCapsule>) -> Result<Self> {
+    unsafe fn describe(tensor: &Tensor, flags: u64, capsule: Py<PyCapsule>) -> Result<Self> {
         if ![CUDA, CUDA_MANAGED].contains(&tensor.device_type) {
             let kind = tensor.device_type;
             return Err(Error::kind(format!("DLPack's device type {kind} is not CUDA")));
@@ -114,7 +121,7 @@ impl CudaArray {
         let size = (usize::from(tensor.bits) * usize::from(tensor.lanes)).div_ceil(8);
         let address = tensor.data as u64 + tensor.byte_offset;
         let (mut len, mut dense) = (1, address.is_multiple_of(size as u64));
-        let (mut first, mut last) = (0, 0);
+        let (mut first, mut last, mut repeats) = (0, 0, false);
         for axis in (0..tensor.ndim as usize).rev() {
             // SAFETY: Both have an entry for each axis.
             let (extent, stride) = unsafe {
@@ -122,13 +129,15 @@ impl CudaArray {
                 (*tensor.shape.add(axis), stride)
             };
             dense &= extent == 1 || stride == len;
+            repeats |= extent > 1 && stride == 0;
             len *= extent;
             *(if stride < 0 { &mut first } else { &mut last }) += stride * (extent - 1);
         }
         let byte = |element: i64| address.wrapping_add_signed(element * size as i64);
         let span = if len == 0 { (0, 0) } else { (byte(first), byte(last + 1)) };
         let (ordinal, dense, len) = (tensor.device_id, dense || len == 0, len as usize);
-        Ok(Self { _capsule: capsule, ordinal, address, len, size, dense, span })
+        let writable = len == 0 || !(repeats || flags & (READ_ONLY | IS_COPIED) != 0);
+        Ok(Self { _capsule: capsule, ordinal, address, len, size, dense, writable, span })
     }
 
     /// The number of elements.

@@ -4,6 +4,7 @@
 use crate::call;
 use crate::devices::Choice;
 use crate::error::{Error, Result};
+use crate::process::Process;
 use bytemuck::{cast_slice, cast_slice_mut};
 use numpy::prelude::*;
 use numpy::{Element, PyArray1, PyReadonlyArrayDyn, PyReadwriteArrayDyn, PyUntypedArray};
@@ -11,7 +12,7 @@ use pyo3::exceptions::PyMemoryError;
 use pyo3::prelude::*;
 use samebits_dubins::{self as dubins, Direction, Index, Neighbor, Path, Precision};
 use std::num::NonZero;
-use std::sync::{PoisonError, RwLock};
+use std::sync::{Mutex, PoisonError, RwLock, TryLockError};
 
 /// The copy to a GPU takes longer than the arithmetic on a CPU, so `auto` should stay there.
 const OPERATIONS: f64 = 0.0;
@@ -112,8 +113,12 @@ fn dubins_sample<'py>(
     })
 }
 
-/// The lock is taken only without the GIL, so that waiting for it cannot deadlock.
-struct Shared<T>(RwLock<Index<T>>);
+struct Shared<T> {
+    /// It is waited for only without the GIL, so that cannot deadlock.
+    index: RwLock<Index<T>>,
+    /// Whose threads may hold that lock. This one is held only with the GIL.
+    process: Mutex<Process>,
+}
 
 /// The distances and ids of neighbours.
 type Found<'py> = (Bound<'py, PyAny>, Bound<'py, PyArray1<isize>>);
@@ -121,18 +126,35 @@ type Found<'py> = (Bound<'py, PyAny>, Bound<'py, PyArray1<isize>>);
 impl<T: Precision + Element> Shared<T> {
     fn new(radius: T, threads: Option<NonZero<usize>>) -> Result<Self> {
         let index = threads.into_iter().fold(Index::new(radius)?, Index::with_threads);
-        Ok(Self(RwLock::new(index)))
+        Ok(Self { index: RwLock::new(index), process: Process::current().into() })
+    }
+
+    /// The lock, unless a thread that a fork left behind would keep the caller waiting for ever.
+    fn lock(&self, _: Python, to_add: bool) -> Result<&RwLock<Index<T>>> {
+        let mut process = self.process.lock().unwrap_or_else(PoisonError::into_inner);
+        if *process != Process::current() {
+            if !matches!(self.index.try_write(), Err(TryLockError::WouldBlock)) {
+                *process = Process::current();
+            } else if to_add || matches!(self.index.try_read(), Err(TryLockError::WouldBlock)) {
+                return Err(Error::runtime(
+                    "another thread was using this Index when the process forked; fork while it is \
+                     idle, or use multiprocessing's 'spawn' or 'forkserver' method",
+                ));
+            }
+        }
+        Ok(&self.index)
     }
 
     fn view<R: Send>(&self, py: Python, look: impl FnOnce(&Index<T>) -> R + Send) -> Result<R> {
-        call::detached(py, || Ok(look(&self.0.read().unwrap_or_else(PoisonError::into_inner))))
+        let index = self.lock(py, false)?;
+        call::detached(py, || Ok(look(&index.read().unwrap_or_else(PoisonError::into_inner))))
     }
 
     fn add(&self, array: &Array) -> Result<usize> {
         let poses = read::<T>(array)?;
-        let poses = cast_slice(flat(&poses)?);
+        let (poses, index) = (cast_slice(flat(&poses)?), self.lock(array.py(), true)?);
         call::detached(array.py(), || {
-            Ok(self.0.write().unwrap_or_else(PoisonError::into_inner).add(poses)?.start)
+            Ok(index.write().unwrap_or_else(PoisonError::into_inner).add(poses)?.start)
         })
     }
 

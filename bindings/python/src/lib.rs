@@ -27,7 +27,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add_function(wrap_pyfunction!(command, module)?)?;
     module.add_function(wrap_pyfunction!(call::with_standard_floats, module)?)?;
-    process::watch_forks(module)?;
+    process::watch(module)?;
     devices::register(module)?;
     module.add_class::<dlpack::CudaArray>()?;
     math::register(module)?;

@@ -1,5 +1,5 @@
 //! What a fork takes away: the child has no thread but the one that forked, so neither thread pools
-//! nor GPU drivers work in it.
+//! nor GPU drivers work in it. An exit takes daemon threads away too.
 
 use crate::error::{Error, Result};
 use pyo3::prelude::*;
@@ -44,8 +44,17 @@ fn after_fork() {
     DRIVERS_LOST.store(DRIVERS_STARTED.load(Relaxed), Relaxed);
 }
 
-pub fn watch_forks(module: &Bound<'_, PyModule>) -> PyResult<()> {
+/// Removes the unfinished files of daemon threads. A child must leave those of its parent.
+extern "C" fn after_exit() {
+    if !Process::current().is_forked() {
+        samebits_files::abandon_staged();
+    }
+}
+
+pub fn watch(module: &Bound<'_, PyModule>) -> PyResult<()> {
     let py = module.py();
+    // SAFETY: We hold the GIL, and the function, which is never unloaded, does not use Python.
+    unsafe { pyo3::ffi::Py_AtExit(Some(after_exit)) };
     if cfg!(unix) {
         let hook = [("after_in_child", wrap_pyfunction!(after_fork, module)?)].into_py_dict(py)?;
         py.import("os")?.call_method("register_at_fork", (), Some(&hook))?;

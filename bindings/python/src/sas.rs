@@ -8,12 +8,9 @@ use pyo3::prelude::*;
 use samebits::prelude::*;
 use samebits_sas::orientation::{jitter, orient};
 use samebits_sas::{Model, Q};
-use std::time::{Duration, Instant};
 
 const OPERATIONS_PER_TERM: f64 = 40.0;
 const OPERATIONS_PER_ORIENTATION: f64 = 200.0;
-/// Looking for signals takes the GIL, which a busy thread is slow to give up.
-const SIGNAL_INTERVAL: Duration = Duration::from_millis(100);
 
 impl From<samebits_sas::Error> for Error {
     fn from(error: samebits_sas::Error) -> Self {
@@ -74,12 +71,9 @@ fn sas_intensity<'py>(
         let device =
             Choice::new(device, threads)?.open(py, OPERATIONS_PER_TERM * model.work(q)?)?;
         let intensity = call::detached(py, || {
-            let (mut looked, mut raised) = (Instant::now(), None);
+            let (mut check, mut raised) = (call::signal_checks(), None);
             let result = model.intensity_until(&device, q, &mut || {
-                if looked.elapsed() >= SIGNAL_INTERVAL {
-                    raised = Python::try_attach(|py| py.check_signals().err()).flatten();
-                    looked = Instant::now();
-                }
+                raised = raised.take().or_else(|| check().err());
                 raised.is_some()
             });
             raised.map_or_else(|| Ok(result?), |error| Err(error.into()))

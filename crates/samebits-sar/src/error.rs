@@ -15,6 +15,7 @@ pub enum Error {
 
     /// A file could not be read, or its contents are at fault.
     #[error("{}: {cause}", path.display())]
+    #[non_exhaustive]
     Read {
         /// The file.
         path: PathBuf,
@@ -24,6 +25,7 @@ pub enum Error {
 
     /// A file could not be written. Whatever had its name is unchanged.
     #[error("cannot write {}: {cause}", path.display())]
+    #[non_exhaustive]
     Write {
         /// The file.
         path: PathBuf,
@@ -67,8 +69,30 @@ pub enum Error {
 }
 
 impl Error {
-    pub(crate) fn read(path: &Path, cause: impl ToString) -> Self {
+    /// A fault in the file at `path`, as a [`Source`](crate::Source) may find.
+    pub fn read(path: &Path, cause: impl ToString) -> Self {
         Self::Read { path: path.into(), cause: cause.to_string() }
+    }
+
+    /// For the bindings: whether memory ran out, or too little was allowed. The readers keep only
+    /// the text of a cause.
+    #[doc(hidden)]
+    pub fn __lacks_memory(&self) -> bool {
+        match self {
+            Self::Budget { .. } | Self::Device(samebits::Error::OutOfMemory { .. }) => true,
+            Self::Read { cause, .. } | Self::Data(cause) => {
+                cause.contains("`--memory`") || cause.contains("has no room")
+            }
+            _ => false,
+        }
+    }
+
+    /// For the bindings: the file, and the system's number and words for what is wrong with it.
+    #[doc(hidden)]
+    pub fn __system_fault(&self) -> Option<(&Path, i32, &str)> {
+        let (Self::Read { path, cause } | Self::Write { path, cause }) = self else { return None };
+        let (text, rest) = cause.split_once(" (os error ")?;
+        Some((path, rest.split_once(')')?.0.parse().ok()?, text))
     }
 }
 

@@ -1,7 +1,6 @@
 """Exact neighbours among a growing set of poses."""
 
 import os
-import threading
 import time
 from collections.abc import Iterator
 from typing import Any
@@ -16,6 +15,8 @@ _CORES = os.cpu_count() or 1
 # The first block of a batch has this many queries for each thread, and later ones grow.
 _FIRST_QUERIES = 128
 _BLOCK_SECONDS = 0.1
+
+_Compiled = tuple[_native.DubinsIndex, np.dtype[Any]]
 
 
 def _ends_at_query(direction: str) -> bool:
@@ -42,12 +43,11 @@ class Index:
     ) -> None:
         if dtype is not None and np.dtype(dtype) not in (np.float32, np.float64):
             raise TypeError(f"`dtype` must be float32 or float64, not {np.dtype(dtype)}")
-        self._dtype: np.dtype[Any] = np.dtype(np.float64 if dtype is None else dtype)
-        self._index = _native.DubinsIndex(radius, self._dtype == np.float32, threads)
-        self._radius, self._settled = float(radius), dtype is not None
-        self._threads = None if threads is None else int(threads)
-        # Keeps the compiled index and its precision in step while the first poses are added.
-        self._settling = threading.Lock()
+        kind = np.dtype(np.float64 if dtype is None else dtype)
+        self._empty: _Compiled = _native.DubinsIndex(radius, kind == np.float32, threads), kind
+        self._radius, self._threads = float(radius), None if threads is None else int(threads)
+        # Of threads that add the first poses at once, one fills this. A fork could strand a lock.
+        self._settled: dict[str, _Compiled] = {} if dtype is None else {"index": self._empty}
 
     @property
     def radius(self) -> float:
@@ -62,7 +62,7 @@ class Index:
     @property
     def poses(self) -> Reals:
         """A copy of the poses, by id."""
-        return self._index.poses().reshape(-1, 3)
+        return self._current()[0].poses().reshape(-1, 3)
 
     def add(self, poses: ArrayLike) -> Any:
         """Adds poses, or none if one is refused, and returns their ids. Ids count up from 0."""
@@ -124,27 +124,24 @@ class Index:
             if time.monotonic() - start < _BLOCK_SECONDS:
                 size *= 2
 
-    def _current(self) -> tuple[_native.DubinsIndex, np.dtype[Any]]:
-        if self._settled:
-            return self._index, self._dtype
-        with self._settling:
-            return self._index, self._dtype
+    def _current(self) -> _Compiled:
+        return self._settled.get("index", self._empty)
 
     def _add(self, poses: NDArray[Any]) -> int:
-        with self._settling:
-            if not self._settled and poses.size:
-                dtype = precision(poses)
-                index = _native.DubinsIndex(self._radius, dtype == np.float32, self._threads)
-                index.add(contiguous(poses, dtype))
-                self._index, self._dtype, self._settled = index, dtype, True
+        if not self._settled and poses.size:
+            dtype = precision(poses)
+            index = _native.DubinsIndex(self._radius, dtype == np.float32, self._threads)
+            index.add(contiguous(poses, dtype))
+            if self._settled.setdefault("index", (index, dtype))[0] is index:
                 return 0
-            return self._index.add(contiguous(poses, self._dtype))
+        index, dtype = self._current()
+        return index.add(contiguous(poses, dtype))
 
     def __len__(self) -> int:
-        return len(self._index)
+        return len(self._current()[0])
 
     def __getstate__(self) -> tuple[float, int | None, bool, Reals]:
-        return self._radius, self._threads, self._settled, self.poses
+        return self._radius, self._threads, bool(self._settled), self.poses
 
     def __setstate__(self, state: tuple[float, int | None, bool, Reals]) -> None:
         radius, threads, settled, poses = state

@@ -11,14 +11,12 @@ from ._form import demo, form, form_to, info
 from ._former import Former
 from ._history import PhaseHistory, read
 from ._image import Image
-from ._options import Options
 from ._profiles import backproject_profiles
 from ._simulate import simulate
 
 __all__ = [
     "Former",
     "Image",
-    "Options",
     "PhaseHistory",
     "backproject_profiles",
     "demo",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import threading
 from typing import TYPE_CHECKING, Any
 
@@ -30,7 +31,9 @@ class Former:
     def __init__(self, source: PhaseHistory | Paths, **options: Unpack[Options]) -> None:
         job = _native.SarJob(_history.source(source), checked(options), [], False)
         warn(job.warnings)
-        self._compiled, self._turn = _native.SarFormer(job), threading.RLock()
+        self._compiled = _native.SarFormer(job)
+        # A lock for each process, since the thread that holds one may not survive a fork.
+        self._turns: dict[int, threading.RLock] = {}
         warn(self._compiled.warnings())
         self._device = options.get("device")
         self._signal_shape, self._extent, self._size = job.signal_shape(), job.extent(), job.size()
@@ -67,7 +70,8 @@ class Former:
             raise ValueError(
                 f"`signal` has shape {shape}, but must be {self._signal_shape}: (pulses, samples)"
             )
-        with reporting(progress) as report, self._turn:
+        turn = self._turns.setdefault(os.getpid(), threading.RLock())
+        with reporting(progress) as report, turn:
             if gpu:
                 return gpu.form(self._compiled.form_on_gpu, array, self._size, report)
             return self._compiled.form(_arrays.single(array), report)

@@ -8,15 +8,13 @@ use crate::error::Result;
 use numpy::prelude::*;
 use pyo3::prelude::*;
 use std::ops::Range;
-use std::time::{Duration, Instant};
 
 /// The elements that are copied at once: enough for several threads, and few enough for a cache.
 pub const COPIED: usize = 1 << 17;
 /// The most elements in any chunk, so that a launch takes it and Ctrl-C does not wait long.
-const IN_PLACE: usize = 1 << 25;
+pub const IN_PLACE: usize = 1 << 25;
 /// For fewer elements, taking the GIL back or waking a thread could cost far more than the work.
 pub const TINY: usize = 256;
-const SIGNAL_INTERVAL: Duration = Duration::from_millis(100);
 
 /// An input, and the numeric type of its chunks.
 pub type Source<'py> = (Array<'py>, Descr<'py>);
@@ -32,11 +30,13 @@ pub enum Order {
 
 /// Broadcasts the arrays, gives `body` their chunks, and returns the outputs. These may overlap
 /// inputs in any way, but not each other. The GIL is kept only for tiny arrays, if `body` is `quick`.
+/// A chunk has at most `longest` elements.
 pub fn for_each<'py>(
     inputs: &[Source<'py>],
     outputs: &[Target<'py>],
     order: Order,
     quick: bool,
+    longest: usize,
     body: &mut Body<'_>,
 ) -> Result<Few<Bound<'py, PyAny>>> {
     let first = &inputs[0].0;
@@ -70,7 +70,7 @@ pub fn for_each<'py>(
         && scalar.ndim() == 0
     {
         let row = as_array(&scalar.call_method1("reshape", (1,))?)?;
-        return for_each(&[(row, descr.clone())], outputs, order, quick, body);
+        return for_each(&[(row, descr.clone())], outputs, order, quick, longest, body);
     }
 
     let mut iterator = NdIter::new(first.py(), inputs, outputs, order)?;
@@ -81,29 +81,28 @@ pub fn for_each<'py>(
     let (len, inputs) = (iterator.len(), inputs.len());
     if len > 0 {
         let cursor = iterator.cursor()?;
-        match quick && len < TINY {
-            true => walk(cursor, &sizes, inputs, body)?,
+        let walked = match quick && len < TINY {
+            true => walk(cursor, &sizes, inputs, longest, body),
             false => call::detached(first.py(), || {
-                walk(cursor, &sizes, inputs, &mut interruptible(body))
-            })?,
-        }
+                let mut check = call::signal_checks();
+                walk(cursor, &sizes, inputs, longest, &mut |inputs, outputs| {
+                    check()?;
+                    body(inputs, outputs)
+                })
+            }),
+        };
+        walked.map_err(|error| iterator.abandon(error))?;
     }
     Ok(results)
 }
 
-/// Lets Python handle its signals now and then.
-fn interruptible(body: &mut Body<'_>) -> impl FnMut(&[&[u8]], &mut [&mut [u8]]) -> Result<()> {
-    let mut checked = Instant::now();
-    move |inputs, outputs| {
-        if checked.elapsed() > SIGNAL_INTERVAL {
-            Python::try_attach(|py| py.check_signals()).transpose()?;
-            checked = Instant::now();
-        }
-        body(inputs, outputs)
-    }
-}
-
-fn walk(mut cursor: Cursor<'_>, sizes: &[usize], inputs: usize, body: &mut Body<'_>) -> Result<()> {
+fn walk(
+    mut cursor: Cursor<'_>,
+    sizes: &[usize],
+    inputs: usize,
+    longest: usize,
+    body: &mut Body<'_>,
+) -> Result<()> {
     let mut copies = Default::default();
     loop {
         let (count, addresses, strides) = cursor.chunk();
@@ -113,7 +112,7 @@ fn walk(mut cursor: Cursor<'_>, sizes: &[usize], inputs: usize, body: &mut Body<
         let chunk = Chunk { addresses, sizes, inputs };
         let aliased = (0..inputs).any(|input| chunk.is_written(input, 0..count));
         // The iterator has left no overlap but that of an element with its own result.
-        let step = if aliased { COPIED } else { IN_PLACE };
+        let step = if aliased { COPIED.min(longest) } else { longest };
         for start in (0..count).step_by(step) {
             // SAFETY: The chunk is dense, and lies in arrays or buffers that the iterator holds.
             unsafe { chunk.visit(start..count.min(start + step), &mut copies, body) }?;

@@ -1,7 +1,7 @@
 //! A math function on arrays in main memory.
 
 use super::Few;
-use super::chunks::{self, COPIED, Order, Source, TINY};
+use super::chunks::{self, COPIED, IN_PLACE, Order, Source, TINY};
 use super::ndarray::{Array, Descr, Value, as_array, descr};
 use super::operand::Operand;
 use super::plan::Plan;
@@ -92,7 +92,21 @@ impl Job<'_> {
             return Err(Error::value(format!("the arrays in `out` of {} overlap", self.plan.name)));
         }
         let mut run = |inputs: &[&[u8]], outputs: &mut [&mut [u8]]| self.run(inputs, outputs);
-        chunks::for_each(inputs, &outputs, Order::Any, self.device.is_cpu(), &mut run)
+        let (quick, longest) = (self.device.is_cpu(), self.longest_chunk());
+        chunks::for_each(inputs, &outputs, Order::Any, quick, longest, &mut run)
+    }
+
+    /// Ctrl-C waits for a chunk, and `jn` alone takes time in proportion to an argument.
+    fn longest_chunk(&self) -> usize {
+        const ORDERS_A_CHUNK: usize = 1 << 28;
+        match (self.plan.name, self.plan.values[0]) {
+            ("jn", Some(order)) => {
+                let order = order.integer().unsigned_abs() as usize;
+                (ORDERS_A_CHUNK / order.max(1)).clamp(1 << 14, IN_PLACE)
+            }
+            ("jn", None) => 1 << 20,
+            _ => IN_PLACE,
+        }
     }
 
     fn check_out<'py>(&self, out: &Object<'py>, wanted: &Descr<'py>) -> Result<Array<'py>> {

@@ -3,7 +3,7 @@
 
 use super::Few;
 use super::chunks::{COPIED, Order, Source, Target};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use numpy::npyffi::{NPY_CASTING, NPY_ORDER, NpyIter, PY_ARRAY_API as API, flags::*};
 use numpy::prelude::*;
 use pyo3::prelude::*;
@@ -103,6 +103,15 @@ impl<'py> NdIter<'py> {
                 operands: &self.operands,
             })
         }
+    }
+
+    /// Ends it early. Only while an exception is set does NumPy refrain from copying its buffers,
+    /// with elements that were never computed, to the outputs.
+    pub fn abandon(self, error: Error) -> Error {
+        let py = self.py;
+        PyErr::from(error).restore(py);
+        drop(self);
+        PyErr::fetch(py).into()
     }
 }
 

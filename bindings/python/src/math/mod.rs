@@ -60,7 +60,7 @@ impl Function {
             let outs = function.outs(out)?;
             if !args.iter().chain(outs.iter().flatten().cloned()).all(|a| ndarray::is_plain(&a)) {
                 let arguments = (this, args, &outs[..], tier, device, threads);
-                return Ok(foreign(py)?.call_method1("call", arguments)?);
+                return Ok(foreign("call", &arguments.into_pyobject(py)?)?);
             }
             let (plan, operands) = function.plan(args)?;
             let arrays = operands.iter().filter_map(Operand::array);
@@ -171,9 +171,10 @@ fn parse_tier(name: &str) -> Result<Tier> {
     name.parse().map_err(|_| Error::value(format!("`{name}` is not a tier; use {}", tiers())))
 }
 
-/// The Python code for subclasses, and for the arrays of other libraries.
-fn foreign(py: Python<'_>) -> PyResult<Bound<'_, PyModule>> {
-    py.import(pyo3::intern!(py, "samebits._foreign"))
+/// Calls the Python code for subclasses, and for the arrays of other libraries.
+fn foreign<'py>(name: &str, args: &Bound<'py, PyTuple>) -> PyResult<Bound<'py, PyAny>> {
+    let module = args.py().import(pyo3::intern!(args.py(), "samebits._foreign"))?;
+    call::python(&module.getattr(name)?, args, None)
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {

@@ -103,6 +103,11 @@ impl Value {
         &mut bytemuck::bytes_of_mut(&mut self.0)[..size]
     }
 
+    /// It must be an `i32`.
+    pub fn integer(mut self) -> i32 {
+        bytemuck::pod_read_unaligned(self.bytes_mut(size_of::<i32>()))
+    }
+
     pub fn input(mut self, dtype: Dtype) -> Input<'static> {
         Input::value(dtype, self.bytes_mut(dtype.size())).expect("the size is the dtype's")
     }

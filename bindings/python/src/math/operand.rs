@@ -1,6 +1,6 @@
 //! One argument: what its type is, and whether its values survive conversion.
 
-use super::chunks::{self, Order};
+use super::chunks::{self, IN_PLACE, Order};
 use super::ndarray::{Array, Value, as_array};
 use crate::error::{Error, Result};
 use num_complex::{Complex32, Complex64};
@@ -150,7 +150,7 @@ impl<'py> Operand<'py> {
             }
         };
         let source = (array.clone(), numpy::dtype::<T>(py));
-        chunks::for_each(&[source], &[], Order::Any, true, &mut |inputs, _| {
+        chunks::for_each(&[source], &[], Order::Any, true, IN_PLACE, &mut |inputs, _| {
             let wholes: &[T] = bytemuck::cast_slice(inputs[0]);
             let misfit = wholes.iter().find(|&&whole| !fits(whole.into()));
             misfit.map_or(Ok(()), |whole| Err(label.lost(whole, target)))

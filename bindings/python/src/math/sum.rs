@@ -3,7 +3,7 @@
 //! The core adds neighbours in pairs, then those pairs in pairs. So the sum of the sums of blocks has
 //! the bits of one sum over all, if a block's length is a power of two.
 
-use super::chunks::{self, Order, TINY};
+use super::chunks::{self, IN_PLACE, Order, TINY};
 use super::ndarray::{Descr, Value, as_array, descr, is_plain};
 use super::operand::{Class, Operand};
 use super::{foreign, host};
@@ -33,7 +33,7 @@ pub fn sum<'py>(
     call::guarded(|| {
         let (py, choice) = (x.py(), Choice::new(device, threads)?);
         if !is_plain(x) {
-            return Ok(foreign(py)?.call_method1("total", (x, device, threads))?);
+            return Ok(foreign("total", &(x, device, threads).into_pyobject(py)?)?);
         }
         let array = as_array(x)?;
         let (dtype, device) = (dtype_of(&array)?, host::device(py, choice, [&array].into_iter())?);
@@ -46,6 +46,7 @@ pub fn sum<'py>(
             &[],
             Order::RowMajor,
             quick,
+            IN_PLACE,
             &mut |inputs, _| {
                 let missing = (block - unfinished.len) % block;
                 let (head, rest) = inputs[0].split_at(missing.min(inputs[0].len()));

@@ -5,14 +5,14 @@ use super::gpu;
 use super::job::{Plan, SarJob};
 use super::watch::watched;
 use crate::dlpack::CudaArray;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::process::Process;
 use num_complex::Complex32;
 use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray2};
 use pyo3::prelude::*;
 use samebits::Device;
 use samebits_sar::{Factoring, Former};
-use std::sync::{Mutex, MutexGuard, TryLockError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// A former that is left alone after a fork, since its threads and its driver are then gone.
 struct Planned {
@@ -37,29 +37,30 @@ pub struct SarFormer {
 }
 
 impl SarFormer {
-    /// Python makes other threads wait, so only the user of the lock can find it taken.
-    fn lock(&self) -> Result<MutexGuard<'_, Option<Planned>>> {
-        match self.planned.try_lock() {
-            Ok(planned) => Ok(planned),
-            Err(TryLockError::Poisoned(planned)) => Ok(planned.into_inner()),
-            Err(TryLockError::WouldBlock) => Err(Error::runtime("this Former is already at work")),
-        }
+    /// The lock is held only with the GIL, so no fork finds it taken.
+    fn idle(&self, _: Python<'_>) -> MutexGuard<'_, Option<Planned>> {
+        self.planned.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Plans anew only for another device or process.
+    /// Plans anew only for another device or process, or if the former is at work.
     pub fn with_former<T>(
         &self,
         py: Python<'_>,
         device: &Device,
         body: impl FnOnce(&mut Former) -> Result<T>,
     ) -> Result<T> {
-        let (mut planned, process) = (self.lock()?, Process::current());
-        planned.take_if(|old| old.process != process || old.device != device.name());
-        if planned.is_none() {
-            let former = Some(self.plan.former(py, device.clone())?);
-            *planned = Some(Planned { process, device: device.name().into(), former });
-        }
-        body(planned.as_mut().and_then(|planned| planned.former.as_mut()).expect("it was planned"))
+        let (idle, process) = (self.idle(py).take(), Process::current());
+        let mut planned =
+            match idle.filter(|it| it.process == process && it.device == device.name()) {
+                Some(planned) => planned,
+                None => {
+                    let former = Some(self.plan.former(py, device.clone())?);
+                    Planned { process, device: device.name().into(), former }
+                }
+            };
+        let result = body(planned.former.as_mut().expect("it was planned"));
+        *self.idle(py) = Some(planned);
+        result
     }
 
     /// Many images repay a GPU's start, however small each is.

@@ -1,14 +1,12 @@
 //! Long work that lets other Python threads run, reports its progress, and answers Ctrl-C.
 
-use crate::call;
+use crate::call::{self, SIGNAL_INTERVAL};
 use crate::error::{Error, Result};
 use pyo3::prelude::*;
+use pyo3::types::PyTuple;
 use std::ops::ControlFlow;
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::time::{Duration, Instant};
-
-/// Taking the GIL more often would slow the work if another thread is busy.
-const INTERVAL: Duration = Duration::from_millis(100);
+use std::time::Instant;
 
 /// Takes the share of the work that is done, and says whether to go on.
 pub type Report<'a> = &'a mut dyn FnMut(f64) -> ControlFlow<()>;
@@ -30,12 +28,13 @@ pub fn follow<T>(
 ) -> Result<T> {
     let (mut last, mut raised) = (Instant::now(), None);
     let result = work(&mut |share| {
-        if last.elapsed() >= INTERVAL || (share == 1.0 && progress.is_some()) {
-            raised = Python::attach(|py| {
+        if last.elapsed() >= SIGNAL_INTERVAL || (share == 1.0 && progress.is_some()) {
+            let report = |py: Python<'_>| {
                 py.check_signals()?;
-                progress.map(|progress| progress.call1(py, (share,)).map(drop)).transpose()
-            })
-            .err();
+                let Some(progress) = progress else { return Ok(()) };
+                call::python(progress.bind(py), &PyTuple::new(py, [share])?, None).map(drop)
+            };
+            raised = Python::try_attach(report).and_then(PyResult::err);
             last = Instant::now();
         }
         if raised.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
@@ -52,10 +51,11 @@ pub fn abandonable<T: Send + 'static>(
     let (sender, receiver) = mpsc::channel();
     let thread = std::thread::Builder::new().spawn(move || drop(sender.send(call::guarded(work))));
     thread.map_err(|cause| Error::runtime(format!("cannot start a thread: {cause}")))?;
+    let mut check = call::signal_checks();
     py.detach(move || {
         loop {
-            match receiver.recv_timeout(INTERVAL) {
-                Err(RecvTimeoutError::Timeout) => Python::attach(|py| py.check_signals())?,
+            match receiver.recv_timeout(SIGNAL_INTERVAL) {
+                Err(RecvTimeoutError::Timeout) => check()?,
                 result => return result.map_err(Error::runtime)?,
             }
         }

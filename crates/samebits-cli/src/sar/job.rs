@@ -26,6 +26,18 @@ impl Remark {
     }
 }
 
+/// Rewrites the options that an error or a remark names. For `` `--dem-offset 3` ``, `spell` gets
+/// `dem_offset` and `3`; the value may be empty.
+pub fn respell(message: &str, spell: impl Fn(&str, &str) -> String) -> String {
+    let mut parts = message.split("`--");
+    let start = parts.next().unwrap_or_default().to_owned();
+    parts.fold(start, |all, part| {
+        let Some((option, rest)) = part.split_once('`') else { return all + "`--" + part };
+        let (name, value) = option.split_once(' ').unwrap_or((option, ""));
+        all + &spell(&name.replace('-', "_"), value) + rest
+    })
+}
+
 /// Which part of the data to use, and in how much memory.
 #[derive(Clone, clap::Args)]
 pub struct DataOptions {
@@ -96,7 +108,7 @@ impl Origin {
     /// Names the file in a fault that showed only while its samples were read.
     pub fn blame(&self, error: Error) -> Error {
         match (error, self.files.first()) {
-            (Error::Data(cause), Some(path)) => Error::Read { path: path.clone(), cause },
+            (Error::Data(cause), Some(path)) => Error::read(path, cause),
             (other, _) => other,
         }
     }
