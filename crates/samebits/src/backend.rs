@@ -247,6 +247,11 @@ pub trait FloatRegister<B: Machine>: Register<B> {
     fn ceil(self) -> Self;
     fn trunc(self) -> Self;
     fn round_ties_even(self) -> Self;
+
+    inlined! {
+        fn at_most(self, limit: Self) -> Self = Self::select(limit.lt(self), limit, self);
+        fn at_least(self, limit: Self) -> Self = Self::select(self.lt(limit), limit, self);
+    }
 }
 
 /// Shifts are by less than the register's width.

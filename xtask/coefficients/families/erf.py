@@ -24,8 +24,16 @@ ITEMS: list[Item] = [
         lambda t: log2(erfc(1 + t)),
         lambda t: erfc(1 + t),
         (0, 5),
-        {"precise": Goal(27, 56.5, share=0.15), "fast": Goal(23.5, 0)},
+        Goal(27, 56.5, share=0.15),
         single_domain=(0, 3),
+    ),
+    Fit(
+        "ERF_ROOT",
+        "`erf(1 + t) = 1 - P(t)^4` for `t <= 3`.",
+        lambda t: sqrt(sqrt(erfc(1 + t))),
+        lambda t: 4 * erfc(1 + t) ** 0.75,
+        (0, 3),
+        Goal(26, 0),
     ),
     Fit(
         "ERF_ROUGH",

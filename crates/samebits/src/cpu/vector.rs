@@ -295,6 +295,16 @@ macro_rules! floats {
                 fn round_ties_even(self) -> Self =
                     Self(parts!($form, |k| self.0[k].round_ties_even()));
             }
+
+            // These give their second operand for a tie or a NaN, as the compare and select do. The
+            // optimiser does not find them by itself on AVX2.
+            #[cfg(target_arch = "x86_64")]
+            inlined! {
+                fn at_most(self, limit: Self) -> Self =
+                    Self(parts!($form, |k| limit.0[k].min(self.0[k])));
+                fn at_least(self, limit: Self) -> Self =
+                    Self(parts!($form, |k| limit.0[k].max(self.0[k])));
+            }
         }
     )*};
 }

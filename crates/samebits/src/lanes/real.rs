@@ -158,15 +158,11 @@ impl<T: Float, B: Backend> Real<T, B> {
 
     inlined! {
         /// One instruction on x86. NaN stays NaN.
-        pub(crate) fn at_most(self, limit: impl Operand<Self, B>) -> Self = {
-            let limit = limit.lanes();
-            limit.lt(self).select(limit, self)
-        };
+        pub(crate) fn at_most(self, limit: impl Operand<Self, B>) -> Self =
+            Real(self.0.at_most(limit.lanes().0));
         /// One instruction on x86. NaN stays NaN.
-        pub(crate) fn at_least(self, limit: impl Operand<Self, B>) -> Self = {
-            let limit = limit.lanes();
-            limit.gt(self).select(limit, self)
-        };
+        pub(crate) fn at_least(self, limit: impl Operand<Self, B>) -> Self =
+            Real(self.0.at_least(limit.lanes().0));
     }
 
     /// Replaces every NaN by the positive quiet one.
@@ -203,9 +199,8 @@ impl<T: Float, B: Backend> Real<T, B> {
     /// `low` if this is below it, else `high` if this is above it. NaN stays NaN.
     #[inline(always)]
     pub fn clamp(self, low: impl Operand<Self, B>, high: impl Operand<Self, B>) -> Self {
-        let (low, high) = (low.lanes(), high.lanes());
-        let capped: Self = self.gt(high).select(high, self);
-        self.lt(low).select(low, capped)
+        let low = low.lanes();
+        self.lt(low).select(low, self.at_most(high))
     }
 
     /// This magnitude with the sign of `sign`. A NaN counts as positive.

@@ -58,6 +58,20 @@ impl<Q: Tier, T: Float, B: Backend> Wide<Q, T, B> {
         pub fn scaled(self, factor: Real<T, B>) -> Self = Self::new(self.high * factor, self.low * factor);
     }
 
+    /// `self / divisor` in one word, in fewer steps than `/` and [`round`](Self::round). The
+    /// divisor's reciprocal must be a normal number.
+    #[inline(always)]
+    pub fn rounded_quotient(self, divisor: Self) -> Real<T, B> {
+        let inverse = 1.0 / divisor.high;
+        let high = self.high * inverse;
+        if Q::ROUGH {
+            return high;
+        }
+        let excess = high.mul_add(divisor.high, -self.high) + high.mul_add(divisor.low, -self.low);
+        // The signs keep a quotient of -0.
+        (-excess).mul_add(inverse, high)
+    }
+
     /// `self + n * constant`, for an `n` of few bits. A product that is not zero is the larger term.
     #[inline(always)]
     pub fn plus_multiple(self, n: Real<T, B>, constant: &Parts) -> Self {

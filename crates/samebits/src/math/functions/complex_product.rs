@@ -2,7 +2,7 @@
 //!
 //! Each takes the textbook formula, and repeats it apart from the exponents if it left the range.
 
-use crate::math::exponent::{bias, digits, min_normal, power_of_two, scale, split, two_to};
+use crate::math::exponent::{digits, min_normal, power_of_two, scale, split, two_to};
 use crate::math::wide::Wide;
 use crate::{Backend, Complex, Float, Mask, Precise, Real, Tier, kernel};
 
@@ -38,20 +38,18 @@ pub fn cdiv<Q: Tier, T: Float, B: Backend>(z: Complex<T, B>, w: Complex<T, B>) -
         [top.re.into(), top.im.into()]
     };
     let norm = norm::<Q, T, B>(w);
-    let quotient = match Q::ROUGH {
-        true => Complex::new(re.high, im.high) * (1.0 / norm.high),
-        false => Complex::new((re / norm).round(), (im / norm).round()),
-    };
+    let quotient = Complex::new(re.rounded_quotient(norm), im.rounded_quotient(norm));
 
     let least = min_normal::<T>() * two_to(2 * digits::<T>());
     let (re, im) = (re.high.abs(), im.high.abs());
-    let underflowed = if Q::PRECISE { re.at_most(im) } else { re + im }.lt(least);
-    let in_range = norm.high.ge(least) & norm.high.lt(two_to(bias::<T>() - 2));
-    let overflowed = !(in_range & (quotient.re + quotient.im).is_finite());
-    (underflowed | overflowed).rare(quotient, move || {
+    let top = if Q::PRECISE { re.at_most(im) } else { re + im };
+    // The norm's reciprocal must be normal too.
+    let finite = norm.high.mul_add(8.0, (quotient.re + quotient.im).abs()).is_finite();
+    (!(finite & top.at_most(norm.high).ge(least))).rare(quotient, move || {
         // Most often nothing underflowed, and a part is simply zero.
         let tiny = |x: Real<T, B>| x.ne(0.0) & (x * x).lt(least);
-        let doubtful = overflowed | tiny(z.re) | tiny(z.im) | tiny(w.re) | tiny(w.im);
+        let out_of_range = !finite | norm.high.lt(least);
+        let doubtful = out_of_range | tiny(z.re) | tiny(z.im) | tiny(w.re) | tiny(w.im);
         doubtful.rare(quotient, move || extreme_quotient(z, w))
     })
 }
@@ -62,7 +60,7 @@ pub fn cdiv<Q: Tier, T: Float, B: Backend>(z: Complex<T, B>, w: Complex<T, B>) -
 fn extreme_quotient<T: Float, B: Backend>(z: Complex<T, B>, w: Complex<T, B>) -> Complex<T, B> {
     let (unit, exponent) = normalised(w);
     let norm = norm::<Precise, T, B>(unit);
-    let part = |(top, n): WideSplit<T, B>| scale((top / norm).round(), n - 2.0 * exponent);
+    let part = |(top, n): WideSplit<T, B>| scale(top.rounded_quotient(norm), n - 2.0 * exponent);
     let [re, im] = split_product(z, w.conj());
     let finite = Complex::new(part(re), part(im));
 

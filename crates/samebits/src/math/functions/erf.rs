@@ -1,14 +1,15 @@
 //! The error function and its complement.
 
 use super::exp;
-use crate::math::coefficients::erf::{ERF_LARGE, ERF_ROUGH, ERF_SMALL, ERF_TABLE, ERFC};
+use crate::math::coefficients::erf::{ERF_LARGE, ERF_ROOT, ERF_ROUGH, ERF_SMALL, ERF_TABLE, ERFC};
 use crate::math::exponent::{nearest_power, scale};
 use crate::math::quadrant;
 use crate::math::wide::Wide;
 use crate::{Backend, F64, Float, Real, Table, Tier, kernel};
 
-/// An odd polynomial below 1, and one less the exponential of a polynomial above. One polynomial
-/// serves all of rough `f32`. For `f64` they are long, and only the precise tier takes them.
+/// An odd polynomial below 1, and above it one less the exponential of a polynomial, or in fast `f32`
+/// its fourth power. One polynomial serves all of rough `f32`. For `f64` they are long, and only the
+/// precise tier takes them.
 #[kernel(helper)]
 pub fn erf<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Real<T, B> {
     let a = x.abs();
@@ -22,18 +23,18 @@ pub fn erf<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Real<T, B> {
             .flip_sign(x.raw_bits());
     }
     let t = a.at_most(if T::SINGLE { 4.0 } else { 6.0 }) - 1.0;
-    let (small, r, power) = if Q::PRECISE {
+    let (small, large) = if Q::PRECISE {
         let excess = ERF_SMALL.of::<Q>().wide(Wide::<Q, T, B>::product(a, a)) * a;
         let small = Wide::<Q, T, B>::ordered_sum(a, excess.high).plus_small(excess.low).round();
-        let exponent = ERF_LARGE.of::<Q>().wide(Wide::<Q, T, B>::from(t));
+        let exponent = ERF_LARGE.wide(Wide::<Q, T, B>::from(t));
         let (n, power) = nearest_power(exponent.high, 1.0);
-        (small, (exponent.high - n) + exponent.low, power)
+        let fraction = exp::exp2_fraction::<Q, T, B>((exponent.high - n) + exponent.low);
+        (small, fraction.mul_add(-power, 1.0))
     } else {
-        let exponent = ERF_LARGE.of::<Q>().at(t);
-        let (n, power) = nearest_power(exponent, 1.0);
-        (a.mul_add(ERF_SMALL.of::<Q>().at(a * a), a), exponent - n, power)
+        let fourth_root = ERF_ROOT.at(t);
+        let root = fourth_root * fourth_root;
+        (a.mul_add(ERF_SMALL.of::<Q>().at(a * a), a), root.mul_add(-root, 1.0))
     };
-    let large = exp::exp2_fraction::<Q, T, B>(r).mul_add(-power, 1.0);
     a.ge(1.0).select::<Real<T, B>>(large, small).flip_sign(x.raw_bits())
 }
 
