@@ -10,8 +10,9 @@
 //! # Ok::<(), samebits_catalog::Error>(())
 //! ```
 //!
-//! This crate compiles every function for every back end, which takes minutes. A Rust program that
-//! knows its functions needs only [`samebits::math`], and compiles only those.
+//! This crate compiles every function for every back end, which takes minutes. It serves only the
+//! other samebits crates, and may change in any release. A Rust program needs only
+//! [`samebits::math`], and compiles only the functions that it names.
 
 mod array;
 mod error;

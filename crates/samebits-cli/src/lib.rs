@@ -1,5 +1,8 @@
 //! The `samebits` command, as a function, so that the Python package can include it.
+//!
+//! This library serves only the other samebits crates, and may change in any release.
 
+mod completions;
 mod devices;
 mod eval;
 mod header;
@@ -33,6 +36,8 @@ enum Command {
     /// Synthetic aperture radar
     #[command(subcommand)]
     Sar(Box<sar::Command>),
+    /// Print a script that lets a shell complete the commands and their options
+    Completions(completions::Completions),
 }
 
 /// A fault in the options that shows only after they are parsed.
@@ -55,6 +60,7 @@ pub fn run(mut words: Vec<OsString>) -> u8 {
         Command::Eval(eval) => eval.run(),
         Command::Header(header) => header.run(),
         Command::Sar(command) => command.run(),
+        Command::Completions(completions) => completions.run(),
     };
     let Err(error) = report.and_then(print) else { return 0 };
     note(format_args!("error: {error:#}"));

@@ -24,6 +24,7 @@ pub fn tolerance<T: Precision>(start: Pose<T>, goal: Pose<T>, radius: T) -> Resu
 
 /// The number of results for batches of these lengths. They pair up element by element, or else a
 /// batch of one serves every element of the other.
+#[doc(hidden)]
 pub fn batch_len(first: usize, second: usize) -> Result<usize> {
     match (first, second) {
         (1, len) | (len, 1) => Ok(len),
@@ -32,7 +33,8 @@ pub fn batch_len(first: usize, second: usize) -> Result<usize> {
     }
 }
 
-/// Writes the [`distance`] of each pair to `out`. Poses pair up as [`batch_len`] says.
+/// Writes the [`distance`] of each pair to `out`. Batches pair up element by element, or else a
+/// batch of one serves every element of the other.
 pub fn distances<T: Precision>(
     device: &Device,
     starts: &[Pose<T>],
@@ -45,7 +47,7 @@ pub fn distances<T: Precision>(
     Ok(T::lengths(device, (starts, goals), radius, out)?)
 }
 
-/// The [shortest path](Path::shortest) of each pair. Poses pair up as [`batch_len`] says.
+/// The [shortest path](Path::shortest) of each pair. Poses pair up as in [`distances`].
 pub fn paths<T: Precision>(
     device: &Device,
     starts: &[Pose<T>],
@@ -60,7 +62,7 @@ pub fn paths<T: Precision>(
 }
 
 /// Writes the pose [at](Path::at) each distance along each path to `out`. Paths and distances pair
-/// up as [`batch_len`] says.
+/// up as in [`distances`].
 pub fn poses_along<T: Precision>(
     device: &Device,
     paths: &[Path<T>],

@@ -13,7 +13,8 @@ pub trait Precision: Float + Into<f64> + Compiled {}
 impl Precision for f32 {}
 impl Precision for f64 {}
 
-/// The sealed half of [`Precision`].
+/// The sealed half of [`Precision`], and no part of the public interface.
+#[doc(hidden)]
 pub trait Compiled: Sized {
     /// The unit of the snapping tolerance.
     const GRAIN: f64;

@@ -2,6 +2,8 @@
 //!
 //! Each function is printed from the trace that a GPU would run. The files in `c/` are the parts
 //! that are written by hand.
+//!
+//! It serves only the other samebits crates, and may change in any release.
 
 mod build;
 mod code;

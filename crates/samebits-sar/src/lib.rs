@@ -22,16 +22,19 @@ mod io;
 mod model;
 
 pub use error::{Error, Result};
+#[doc(hidden)]
+pub use form::Stages;
 pub use form::{Backprojection, PhaseReference, ProfileOptions, Profiles};
-pub use form::{Factoring, Former, Signal, Stages};
+pub use form::{Former, Signal};
 pub use io::cphd::{ChannelOverview, Overview, SampleFormat};
 #[doc(hidden)]
 pub use io::npy_streams;
 pub use io::{Autofocus, ImageWriter, Outputs, ReadOptions, Recording, read};
 pub use model::overflight::{Coverage, Mode, Overflight, Side};
 pub use model::{
-    Acquisition, Axes, Collection, Grid, GridRequest, Image, Method, PhaseHistory, Pulse, Quality,
-    Resolution, Scatterer, Scenario, Settings, Sign, Source, Track, Window, simulate,
+    Acquisition, Axes, Collection, Factoring, Grid, GridRequest, Image, Method, PhaseHistory,
+    Pulse, Quality, Resolution, Scatterer, Scenario, Settings, Sign, Source, Track, Window,
+    simulate,
 };
 
 /// The speed of light, in metres a second.

@@ -50,17 +50,18 @@ impl Model {
     /// Its bits depend only on the model and on its own q. The sign of q does not matter, and a q
     /// that is NaN or infinite gives NaN. Particles without volume leave the background.
     pub fn intensity<'a>(&self, device: &Device, q: impl Into<Q<'a>>) -> Result<Vec<f64>> {
-        self.intensity_until(device, q.into(), &mut || false)
+        self.intensity_until(device, q, || false)
     }
 
     /// [`intensity`](Self::intensity), which asks `stop` several times a second whether to give up
     /// with [`Error::Cancelled`].
-    pub fn intensity_until(
+    pub fn intensity_until<'a>(
         &self,
         device: &Device,
-        q: Q<'_>,
-        stop: &mut dyn FnMut() -> bool,
+        q: impl Into<Q<'a>>,
+        mut stop: impl FnMut() -> bool,
     ) -> Result<Vec<f64>> {
+        let (q, stop) = (q.into(), &mut stop);
         with_standard_floats(|| {
             let runner = &mut Runner { device, launch: self.form.launch, stop };
             let mut ensemble = Ensemble::new(self)?;

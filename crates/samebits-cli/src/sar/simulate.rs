@@ -37,25 +37,32 @@ pub(crate) struct Simulate {
     #[arg(allow_hyphen_values = true, value_parser = values::count)]
     samples: usize,
     /// The centre of the band
-    #[arg(long, value_name = "HZ", default_value_t = usual().frequency_hz, allow_hyphen_values = true)]
+    #[arg(long, value_name = "HZ", default_value_t = usual().frequency_hz)]
+    #[arg(allow_hyphen_values = true, value_parser = values::number)]
     frequency: f64,
     /// The width of the band
-    #[arg(long, value_name = "HZ", default_value_t = usual().bandwidth_hz, allow_hyphen_values = true)]
+    #[arg(long, value_name = "HZ", default_value_t = usual().bandwidth_hz)]
+    #[arg(allow_hyphen_values = true, value_parser = values::number)]
     bandwidth: f64,
     /// From the middle of the track to the origin
-    #[arg(long, value_name = "M", default_value_t = usual().range_m, allow_hyphen_values = true)]
+    #[arg(long, value_name = "M", default_value_t = usual().range_m)]
+    #[arg(allow_hyphen_values = true, value_parser = values::number)]
     range: f64,
     /// The antenna's angle above the ground
-    #[arg(long, value_name = "DEG", default_value_t = usual().elevation_deg, allow_hyphen_values = true)]
+    #[arg(long, value_name = "DEG", default_value_t = usual().elevation_deg)]
+    #[arg(allow_hyphen_values = true, value_parser = values::number)]
     elevation: f64,
     /// The azimuth of the middle of the track, from the x axis towards y
-    #[arg(long, value_name = "DEG", default_value_t = usual().look_deg, allow_hyphen_values = true)]
+    #[arg(long, value_name = "DEG", default_value_t = usual().look_deg)]
+    #[arg(allow_hyphen_values = true, value_parser = values::number)]
     look: f64,
     /// The azimuths that the track spans [default: 4, or less if a moving beam would alias]
-    #[arg(long, value_name = "DEG", allow_hyphen_values = true)]
+    #[arg(long, value_name = "DEG")]
+    #[arg(allow_hyphen_values = true, value_parser = values::number)]
     aperture: Option<f64>,
     /// The azimuth from the transmitter to the receiver
-    #[arg(long, value_name = "DEG", default_value_t = usual().bistatic_deg, allow_hyphen_values = true)]
+    #[arg(long, value_name = "DEG", default_value_t = usual().bistatic_deg)]
+    #[arg(allow_hyphen_values = true, value_parser = values::number)]
     bistatic: f64,
     /// An arc or a line with phase referenced to the origin, a line with r0 = 0, or an orbit
     /// [default: arc; for .cphd, line, or orbit from 150 km up]
@@ -83,13 +90,16 @@ struct OnEarth {
     #[arg(long, ignore_case = true, value_parser = values::named::<Side>())]
     side: Option<Side>,
     /// Along an arc or a line [default: 150]
-    #[arg(long, value_name = "M/S", allow_hyphen_values = true)]
+    #[arg(long, value_name = "M/S")]
+    #[arg(allow_hyphen_values = true, value_parser = values::number)]
     speed: Option<f64>,
     /// Adds the motion during a chirp to the signal (aFDOP, aFRR1, aFRR2); try 2e13
-    #[arg(long, value_name = "HZ/S", allow_hyphen_values = true)]
+    #[arg(long, value_name = "HZ/S")]
+    #[arg(allow_hyphen_values = true, value_parser = values::number)]
     chirp_rate: Option<f64>,
     /// Adds a troposphere, with this refractivity at the ellipsoid; 315 is usual
-    #[arg(long, value_name = "N", allow_hyphen_values = true)]
+    #[arg(long, value_name = "N")]
+    #[arg(allow_hyphen_values = true, value_parser = values::number)]
     refractivity: Option<f64>,
 }
 

@@ -63,6 +63,12 @@ pub struct Former {
     pipeline: Box<dyn Form>,
 }
 
+impl std::fmt::Debug for Former {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_struct("Former").field("settings", &self.settings).finish_non_exhaustive()
+    }
+}
+
 /// Takes each band of an image's rows in turn.
 pub(crate) type Sink<'a> = &'a mut dyn FnMut(&Buffer<Complex32>) -> Result<()>;
 
@@ -135,6 +141,7 @@ impl Former {
     }
 
     /// [`form`](Self::form), waiting for the device after each stage in order to time it.
+    #[doc(hidden)]
     pub fn form_timed<'a>(&mut self, signal: impl Into<Signal<'a>>) -> Result<(Image, Stages)> {
         let device = self.device.clone();
         let (mut stages, mut start) = (Stages::default(), Instant::now());

@@ -7,7 +7,6 @@ mod anchors;
 mod backproject;
 mod band;
 mod earth;
-mod factoring;
 mod factorized;
 mod fft;
 mod former;
@@ -23,6 +22,5 @@ mod strip;
 mod tiles;
 mod weights;
 
-pub use factoring::Factoring;
 pub use former::{Former, Signal, Stages};
 pub use from_profiles::{Backprojection, PhaseReference, ProfileOptions, Profiles};

@@ -6,7 +6,7 @@ use crate::{Collection, Error, Result};
 use num_complex::Complex32;
 use samebits::Device;
 
-const COMPLEX: usize = size_of::<Complex32>();
+pub const COMPLEX: usize = size_of::<Complex32>();
 /// Readers' and writers' small buffers, and what the allocator holds back.
 const SUNDRIES: usize = 8 << 20;
 

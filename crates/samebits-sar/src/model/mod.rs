@@ -8,6 +8,7 @@ pub(crate) mod default_grid;
 pub(crate) mod dwell;
 pub(crate) mod earth;
 pub(crate) mod echo;
+pub(crate) mod factoring;
 pub(crate) mod frame;
 pub(crate) mod grid;
 mod grid_request;
@@ -31,6 +32,7 @@ mod window;
 
 pub use acquisition::Acquisition;
 pub use collection::{Collection, Pulse, Sign};
+pub use factoring::Factoring;
 pub use grid::Grid;
 pub use grid_request::GridRequest;
 pub use history::PhaseHistory;

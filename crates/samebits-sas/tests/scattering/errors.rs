@@ -72,7 +72,7 @@ fn a_detector_needs_as_many_qx_as_qy() {
 #[test]
 fn a_calculation_can_be_stopped() {
     for model in Model::all() {
-        let result = model.intensity_until(&cpu(), (&[0.1]).into(), &mut || true);
+        let result = model.intensity_until(&cpu(), &[0.1], || true);
         assert!(matches!(result, Err(Error::Cancelled)));
     }
 }

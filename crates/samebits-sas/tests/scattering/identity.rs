@@ -74,7 +74,7 @@ fn cuts_between_launches_do_not_matter() {
         launches += 1;
         false
     };
-    let pattern = cylinder.intensity_until(&cpu(), (&q, &q).into(), count).unwrap();
+    let pattern = cylinder.intensity_until(&cpu(), (&q, &q), count).unwrap();
     assert!(launches >= 3, "both points and tilts should be cut");
     let curve = cylinder.intensity(&cpu(), &q).unwrap();
     for k in (0..q.len()).step_by(1111) {

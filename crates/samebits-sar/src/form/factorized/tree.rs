@@ -11,14 +11,13 @@ use super::nodes::Nodes;
 use super::stage::{Chunk, Scope, Shared, Sink, Stage};
 use crate::form::band::{Adder, Band, Feed, Summation, Sums};
 use crate::form::earth::{Flights, LIFTED, Lighting, Station};
-use crate::form::split::Costs;
+use crate::form::split::{COMPLEX, Costs};
 use crate::{Collection, Factoring};
 use num_complex::Complex32;
 use samebits::Result;
 use samebits::prelude::*;
 use std::ops::Range;
 
-const COMPLEX: usize = size_of::<Complex32>();
 /// The fewest nodes in a chunk. With at least [`TAPS`], a node's inputs keep few chunks open.
 const LEAST_CHUNK: usize = 16;
 
