@@ -45,7 +45,7 @@ impl Dem {
         let cells = columns.saturating_mul(rows);
         let too_large = |bytes_per_cell| {
             let need = Bytes(cells.saturating_mul(bytes_per_cell) as u64);
-            Error::Read(format!(
+            Error::Memory(format!(
                 "its {columns} x {rows} cells under the scene need {need}, which is more memory \
                  than they may have; raise `--memory`, or use a coarser model"
             ))

@@ -6,13 +6,12 @@ use std::io::{self, Seek, SeekFrom, Write};
 const LARGEST_TILE: usize = 256;
 /// TIFF wants a tile's sides to be multiples of this. So many rows are gathered before a write.
 const BAND: usize = 16;
-/// An image with a longer side than this gets an overview.
-const LARGEST_VIEW: usize = 1024;
 
 #[derive(Clone, Copy)]
 pub(super) struct Layout {
     pub size: [usize; 2],
-    pub tile: [usize; 2],
+    /// The side of a tile. A cloud-optimised GeoTIFF's are square.
+    pub tile: usize,
     /// The `f32` numbers in a pixel.
     pub parts: usize,
     /// The first tile's place in the file. The others follow, row by row from the north.
@@ -27,21 +26,21 @@ impl Layout {
     }
 
     fn new(size: [usize; 2], parts: usize) -> Self {
-        let tile = size.map(|len| len.next_multiple_of(BAND).min(LARGEST_TILE));
+        let tile = size[0].min(size[1]).next_multiple_of(BAND).min(LARGEST_TILE);
         Self { size, tile, parts, start: 0 }
     }
 
     fn overview(&self) -> Option<Self> {
-        let large = self.size.iter().any(|&len| len > LARGEST_VIEW);
+        let large = self.size.iter().any(|&len| len > LARGEST_TILE);
         large.then(|| Self::new(self.size.map(|len| len.div_ceil(2)), self.parts))
     }
 
     pub fn tiles(&self) -> u64 {
-        (self.size[0].div_ceil(self.tile[0]) * self.size[1].div_ceil(self.tile[1])) as u64
+        (self.size[0].div_ceil(self.tile) * self.size[1].div_ceil(self.tile)) as u64
     }
 
     pub fn tile_bytes(&self) -> u64 {
-        (self.tile[0] * self.tile[1] * self.parts * size_of::<f32>()) as u64
+        (self.tile * self.tile * self.parts * size_of::<f32>()) as u64
     }
 }
 
@@ -75,8 +74,8 @@ impl Level {
     }
 
     fn write_band(&mut self, file: &mut File) -> io::Result<()> {
-        let Layout { size, tile: [width, height], parts, start } = self.layout;
-        let (across, numbers) = (size[0].div_ceil(width), width * parts);
+        let Layout { size, tile: side, parts, start } = self.layout;
+        let (across, numbers) = (size[0].div_ceil(side), side * parts);
         let stride = numbers * size_of::<f32>();
         let mut bytes = Vec::new();
         for tile in 0..across {
@@ -86,8 +85,8 @@ impl Level {
                 bytes.extend(part.iter().flat_map(|number| number.to_le_bytes()));
                 bytes.resize(bytes.len().next_multiple_of(stride), 0);
             }
-            let rows_before = (self.rows_left / height * across + tile) * height;
-            let offset = (rows_before + self.rows_left % height) * stride;
+            let rows_before = (self.rows_left / side * across + tile) * side;
+            let offset = (rows_before + self.rows_left % side) * stride;
             file.seek(SeekFrom::Start(start + offset as u64))?;
             file.write_all(&bytes)?;
         }

@@ -96,8 +96,9 @@ fn overviews_keep_the_mean_power_of_the_pixels_with_data() {
     let north_west = [amplitude(0, 2), amplitude(1, 2), amplitude(0, 1), amplitude(1, 1)];
     assert!((half[0] - (north_west.map(|a| a * a).iter().sum::<f32>() / 4.0).sqrt()).abs() < 1e-5);
     assert_eq!([half[1026], half[2051]], [amplitude(1, 0), amplitude(2050, 0)]);
-    decoder.next_image().unwrap();
-    assert_eq!((decoder.dimensions().unwrap(), decoder.more_images()), ((513, 1), false));
+    decoder.seek_to_image(4).unwrap();
+    assert_eq!((decoder.dimensions().unwrap(), decoder.more_images()), ((129, 1), false));
+    assert_eq!(decoder.chunk_dimensions(), (16, 16));
 }
 
 #[test]
