@@ -18,7 +18,7 @@ TEXTS = {
     "beyond ascii": "é\t雷达\n😀\u202e.",
     "long": "é&" * 5000,
 }
-GRID = {"extent": (-2, 2, -2, 2), "spacing": 0.1}
+GRID = {"extent": (-4, 4, -4, 4)}
 
 
 def named(text):

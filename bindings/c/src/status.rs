@@ -55,7 +55,7 @@ impl From<samebits::Error> for Failure {
 impl From<samebits_catalog::Error> for Failure {
     fn from(error: samebits_catalog::Error) -> Self {
         match error {
-            samebits_catalog::Error::Launch(error) => error.into(),
+            samebits_catalog::Error::Device(error) => error.into(),
             other => Self::argument(other),
         }
     }
@@ -74,9 +74,9 @@ impl From<samebits_dubins::Error> for Failure {
 
 impl From<samebits_sar::Error> for Failure {
     fn from(error: samebits_sar::Error) -> Self {
-        use samebits_sar::Error::{Cancelled, Device, Read, Write};
+        use samebits_sar::Error::{Budget, Cancelled, Device, Memory, Read, Write};
         let status = match error {
-            _ if error.__lacks_memory() => SAMEBITS_ERROR_MEMORY,
+            Budget { .. } | Memory(_) => SAMEBITS_ERROR_MEMORY,
             Device(error) => return error.into(),
             Read { .. } | Write { .. } => SAMEBITS_ERROR_FILE,
             Cancelled => SAMEBITS_ERROR_CANCELLED,

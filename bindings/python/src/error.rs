@@ -51,7 +51,7 @@ impl From<samebits::Error> for Error {
 impl From<samebits_catalog::Error> for Error {
     fn from(error: samebits_catalog::Error) -> Self {
         match error {
-            samebits_catalog::Error::Launch(error) => error.into(),
+            samebits_catalog::Error::Device(error) => error.into(),
             _ => Self::kind(error),
         }
     }

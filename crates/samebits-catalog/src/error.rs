@@ -20,5 +20,5 @@ pub enum Error {
     Dtype { function: &'static str, argument: &'static str, expected: Dtype, found: Dtype },
 
     #[error(transparent)]
-    Launch(#[from] samebits::Error),
+    Device(#[from] samebits::Error),
 }

@@ -6,7 +6,8 @@ use std::str::FromStr;
 /// One of an enum's names. Pair it with `ignore_case`.
 pub fn named<T>() -> impl TypedValueParser<Value = T>
 where
-    T: strum::VariantNames + FromStr<Err = strum::ParseError> + Clone + Send + Sync + 'static,
+    T: strum::VariantNames + FromStr + Clone + Send + Sync + 'static,
+    T::Err: std::error::Error + Send + Sync,
 {
     PossibleValuesParser::new(T::VARIANTS).try_map(|name| name.parse())
 }

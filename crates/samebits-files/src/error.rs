@@ -13,13 +13,21 @@ pub enum Error {
     #[error("{0}")]
     Read(String),
 
+    /// The system failed to read it. The caller adds the name here too.
+    #[error(transparent)]
+    Io(io::Error),
+
+    /// It needs more memory than it may have, or than there is.
+    #[error("{0}")]
+    Memory(String),
+
     /// A file could not be written. Whatever had its name is unchanged.
     #[error("cannot write {}: {cause}", path.display())]
     Write {
         /// The file.
         path: PathBuf,
         /// What went wrong.
-        cause: String,
+        cause: io::Error,
     },
 }
 
@@ -28,12 +36,13 @@ impl Error {
     pub fn unreadable(error: io::Error) -> Self {
         match error.kind() {
             io::ErrorKind::UnexpectedEof => Self::Read("it is truncated".into()),
+            _ if error.raw_os_error().is_some() => Self::Io(error),
             _ => Self::Read(error.to_string()),
         }
     }
 
     /// A failure to write the file at `path`.
-    pub fn write(path: &Path, cause: impl ToString) -> Self {
-        Self::Write { path: path.into(), cause: cause.to_string() }
+    pub fn write(path: &Path, cause: io::Error) -> Self {
+        Self::Write { path: path.into(), cause }
     }
 }

@@ -89,7 +89,7 @@ impl Staged {
             Ok(disk) if disk.total_space() > 0 && disk.available_space() < bytes => {
                 let (need, free) = (Bytes(bytes), Bytes(disk.available_space()));
                 let cause = format!("it needs {need}, and the disk has only {free} free");
-                Err(Error::write(&self.path, cause))
+                Err(Error::write(&self.path, io::Error::new(io::ErrorKind::StorageFull, cause)))
             }
             _ => Ok(()),
         }
@@ -138,7 +138,7 @@ impl Drop for Staged {
 pub fn check_output(path: &Path, inputs: &[impl AsRef<Path>]) -> Result<()> {
     let mut inputs = inputs.iter().flat_map(|input| input.as_ref().canonicalize());
     if path.canonicalize().is_ok_and(|output| inputs.any(|input| input == output)) {
-        return Err(Error::write(path, "it is also an input"));
+        return Err(Error::write(path, io::Error::other("it is also an input")));
     }
     Staged::create(path).map(drop)
 }

@@ -1,5 +1,6 @@
 //! What can go wrong.
 
+use std::io;
 use std::path::{Path, PathBuf};
 
 /// The result of reading, forming or writing.
@@ -13,14 +14,15 @@ pub enum Error {
     #[error(transparent)]
     Device(#[from] samebits::Error),
 
-    /// A file could not be read, or its contents are at fault.
+    /// A file could not be read, or its contents are at fault. In the second case, the cause is of
+    /// the kind [`io::ErrorKind::InvalidData`].
     #[error("{}: {cause}", path.display())]
     #[non_exhaustive]
     Read {
         /// The file.
         path: PathBuf,
         /// What is wrong with it.
-        cause: String,
+        cause: io::Error,
     },
 
     /// A file could not be written. Whatever had its name is unchanged.
@@ -30,7 +32,7 @@ pub enum Error {
         /// The file.
         path: PathBuf,
         /// What went wrong.
-        cause: String,
+        cause: io::Error,
     },
 
     /// An output's name has no extension that suits what is to be written.
@@ -41,6 +43,10 @@ pub enum Error {
         /// The extensions that would do.
         expected: &'static str,
     },
+
+    /// The system failed to give a [`Source`](crate::Source) its samples.
+    #[error(transparent)]
+    Io(io::Error),
 
     /// A phase history, or the description of one, has a bad shape or value.
     #[error("{0}")]
@@ -63,43 +69,43 @@ pub enum Error {
         budget: usize,
     },
 
+    /// An input needs more memory than it was allowed, or than there is.
+    #[error("{0}")]
+    Memory(String),
+
     /// The progress callback asked to stop.
     #[error("image formation was cancelled")]
     Cancelled,
 }
 
 impl Error {
-    /// A fault in the file at `path`, as a [`Source`](crate::Source) may find.
-    pub fn read(path: &Path, cause: impl ToString) -> Self {
-        Self::Read { path: path.into(), cause: cause.to_string() }
+    /// A fault in the contents of the file at `path`.
+    pub(crate) fn read(path: &Path, cause: impl Into<String>) -> Self {
+        let cause = io::Error::new(io::ErrorKind::InvalidData, cause.into());
+        Self::Read { path: path.into(), cause }
     }
 
-    /// For the bindings: whether memory ran out, or too little was allowed. The readers keep only
-    /// the text of a cause.
+    /// Names the file from which this error came.
     #[doc(hidden)]
-    pub fn __lacks_memory(&self) -> bool {
+    pub fn in_file(self, path: &Path) -> Self {
         match self {
-            Self::Budget { .. } | Self::Device(samebits::Error::OutOfMemory { .. }) => true,
-            Self::Read { cause, .. } | Self::Data(cause) => {
-                cause.contains("`--memory`") || cause.contains("has no room")
+            Self::Data(cause) => Self::read(path, cause),
+            Self::Io(cause) => Self::Read { path: path.into(), cause },
+            Self::Memory(_) | Self::Device(samebits::Error::OutOfMemory { .. }) => {
+                Self::Memory(format!("{}: {self}", path.display()))
             }
-            _ => false,
+            other => other,
         }
-    }
-
-    /// For the bindings: the file, and the system's number and words for what is wrong with it.
-    #[doc(hidden)]
-    pub fn __system_fault(&self) -> Option<(&Path, i32, &str)> {
-        let (Self::Read { path, cause } | Self::Write { path, cause }) = self else { return None };
-        let (text, rest) = cause.split_once(" (os error ")?;
-        Some((path, rest.split_once(')')?.0.parse().ok()?, text))
     }
 }
 
+#[doc(hidden)]
 impl From<samebits_files::Error> for Error {
     fn from(error: samebits_files::Error) -> Self {
         match error {
             samebits_files::Error::Read(cause) => Self::Data(cause),
+            samebits_files::Error::Io(cause) => Self::Io(cause),
+            samebits_files::Error::Memory(cause) => Self::Memory(cause),
             samebits_files::Error::Write { path, cause } => Self::Write { path, cause },
         }
     }

@@ -16,6 +16,7 @@
 //! # Ok::<(), samebits_sar::Error>(())
 //! ```
 
+mod choice;
 mod error;
 mod form;
 mod io;
@@ -29,7 +30,7 @@ pub use form::{Former, Signal};
 pub use io::cphd::{ChannelOverview, Overview, SampleFormat};
 #[doc(hidden)]
 pub use io::npy_streams;
-pub use io::{Autofocus, ImageWriter, Outputs, ReadOptions, Recording, read};
+pub use io::{Autofocus, ImageWriter, Outputs, ReadOptions, Recording};
 pub use model::overflight::{Coverage, Mode, Overflight, Side};
 pub use model::{
     Acquisition, Axes, Collection, Factoring, Grid, GridRequest, Image, Method, PhaseHistory,

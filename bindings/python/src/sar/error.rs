@@ -1,22 +1,23 @@
 //! The radar crate's errors and warnings, as Python users expect them.
 
 use crate::error::Error;
-use pyo3::PyErr;
 use pyo3::exceptions::{PyIsADirectoryError, PyMemoryError, PyOSError};
 use samebits_cli::sar::job::{Remark, respell};
 use samebits_sar::{Factoring, Method, Settings};
 
 impl From<samebits_sar::Error> for Error {
     fn from(error: samebits_sar::Error) -> Self {
-        use samebits_sar::Error::{Device, Read, Write};
-        if let Some((path, number, text)) = error.__system_fault() {
+        use samebits_sar::Error::{Budget, Device, Memory, Read, Write};
+        if let Read { path, cause, .. } | Write { path, cause, .. } = &error
+            && let Some(number) = cause.raw_os_error()
+        {
             // As from `open`: Python picks the subclass, such as `FileNotFoundError`.
-            let arguments = (number, text.to_owned(), path.as_os_str().to_owned());
-            return PyOSError::new_err(arguments).into();
+            let text = cause.to_string().replace(&format!(" (os error {number})"), "");
+            return PyOSError::new_err((number, text, path.as_os_str().to_owned())).into();
         }
         let message = in_python(&error.to_string());
         match error {
-            _ if error.__lacks_memory() => PyMemoryError::new_err(message).into(),
+            Budget { .. } | Memory(_) => PyMemoryError::new_err(message).into(),
             Device(error) => error.into(),
             Read { path, .. } | Write { path, .. } if path.is_dir() => {
                 PyIsADirectoryError::new_err(message).into()

@@ -85,7 +85,7 @@ fn check(device: &Device, case: &Case, hashes: &Hashes) -> Result<Vec<Outcome>, 
             precision: case.precision,
             example: case.example(tier, &results, expected),
         }))),
-        Err(crate::Error::Launch(samebits::Error::NeedsF64 { .. })) => Ok(Outcome::Skipped),
+        Err(crate::Error::Device(samebits::Error::NeedsF64 { .. })) => Ok(Outcome::Skipped),
         Err(error) => Err(error.into()),
     };
     TIERS.into_iter().zip(hashes.of(case)?).map(each).collect()

@@ -6,9 +6,10 @@ const FORM: &str = "sar form -o out.npy -o out.png";
 
 fn with_earlier_outputs() -> Folder {
     let folder = Folder::with_scene();
-    for name in ["out.npy", "out.json", "out.png", "out.npz"] {
+    for name in ["out.npy", "out.png", "out.npz"] {
         folder.write(name, "earlier");
     }
+    folder.write("out.json", r#"{"samebits": "earlier"}"#);
     folder
 }
 

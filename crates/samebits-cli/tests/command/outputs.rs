@@ -1,6 +1,6 @@
 //! What the files hold, and how they replace earlier ones.
 
-use crate::support::{Folder, peak};
+use crate::support::{Folder, outcome, peak};
 use num_complex::Complex32;
 use serde_json::json;
 
@@ -67,6 +67,52 @@ fn one_output_that_cannot_be_written_stops_them_all() {
     std::fs::create_dir(folder.path("out.json")).unwrap();
     let mut form = folder.command(&format!("{FORM} -o out.png -o out.npy"));
     folder.refuses(&mut form, 1, "cannot write out.json: it is a folder");
+}
+
+#[test]
+fn a_json_is_replaced_only_if_it_describes_an_image() {
+    let folder = Folder::with_scene();
+    for theirs in [r#"{"flight": 7}"#, "notes on samebits"] {
+        folder.write("out.json", theirs);
+        let mut form = folder.command(&format!("{FORM} -o out.npy"));
+        folder.refuses(&mut form, 1, "cannot write out.json: the .npy's description goes there");
+    }
+    folder.run(&format!("{FORM} -o again.npy --window none"));
+    folder.run(&format!("{FORM} -o again.npy --window hann"));
+    assert_eq!(folder.json("again.json")["window"], "hann");
+}
+
+#[test]
+fn an_output_given_twice_is_refused() {
+    let folder = Folder::with_scene();
+    let mut form = folder.command(&format!("{FORM} -o a.png -o ./a.png"));
+    folder.refuses(&mut form, 2, "./a.png would be written twice");
+}
+
+#[test]
+fn an_extent_in_the_order_of_bounds_gets_a_warning() {
+    let folder = Folder::with_scene();
+    let run = outcome(&mut folder.command("sar form scene.npz --extent -5,-5,5,5 -o out.png"));
+    assert!(run.stderr.starts_with("warning: the grid is a single pixel"), "{run:?}");
+    folder.run("sar form scene.npz --extent -5,-5,5,5 --size 1 -o out.png");
+}
+
+#[test]
+fn the_header_and_completions_go_to_stdout() {
+    let folder = Folder::new();
+    let header = folder.run("header --flavor sasmodels-si -o -");
+    for shell in ["bash", "zsh", "Fish"] {
+        assert!(folder.run(&format!("completions {shell}")).contains("dem-offset"), "{shell}");
+    }
+    assert!(folder.contents().is_empty());
+    folder.run("header --flavor sasmodels-si -o si.c");
+    assert_eq!(header.as_bytes(), folder.read("si.c"));
+}
+
+#[test]
+fn info_describes_the_chosen_pulses() {
+    let info = Folder::with_scene().run("sar info scene.npz --pulses 4: --json");
+    assert_eq!(serde_json::from_str::<serde_json::Value>(&info).unwrap()["pulses"], 60);
 }
 
 #[test]

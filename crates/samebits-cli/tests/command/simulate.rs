@@ -21,7 +21,7 @@ fn info_finds_what_was_simulated() {
         ("/band_hz/1", 5049.5e6),
         ("/range_m", 2000.0),
         ("/elevation_deg", 30.0),
-        ("/azimuth_deg", -120.0),
+        ("/look_deg", -120.0),
         ("/aperture_deg", 6.0),
         ("/swath_m/0", 2000.0 - samebits_sar::SPEED_OF_LIGHT / 4e6),
     ] {
@@ -143,7 +143,7 @@ fn options_must_suit_the_output() {
         ("a.cphd --origin 1", "--origin"),
         ("a.cphd --pulses 1", "at least two pulses"),
         ("a.cphd --elevation 90", "elevation is 90"),
-        ("a.cphd --speed nan", "speed is NaN"),
+        ("a.cphd --speed nan", "`nan` is not a finite number"),
         ("a.cphd --chirp-rate 0", "chirp rate"),
         ("a.cphd --bandwidth 1", "CPHD cannot hold this"),
         ("a.cphd --target 0,0,0,1e37", "amplitudes"),

@@ -5,6 +5,7 @@
 //! from every coefficient of the phase.
 
 use super::profiles::Geometry;
+use crate::model::turns::part_turn;
 use crate::model::vector::{lane_distance, lane_dot};
 use samebits::prelude::*;
 
@@ -38,7 +39,7 @@ pub fn anchor<const MONOMIALS: usize, B: Backend>(
         // A piece is centred half a bin above its own.
         let bins = if k == 0 { bins - (origin + 0.5) } else { bins };
         let turns = metres * turns_per_metre;
-        series[k] = [bins.to_f32(), (turns - turns.round_ties_even()).to_f32()];
+        series[k] = [bins.to_f32(), part_turn(turns)];
     }
     (series, (origin - gate[2]).to_u32())
 }

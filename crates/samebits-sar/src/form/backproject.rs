@@ -7,6 +7,7 @@ use super::anchors::Series;
 use super::profiles::{Geometry, Piece, evaluate, window};
 use super::strip::{Extras, add_pulse};
 use super::tiles::{Layout, STRIP, Strip, middle};
+use crate::model::turns::part_turn;
 use crate::model::vector::lane_distance;
 use samebits::prelude::*;
 
@@ -74,7 +75,7 @@ pub fn by_distance<const TERMS: usize, Q: Tier, B: Backend>(
             let ((piece, offset), turns) =
                 (piece_at(row, path * bins_per_metre, first), path * turns_per_metre);
             let value = evaluate(piece, offset);
-            let phasor = Q::phasor((turns - turns.round_ties_even()).to_f32());
+            let phasor = Q::phasor(part_turn(turns));
             sums[k] = value.mul_add(phasor, sums[k]);
         }
     });

@@ -61,9 +61,10 @@ impl<const TERMS: usize> Feed<'_, TERMS> {
 /// A way from a band's pulses to its sums.
 pub trait Summation<const TERMS: usize>: Send {
     fn factoring(&self) -> Factoring;
-    /// The memory that it takes, if a pulse's pieces take at most `piece_bytes`.
-    fn costs(&self, _piece_bytes: usize) -> Costs {
-        Costs::default()
+    /// What it takes of the host's memory and the device's, if a pulse's pieces take at most
+    /// `piece_bytes`.
+    fn costs(&self, _piece_bytes: usize) -> [Costs; 2] {
+        Default::default()
     }
     /// A batch's pieces will take at most `batch_bytes`.
     fn start(&mut self, _: &Band, _batch_bytes: usize) -> Result<()> {

@@ -55,9 +55,7 @@ impl Costs {
         let (tiling, on_earth) = (&plan.tiling, collection.earth().is_some());
         // Tables are made on the host and copied, so they count on both sides.
         let dem = tiling.grid.terrain().map_or(0, |terrain| size_of_val(terrain.dem.heights()));
-        let each = if on_earth { 600 } else { 200 } + if plan.guard.is_some() { 600 } else { 0 };
-        let blocks = if plan.guard.is_some() { 200 * tiling.count() } else { 0 };
-        let tables = collection.pulses().len() * each + blocks;
+        let tables = collection.pulses().len() * if on_earth { 600 } else { 200 };
         let fixed = dem + tables + 3 * COMPLEX * plan.bins;
         let ground = if on_earth { Ground::bytes_a_pixel(plan) } else { [0; 2] };
         let (tiles, samples) = (tiling.counts[0], COMPLEX * collection.samples());
@@ -99,12 +97,12 @@ impl Split {
         device: &Device,
         collection: &Collection,
         plan: &Plan,
-        (piece_bytes, more): (usize, Costs),
+        (piece_bytes, more): (usize, [Costs; 2]),
         budget: Budget,
         supply: Supply,
     ) -> Result<Self> {
         let (tiling, [host, gpu]) = (&plan.tiling, Costs::new(collection, plan, piece_bytes));
-        let gpu = gpu.plus(more);
+        let (host, gpu) = (host.plus(more[0]), gpu.plus(more[1]));
         let main = if device.has_own_memory() { host } else { host.plus(gpu) };
         // The teeth of a band's last row of tiles may need one more.
         let fewest = tiling.rows_for(&(0..tiling.side)).len().min(tiling.counts[1]);
@@ -162,7 +160,7 @@ mod tests {
         let plan = Plan::new(&collection, &grid, Quality::Standard);
         for free in [64 << 20, 1 << 30] {
             let budget = Budget { bytes: usize::MAX, spent: 0, device: Some(free) };
-            let bytes = (1 << 15, Costs::default());
+            let bytes = (1 << 15, Default::default());
             let split = Split::new(&device, &collection, &plan, bytes, budget, Supply::Stream)?;
             let sums_and_results = 4 * COMPLEX * 9000 * split.band_rows;
             assert!((free / 4..free).contains(&sums_and_results), "{split:?}");

@@ -22,7 +22,7 @@ pub fn read(
     let mut all_gotcha = true;
     for (path, survey) in paths.iter().map(AsRef::as_ref).zip(surveys) {
         let part = read_one(path, survey, autofocus);
-        let (history, is_gotcha) = part.map_err(|cause| Error::read(path, cause))?;
+        let (history, is_gotcha) = part.map_err(|cause| cause.in_file(path))?;
         parts.push((path, history));
         all_gotcha &= is_gotcha;
     }
@@ -31,7 +31,7 @@ pub fn read(
     }
     let (_, mut whole) = parts.remove(0);
     for (path, part) in parts {
-        whole.append(part).map_err(|cause| Error::read(path, cause))?;
+        whole.append(part).map_err(|cause| cause.in_file(path))?;
     }
     Ok(whole)
 }
@@ -42,7 +42,7 @@ fn survey(paths: &[impl AsRef<Path>], memory: usize) -> Result<Vec<Variables>> {
     let (mut kept, mut passing, mut first_beyond) = (0, 0, None);
     for (number, path) in paths.iter().map(AsRef::as_ref).enumerate() {
         let survey = Variables::new([array_form::WANTED, gotcha::WANTED].concat(), true);
-        let survey = fill(survey, path).map_err(|cause| Error::read(path, cause))?;
+        let survey = fill(survey, path).map_err(|cause| cause.in_file(path))?;
         let need = survey.need;
         surveys.push(survey);
         kept += need.kept;
@@ -61,7 +61,7 @@ fn survey(paths: &[impl AsRef<Path>], memory: usize) -> Result<Vec<Variables>> {
     };
     let cause =
         format!("{subject} {need}, but only {memory} of memory is allowed; raise `--memory`");
-    Err(Error::read(paths[number].as_ref(), cause))
+    Err(Error::Memory(cause).in_file(paths[number].as_ref()))
 }
 
 /// The history, and whether the file is one of GOTCHA's.

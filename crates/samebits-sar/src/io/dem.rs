@@ -30,9 +30,10 @@ impl Grid {
         let place = |[x, y]: [f64; 2]| placement.earth.geodetic(placement.point([x, y, height]));
         let edge: Vec<_> = outline(extent).map(place).collect();
         // The device gets a copy.
-        let dem = Dem::read(path, &edge, memory / 2).map_err(|cause| Error::read(path, cause))?;
+        let dem =
+            Dem::read(path, &edge, memory / 2).map_err(|cause| Error::from(cause).in_file(path))?;
         let terrain = Terrain::new(dem, offset);
-        check_range(terrain.range).map_err(|cause| Error::read(path, cause))?;
+        check_range(terrain.range).map_err(|cause| cause.in_file(path))?;
         placement.terrain = Some(Arc::new(terrain));
         Ok(self)
     }

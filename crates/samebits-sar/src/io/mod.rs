@@ -18,7 +18,7 @@ mod variables;
 mod xml;
 
 pub use output::{ImageWriter, Outputs};
-pub use recording::{Autofocus, ReadOptions, Recording, read};
+pub use recording::{Autofocus, ReadOptions, Recording};
 
 fn unreadable(error: std::io::Error) -> crate::Error {
     samebits_files::Error::unreadable(error).into()

@@ -1,6 +1,7 @@
 //! Opens the files of one aperture, whatever their format.
 
 use super::{arrays, cphd};
+use crate::choice::choice;
 use crate::error::{no_room, require};
 use crate::model::collection::all_fit;
 use crate::{Collection, Error, PhaseHistory, Result, Signal, Source};
@@ -9,26 +10,16 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::path::Path;
 
-/// Whether to apply the autofocus solution that comes with the data.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    strum::Display,
-    strum::EnumString,
-    strum::VariantNames,
-)]
-#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
-#[non_exhaustive]
-pub enum Autofocus {
-    /// Use the data as measured.
-    #[default]
-    None,
-    /// Apply the corrections in a GOTCHA file's `af` field.
-    File,
+choice! {
+    /// Whether to apply the autofocus solution that comes with the data.
+    #[non_exhaustive]
+    pub enum Autofocus {
+        /// Use the data as measured.
+        #[default]
+        None,
+        /// Apply the corrections in a GOTCHA file's `af` field.
+        File,
+    }
 }
 
 /// Which part of the data to read, and how.
@@ -127,11 +118,6 @@ impl Recording {
         signal.retain(|_| each.next() == Some(true));
         PhaseHistory::new(channel.collection().filter(|number| sound[number]), signal)
     }
-}
-
-/// Reads all of one aperture into memory. See [`Recording::open`].
-pub fn read(paths: &[impl AsRef<Path>], autofocus: Autofocus) -> Result<PhaseHistory> {
-    Recording::open(paths, &ReadOptions { autofocus, ..<_>::default() })?.load()
 }
 
 /// Overlapping wildcards would repeat part of the aperture, and spoil the image without a sign.

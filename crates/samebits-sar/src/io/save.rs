@@ -6,7 +6,7 @@ use samebits_files::{Staged, extension};
 use std::path::Path;
 
 impl PhaseHistory {
-    /// Writes the arrays that [`read`](crate::read) reads, to a path that ends in `.npz`.
+    /// Writes the arrays that [`Recording`](crate::Recording) reads, to a path that ends in `.npz`.
     ///
     /// They cannot hold what CPHD adds to the signal model, so a history from CPHD is refused.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
@@ -15,12 +15,13 @@ impl PhaseHistory {
         if self.collection().earth().is_some() {
             let cause =
                 "arrays cannot hold the velocities and dwell times that CPHD needs to focus";
-            return Err(Error::Write { path: path.into(), cause: cause.into() });
+            return Err(Error::Write { path: path.into(), cause: std::io::Error::other(cause) });
         }
         Ok(Staged::new(path, |sink| npz::write_history(sink, self))?.commit()?)
     }
 
     /// Fails now, before any long work, if [`save`](Self::save) could not write to `path`.
+    #[doc(hidden)]
     pub fn check_output(path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
         if extension(path) != "npz" {

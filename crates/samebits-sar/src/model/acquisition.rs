@@ -22,4 +22,6 @@ pub struct Acquisition {
     pub channel: String,
     /// Its polarizations, transmitted and received.
     pub polarization: [String; 2],
+    /// Where the file was not taken at its word, in phrases for its user.
+    pub corrections: Vec<String>,
 }

@@ -27,6 +27,7 @@ pub(crate) mod survey;
 pub(crate) mod synthesis;
 mod trajectory;
 pub(crate) mod troposphere;
+pub(crate) mod turns;
 pub(crate) mod vector;
 mod window;
 

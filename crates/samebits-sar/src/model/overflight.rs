@@ -2,51 +2,32 @@
 
 use super::{Scenario, Track};
 use crate::Result;
+use crate::choice::choice;
 use crate::error::require;
 
-/// Where the scene lies, as seen along the track.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    strum::Display,
-    strum::EnumString,
-    strum::VariantNames,
-)]
-#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
-pub enum Side {
-    /// The radar looks left.
-    Left,
-    /// The radar looks right.
-    #[default]
-    Right,
+choice! {
+    /// Where the scene lies, as seen along the track.
+    pub enum Side {
+        /// The radar looks left.
+        Left,
+        /// The radar looks right.
+        #[default]
+        Right,
+    }
 }
 
-/// How the beam moves over the ground.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    strum::Display,
-    strum::EnumString,
-    strum::VariantNames,
-)]
-#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
-#[non_exhaustive]
-pub enum Mode {
-    /// It stays on the scene centre.
-    #[default]
-    Spotlight,
-    /// It moves at half the speed of a stripmap's.
-    Sliding,
-    /// It stays square to the track.
-    Stripmap,
+choice! {
+    /// How the beam moves over the ground.
+    #[non_exhaustive]
+    pub enum Mode {
+        /// It stays on the scene centre.
+        #[default]
+        Spotlight,
+        /// It moves at half the speed of a stripmap's.
+        Sliding,
+        /// It stays square to the track.
+        Stripmap,
+    }
 }
 
 /// A radar that passes a place on the Earth, to be [saved](Self::save) as CPHD.

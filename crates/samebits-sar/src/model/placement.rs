@@ -5,6 +5,7 @@ use super::earth::Earth;
 use super::frame::Frame;
 use super::surface::Surface;
 use super::vector::{Point, add, bounds, cross, dot, scale, subtract, unit};
+use crate::choice::choice;
 use crate::error::require;
 use crate::{Error, Result};
 use samebits_geo::{Dem, Geodetic, Utm};
@@ -15,28 +16,18 @@ use std::sync::Arc;
 const MOST_STRAY: f64 = 5.0;
 const MOST_REACH: f64 = 1e6;
 
-/// What a grid's x and y are. On the Earth, all count in metres from the scene centre.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    strum::Display,
-    strum::EnumString,
-    strum::VariantNames,
-)]
-#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
-#[non_exhaustive]
-pub enum Axes {
-    /// The data's own axes. For CPHD these are the image area's, IAX and IAY.
-    #[default]
-    Data,
-    /// Easting and northing, in the UTM zone of the scene centre.
-    Utm,
-    /// SICD's rows and columns on a ground plane: away from the radar, and to the left of that.
-    Sicd,
+choice! {
+    /// What a grid's x and y are. On the Earth, all count in metres from the scene centre.
+    #[non_exhaustive]
+    pub enum Axes {
+        /// The data's own axes. For CPHD these are the image area's, IAX and IAY.
+        #[default]
+        Data,
+        /// Easting and northing, in the UTM zone of the scene centre.
+        Utm,
+        /// SICD's rows and columns on a ground plane: away from the radar, and to the left of that.
+        Sicd,
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

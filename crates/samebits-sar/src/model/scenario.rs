@@ -3,32 +3,23 @@
 use super::collection::{MAX_HERTZ, MAX_METRES};
 use super::{Collection, Pulse, Sign, phasor};
 use crate::Result;
+use crate::choice::choice;
 use crate::error::{collect, require};
 
-/// The path of the antenna.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    strum::Display,
-    strum::EnumString,
-    strum::VariantNames,
-)]
-#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
-#[non_exhaustive]
-pub enum Track {
-    /// A level arc around the origin, with phase referenced to the origin.
-    #[default]
-    Arc,
-    /// A level line, with phase referenced to the origin.
-    Line,
-    /// A level line, with phase referenced to the antenna (`r0` is zero).
-    Rail,
-    /// A circle around the Earth's centre, for an [`Overflight`](crate::Overflight).
-    Orbit,
+choice! {
+    /// The path of the antenna.
+    #[non_exhaustive]
+    pub enum Track {
+        /// A level arc around the origin, with phase referenced to the origin.
+        #[default]
+        Arc,
+        /// A level line, with phase referenced to the origin.
+        Line,
+        /// A level line, with phase referenced to the antenna (`r0` is zero).
+        Rail,
+        /// A circle around the Earth's centre, for an [`Overflight`](crate::Overflight).
+        Orbit,
+    }
 }
 
 /// A radar that passes the origin. The default is an airborne X-band spotlight.

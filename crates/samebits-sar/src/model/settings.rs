@@ -1,52 +1,33 @@
 //! How an image is formed.
 
 use super::Window;
+use crate::choice::choice;
 
-/// How close the image is to the exact matched filter, as a signal-to-error ratio.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    strum::Display,
-    strum::EnumString,
-    strum::VariantNames,
-)]
-#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
-#[non_exhaustive]
-pub enum Quality {
-    /// At least 42 dB.
-    Draft,
-    /// At least 75 dB, or 60 dB if factorized.
-    #[default]
-    Standard,
-    /// At least 100 dB, or 75 dB if factorized.
-    High,
+choice! {
+    /// How close the image is to the exact matched filter, as a signal-to-error ratio.
+    #[non_exhaustive]
+    pub enum Quality {
+        /// At least 42 dB.
+        Draft,
+        /// At least 75 dB, or 60 dB if factorized.
+        #[default]
+        Standard,
+        /// At least 100 dB, or 75 dB if factorized.
+        High,
+    }
 }
 
-/// How the pulses are summed.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    strum::Display,
-    strum::EnumString,
-    strum::VariantNames,
-)]
-#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
-#[non_exhaustive]
-pub enum Method {
-    /// Each pulse is added to each pixel.
-    #[default]
-    Exact,
-    /// Pulses are merged for ever smaller blocks of the image, which is far faster on a large one.
-    /// [`Former::factoring`](crate::Former::factoring) tells how far the geometry allows that.
-    Factorized,
+choice! {
+    /// How the pulses are summed.
+    #[non_exhaustive]
+    pub enum Method {
+        /// Each pulse is added to each pixel.
+        #[default]
+        Exact,
+        /// Pulses are merged for ever smaller blocks of the image, which is far faster on a large one.
+        /// [`Former::factoring`](crate::Former::factoring) tells how far the geometry allows that.
+        Factorized,
+    }
 }
 
 /// The choices that shape an image, apart from its grid.

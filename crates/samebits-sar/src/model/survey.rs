@@ -234,6 +234,7 @@ impl Survey {
             interval: self.interval(),
             vectors: three.map(|(_, vector)| vector).into(),
             acquisition: Acquisition {
+                corrections: Vec::new(),
                 collector: "Simulated".into(),
                 illuminator: bistatic.then(|| "Simulated transmitter".into()),
                 name: "POINT_TARGETS".into(),

@@ -3,6 +3,7 @@
 use super::earth::{Earth, Vector};
 use super::echo::{Model, one_echo};
 use super::troposphere;
+use super::turns::part_turn;
 use super::{Pulse, Scatterer, Sign};
 use crate::error::require;
 use crate::{Result, SPEED_OF_LIGHT};
@@ -98,7 +99,7 @@ fn sum_of_echoes<B: Backend>(
     targets.fold(C32::new(0.0, 0.0), |sum, target| {
         let [constant, linear, square] = phases.at(first + target);
         let turns = sample.mul_add(sample.mul_add(square, linear), constant);
-        let phasor = (turns - turns.round_ties_even()).to_f32().phasor();
+        let phasor = part_turn(turns).phasor();
         amplitudes.at(first + target).mul_add(phasor, sum)
     })
 }

@@ -1,31 +1,22 @@
 //! Weights that trade resolution for lower sidelobes.
 
 use super::phasor;
+use crate::choice::choice;
 
-/// The weighting across frequency, and across the pulses in their order.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    strum::Display,
-    strum::EnumString,
-    strum::VariantNames,
-)]
-#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
-#[non_exhaustive]
-pub enum Window {
-    /// Taylor's window with sidelobes at -35 dB, and n-bar 4.
-    #[default]
-    Taylor,
-    /// A raised cosine: -31 dB, falling quickly.
-    Hann,
-    /// A raised cosine on a pedestal: -43 dB.
-    Hamming,
-    /// Equal weights: the finest resolution, with sidelobes at -13 dB.
-    None,
+choice! {
+    /// The weighting across frequency, and across the pulses in their order.
+    #[non_exhaustive]
+    pub enum Window {
+        /// Taylor's window with sidelobes at -35 dB, and n-bar 4.
+        #[default]
+        Taylor,
+        /// A raised cosine: -31 dB, falling quickly.
+        Hann,
+        /// A raised cosine on a pedestal: -43 dB.
+        Hamming,
+        /// Equal weights: the finest resolution, with sidelobes at -13 dB.
+        None,
+    }
 }
 
 impl Window {

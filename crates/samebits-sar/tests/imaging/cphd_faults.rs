@@ -9,6 +9,7 @@ use std::io::Write;
 fn refused(bytes: &[u8], expected: &str) {
     match open(bytes, &ReadOptions::default(), |opened| opened) {
         Err(Error::Read { cause, .. }) => {
+            let cause = cause.to_string();
             assert!(cause.contains(expected), "no {expected} in: {cause}");
             assert!(!cause.contains(char::is_control) && cause.len() < 400, "{cause:?}");
         }

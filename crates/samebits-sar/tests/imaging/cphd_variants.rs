@@ -90,23 +90,38 @@ fn capellas_sign_and_an_area_in_pixels_are_put_right() {
     let read = |parts: &Parts| {
         let history = parts.load();
         let grid = GridRequest::default().size([2, 2]).resolve(history.collection()).unwrap();
-        (history.collection().sign(), grid.extent())
+        let corrections = history.collection().acquisition().unwrap().corrections.len();
+        (history.collection().sign(), grid.extent(), corrections)
     };
-    let (_, metres) = read(&parts);
+    let (_, metres, _) = read(&parts);
     parts.set("SGN", "1");
     parts.set("X1Y1", "<X>-70</X><Y>-300</Y>");
     parts.set("X2Y2", "<X>69</X><Y>300</Y>");
     let (stated, mut capella) = ([-70.0, 69.0, -300.0, 300.0], parts.clone());
     capella.set("CollectorName", "capella-radar-3");
-    assert_eq!(read(&capella), (Sign::Negative, stated));
+    assert_eq!(read(&capella), (Sign::Negative, stated, 1));
 
     for parts in [&mut parts, &mut capella] {
         parts.set("FirstLine", "-70");
         parts.set("FirstSample", "-300");
     }
-    assert_eq!(read(&parts), (Sign::Positive, stated));
-    let (_, extent) = read(&capella);
+    assert_eq!(read(&parts), (Sign::Positive, stated, 0));
+    let (_, extent, corrections) = read(&capella);
+    assert_eq!(corrections, 2);
     assert!((0..4).all(|k| (extent[k] - metres[k]).abs() < 1e-6), "{extent:?}");
+}
+
+#[test]
+fn delays_that_the_samples_cannot_hold_leave_the_swath_on_the_srp() {
+    let mut parts = Parts::usual(Cf8);
+    let period = 1.0 / *parts.word(0, "SCSS");
+    let mut read = |periods: f64| {
+        (*parts.word(0, "TOA1"), *parts.word(0, "TOA2")) = (3.0 * period, (3.0 + periods) * period);
+        let history = parts.load();
+        let (collection, pulse) = (history.collection(), history.collection().pulses()[0]);
+        (pulse.swath().contains(&pulse.r0), collection.acquisition().unwrap().corrections.len())
+    };
+    assert_eq!([read(0.9), read(2.3)], [(false, 0), (true, 1)]);
 }
 
 #[test]

@@ -1,9 +1,10 @@
 //! Reads the files that `fixtures/make.py` wrote with NumPy, SciPy and h5py.
 
+use crate::read;
 use crate::reference::noise;
 use crate::scenes;
 use num_complex::Complex32;
-use samebits_sar::{Autofocus, Collection, Error, PhaseHistory, Pulse, Result, Sign, read};
+use samebits_sar::{Autofocus, Collection, Error, PhaseHistory, Pulse, Result, Sign};
 use samebits_sar::{ReadOptions, Recording};
 use std::path::{Path, PathBuf};
 
@@ -236,4 +237,26 @@ fn a_damaged_file_of_version_7_3_never_panics() {
             bytes[place] ^= flipped;
         }
     }
+}
+
+#[test]
+fn an_error_tells_the_system_from_the_contents_and_the_memory() {
+    use std::io::ErrorKind::{InvalidData, NotFound};
+    let kind = |name| match read(&[fixture(name)], Autofocus::None) {
+        Err(Error::Read { cause, .. }) => cause.kind(),
+        other => panic!("{:?}", other.err()),
+    };
+    assert_eq!([kind("absent.npz"), kind("make.py")], [NotFound, InvalidData]);
+
+    let mut options = samebits_sar::ReadOptions::default();
+    options.memory = Some(100);
+    let refusal = samebits_sar::Recording::open(&[fixture("same_plain.npz")], &options);
+    assert!(matches!(refusal, Err(Error::Memory(cause)) if cause.contains("same_plain.npz: ")));
+}
+
+#[test]
+fn a_wrong_name_of_a_choice_is_told_the_right_ones() {
+    assert_eq!("FILE".parse::<Autofocus>().unwrap(), Autofocus::File);
+    let error = "pga".parse::<Autofocus>().unwrap_err();
+    assert_eq!(error.to_string(), "`pga` is not one of none, file");
 }

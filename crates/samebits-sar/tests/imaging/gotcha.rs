@@ -2,9 +2,10 @@
 
 use crate::accuracy::{judge, scattered};
 use crate::machine::{devices, test_data};
+use crate::read;
 use crate::reference::{matched_filter, ser_db};
 use crate::{cpu, factorized, form, form_on, peak, pixel, same_bits};
-use samebits_sar::{Autofocus, Grid, GridRequest, PhaseHistory, Quality, Settings, Window, read};
+use samebits_sar::{Autofocus, Grid, GridRequest, PhaseHistory, Quality, Settings, Window};
 
 fn history(degrees: [u32; 4], autofocus: Autofocus) -> Option<PhaseHistory> {
     let folder = test_data("gotcha")?;

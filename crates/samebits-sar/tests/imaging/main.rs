@@ -26,13 +26,23 @@ mod sicd_file;
 
 use num_complex::Complex64;
 use samebits::Device;
-use samebits_sar::{Former, Grid, Image, PhaseHistory, Quality, Settings, Window};
+use samebits_sar::{
+    Autofocus, Former, Grid, Image, PhaseHistory, Quality, ReadOptions, Recording, Result,
+    Settings, Window,
+};
+use std::path::Path;
 
 const QUALITIES: [(Quality, f64); 3] =
     [(Quality::Draft, 42.0), (Quality::Standard, 75.0), (Quality::High, 100.0)];
 
 fn cpu() -> Device {
     Device::open("cpu").unwrap()
+}
+
+fn read(paths: &[impl AsRef<Path>], autofocus: Autofocus) -> Result<PhaseHistory> {
+    let mut options = ReadOptions::default();
+    options.autofocus = autofocus;
+    Recording::open(paths, &options)?.load()
 }
 
 fn form_on(device: &Device, history: &PhaseHistory, grid: &Grid, settings: Settings) -> Image {

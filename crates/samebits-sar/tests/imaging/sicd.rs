@@ -1,12 +1,13 @@
 //! SICD's metadata, held to its pixels.
 
 use crate::cpu;
+use crate::read;
 use crate::sicd_file::SicdFile;
 use num_complex::Complex64;
 use samebits_geo::Geodetic;
 use samebits_sar::{
     Autofocus, Axes, Error, Former, GridRequest, Image, Mode, Outputs, Overflight, PhaseHistory,
-    Quality, SPEED_OF_LIGHT, SampleFormat, Scatterer, Side, Track, Window, read,
+    Quality, SPEED_OF_LIGHT, SampleFormat, Scatterer, Side, Track, Window,
 };
 use std::f64::consts::TAU;
 use std::ops::ControlFlow;

@@ -46,12 +46,13 @@ impl<'a> Cphd<'a> {
             "mode": acquisition.mode,
             "channel": acquisition.channel,
             "channels": Value::from_iter(overview.channels.iter().map(channel)),
+            "corrections": acquisition.corrections,
             "skipped": self.skipped,
             "duration_s": overview.duration_s,
             "prf_hz": overview.prf_hz,
             "dwell_pulses": overview.dwell.len(),
             "grazing_deg": overview.grazing_deg,
-            "azimuth_from_north_deg": overview.azimuth_deg,
+            "azimuth_from_north_deg": overview.azimuth_from_north_deg,
             "squint_deg": overview.squint_deg,
             "side": overview.side.to_string(),
             "bistatic_deg": overview.bistatic_deg,
@@ -73,6 +74,7 @@ impl<'a> Cphd<'a> {
             ("Start", acquisition.start.clone()),
             ("Mode", acquisition.mode.clone()),
         ];
+        rows.extend(list("Corrections", acquisition.corrections.clone()));
         rows.extend(list("Channels", overview.channels.iter().map(|each| self.channel(each))));
         let (label, mut pulses) = facts.pulses();
         if self.skipped > 0 {
@@ -111,7 +113,8 @@ impl<'a> Cphd<'a> {
     }
 
     fn geometry(&self, aperture_deg: f64) -> [String; 2] {
-        let Overview { range_m, grazing_deg, azimuth_deg, squint_deg, side, .. } = self.overview;
+        let Overview { range_m, grazing_deg, squint_deg, side, .. } = self.overview;
+        let azimuth_deg = self.overview.azimuth_from_north_deg;
         let [grazing, azimuth, squint, aperture, between] =
             [grazing_deg, azimuth_deg, squint_deg, aperture_deg, self.overview.bistatic_deg]
                 .map(|degrees| fixed(degrees, 2));

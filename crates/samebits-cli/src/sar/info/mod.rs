@@ -4,11 +4,10 @@
 
 mod cphd;
 
+use super::job::DataOptions;
 use crate::text::{counted, lengths, resolution, rounded, scaled};
 use cphd::Cphd;
-use samebits_sar::{
-    Collection, Grid, GridRequest, Pulse, ReadOptions, Recording, Resolution, Window,
-};
+use samebits_sar::{Collection, Grid, GridRequest, Pulse, Recording, Resolution, Window};
 use serde_json::{Value, json};
 use std::f64::consts::{PI, TAU};
 use std::path::PathBuf;
@@ -18,9 +17,8 @@ pub(crate) struct Info {
     /// A CPHD file, GOTCHA .mat files, or arrays in .npz or .mat; several files are one aperture
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// The channel of a CPHD file [default: its reference channel]
-    #[arg(long, value_name = "ID")]
-    channel: Option<String>,
+    #[command(flatten)]
+    data: DataOptions,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -28,9 +26,7 @@ pub(crate) struct Info {
 
 impl Info {
     pub fn run(self) -> anyhow::Result<String> {
-        let mut options = ReadOptions::default();
-        options.channel = self.channel;
-        let recording = Recording::open(&self.files, &options)?;
+        let (recording, _) = self.data.open(&self.files)?;
         let lines: Vec<_> = if self.json {
             json(recording.collection(), Some(&recording)).lines().map(harmless).collect()
         } else {
@@ -63,7 +59,7 @@ struct Facts<'a> {
     band_hz: [f64; 2],
     bistatic: bool,
     range_m: f64,
-    azimuth_deg: f64,
+    look_deg: f64,
     elevation_deg: f64,
     aperture_deg: f64,
     resolution: Resolution,
@@ -91,7 +87,7 @@ impl<'a> Facts<'a> {
             ],
             bistatic: pulses.iter().any(|pulse| pulse.tx != pulse.rx),
             range_m: x.hypot(y).hypot(z),
-            azimuth_deg: azimuth(middle).to_degrees(),
+            look_deg: azimuth(middle).to_degrees(),
             elevation_deg: z.atan2(x.hypot(y)).to_degrees(),
             aperture_deg: pulses.windows(2).map(turn).sum::<f64>().abs().to_degrees(),
             resolution: collection.resolution(centre, Window::default()),
@@ -109,13 +105,14 @@ impl<'a> Facts<'a> {
     fn json(&self) -> Value {
         let swath = self.collection.middle().swath();
         json!({
+            "samebits": env!("CARGO_PKG_VERSION"),
             "pulses": self.collection.pulses().len(),
             "samples": self.collection.samples(),
             "sign": self.collection.sign().value(),
             "bistatic": self.bistatic,
             "band_hz": self.band_hz,
             "range_m": self.range_m,
-            "azimuth_deg": self.azimuth_deg,
+            "look_deg": self.look_deg,
             "elevation_deg": self.elevation_deg,
             "aperture_deg": self.aperture_deg,
             "swath_m": [swath.start, swath.end],
@@ -130,7 +127,7 @@ impl<'a> Facts<'a> {
             "range {} m, elevation {:.2}°, azimuth {:.2}°, aperture {:.2}°",
             rounded(self.range_m, 5),
             self.elevation_deg,
-            self.azimuth_deg,
+            self.look_deg,
             self.aperture_deg
         );
         vec![

@@ -10,6 +10,7 @@ use crate::form::strip::{Extras, add_pulse};
 use crate::form::tiles::{Layout, STRIP, Strip, middle};
 use crate::model::echo::{Flight, echo};
 use crate::model::troposphere::{Globe, site};
+use crate::model::turns::part_turn;
 use samebits::prelude::*;
 
 /// As [`by_series`](crate::form::backproject::by_series), with heights, dispersion and dwell.
@@ -108,7 +109,7 @@ pub fn by_echo<const TERMS: usize, Q: Tier, B: Backend>(
             let (piece, offset) = piece_at(row, bin, gate[2]);
             let value = evaluate(disperse(piece, dispersion.to_f32()), offset);
             let weight = weight(span, shape, U32::from(number).to_f32(), times.at(number).to_f32());
-            value.mul_add(Q::phasor((turns - turns.round_ties_even()).to_f32()) * weight, sum)
+            value.mul_add(Q::phasor(part_turn(turns)) * weight, sum)
         });
         sums.rotate_left(1);
     });

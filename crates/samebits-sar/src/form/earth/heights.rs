@@ -6,6 +6,7 @@
 use super::nodes::{CUBIC, cubic_at};
 use super::scene::Scene;
 use crate::form::tiles::{Layout, Tiling, offset};
+use crate::model::turns::part_turn;
 use num_complex::Complex32;
 use samebits::Result;
 use samebits::prelude::*;
@@ -68,7 +69,7 @@ fn turn<B: Backend>(
 ) {
     let height = height(charts.at(at.row()), offset(at.column(), layout), dem, dem_size);
     let turns = height * usual_turns.at(at.row()) * sign;
-    *pixel *= (turns - turns.round_ties_even()).to_f32().phasor();
+    *pixel *= part_turn(turns).phasor();
 }
 
 /// The DEM is interpolated as [`samebits_geo::Dem::height`] does.

@@ -9,6 +9,7 @@ use crate::form::earth::{in_profile, lit_in_batch};
 use crate::form::profiles::{Geometry, Piece, evaluate};
 use crate::model::echo::{Flight, echo};
 use crate::model::troposphere::Site;
+use crate::model::turns::part_turn;
 use samebits::prelude::*;
 
 /// For a batch of nodes or pulses, given as the first and their count: the row's own within the batch,
@@ -26,7 +27,7 @@ fn place<B: Backend>(
 
 #[kernel(helper)]
 fn turn<B: Backend>(turns: F64<B>) -> C32<B> {
-    (turns - turns.round_ties_even()).to_f32().phasor()
+    part_turn(turns).phasor()
 }
 
 /// A launch has a row for each pulse and a column for each site.

@@ -11,6 +11,7 @@ use crate::form::band::{Adder, Band, Feed, Pieces, Strips};
 use crate::form::earth::{Lighting, Span};
 use crate::form::profiles::Geometry;
 use crate::form::reach::Reach;
+use crate::model::turns::part_turn;
 use samebits::Result;
 use samebits::prelude::*;
 use std::ops::Range;
@@ -144,8 +145,7 @@ fn rebase<const MONOMIALS: usize, B: Backend>(
     let first = geometry.get(first_node + at.column())[3][2];
     let start = origin.to_f64() + first - centre + U32::from(len).to_f64();
     let (whole, turns) = (start.floor().max(0.0), series[0][1].to_f64() - turns);
-    series[0] =
-        [series[0][0] + (start - whole).to_f32(), (turns - turns.round_ties_even()).to_f32()];
+    series[0] = [series[0][0] + (start - whole).to_f32(), part_turn(turns)];
     *origin = whole.to_u32() + block * len * 2;
 }
 

@@ -13,7 +13,6 @@ use crate::form::band::{Adder, Band, Feed, Summation, Sums};
 use crate::form::earth::{Flights, LIFTED, Lighting, Station};
 use crate::form::split::{COMPLEX, Costs};
 use crate::{Collection, Factoring};
-use num_complex::Complex32;
 use samebits::Result;
 use samebits::prelude::*;
 use std::ops::Range;
@@ -152,12 +151,14 @@ impl Summation<4> for Tree {
         self.design.factoring
     }
 
-    fn costs(&self, piece_bytes: usize) -> Costs {
+    fn costs(&self, piece_bytes: usize) -> [Costs; 2] {
         let (root, plan) = (&self.design.levels[0], &self.design.plan);
         let pixels = plan.tiling.counts[0] * plan.tiling.side * plan.tiling.side;
+        // The tables of pulses and blocks are made on the host and copied.
+        let fixed = 600 * self.design.pulses.end + 200 * plan.tiling.count();
         // A band's blocks overhang it by up to two rows of them.
         let mut costs = Costs {
-            fixed: 0,
+            fixed,
             pulse: self.stages.len() * piece_bytes + 2 * Self::input_bytes(root),
             row: usize::from(plan.own_dwell) * pixels * size_of::<[f32; 4]>(),
             anchors: Self::input_bytes(root).div_ceil(root.blocks.side),
@@ -166,7 +167,7 @@ impl Summation<4> for Tree {
             costs.fixed += 2 * LEAST_CHUNK * bytes * usize::from(level.blocks.side > 1);
             costs.row += LEAST_CHUNK * bytes.div_ceil(level.blocks.side);
         }
-        costs
+        [Costs { fixed, ..Costs::default() }, costs]
     }
 
     fn start(&mut self, band: &Band, batch_bytes: usize) -> Result<()> {

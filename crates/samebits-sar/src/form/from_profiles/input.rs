@@ -1,5 +1,6 @@
 //! The profiles, and how to read them.
 
+use crate::choice::choice;
 use num_complex::Complex32;
 use samebits::Buffer;
 
@@ -31,26 +32,16 @@ impl<'a> From<&'a Buffer<Complex32>> for Profiles<'a> {
     }
 }
 
-/// The range at which a profile's carrier has zero phase.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    strum::Display,
-    strum::EnumString,
-    strum::VariantNames,
-)]
-#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
-#[non_exhaustive]
-pub enum PhaseReference {
-    /// Zero: the phase is `4 pi f0 R / c`.
-    #[default]
-    Absolute,
-    /// The pulse's `r0`: the phase is `4 pi f0 (R - r0) / c`.
-    R0,
+choice! {
+    /// The range at which a profile's carrier has zero phase.
+    #[non_exhaustive]
+    pub enum PhaseReference {
+        /// Zero: the phase is `4 pi f0 R / c`.
+        #[default]
+        Absolute,
+        /// The pulse's `r0`: the phase is `4 pi f0 (R - r0) / c`.
+        R0,
+    }
 }
 
 /// Which part of each profile is given, and what its phase counts from.

@@ -8,6 +8,7 @@ use crate::form::backproject::advance;
 use crate::form::profiles::{Geometry, Piece};
 use crate::form::strip::{at_pair, pixels};
 use crate::form::tiles::{Layout, STRIP, Strip, middle};
+use crate::model::turns::part_turn;
 use crate::model::vector::lane_distance;
 use samebits::prelude::*;
 
@@ -165,5 +166,5 @@ fn echo<B: Backend>(
     let (below, left_bin) = (bin.floor(), bin.floor().to_f32().to_i32().cast::<u32>());
     let (left, right) = (profile.get(left_bin), profile.get(left_bin + 1));
     let value = (right - left).scale_add((bin - below).to_f32(), left);
-    (value * rotation * Rough::phasor((turns - turns.round_ties_even()).to_f32()), inside)
+    (value * rotation * Rough::phasor(part_turn(turns)), inside)
 }

@@ -6,20 +6,31 @@ use crate::model::surface::Surface;
 use crate::model::vector::bounds;
 use samebits_geo::Geodetic;
 
-fn is_collector(root: Element) -> bool {
-    root.text_at("CollectionID/CollectorName").to_ascii_lowercase().starts_with("capella")
-}
-
-/// They state +1, but their phase falls with the delay. Taken at their word, they image mirrored
-/// about the SRP.
-pub fn sign(root: Element) -> Option<Sign> {
-    is_collector(root).then_some(Sign::Negative)
+/// The sign and the image area to use in place of those that a file states.
+pub fn correct(
+    root: Element,
+    surface: &Surface,
+    (sign, area): (Sign, [f64; 4]),
+    corrections: &mut Vec<String>,
+) -> (Sign, [f64; 4]) {
+    if !root.text_at("CollectionID/CollectorName").to_ascii_lowercase().starts_with("capella") {
+        return (sign, area);
+    }
+    // Taken at their word, they image mirrored about the SRP.
+    if sign == Sign::Positive {
+        corrections.push("`SGN` is +1, but is taken as -1, which Capella's samples follow".into());
+    }
+    let in_metres = corner_box(root, surface, area);
+    if in_metres.is_some() {
+        corrections.push("`ImageArea` counts pixels, so its corner points are used instead".into());
+    }
+    (Sign::Negative, in_metres.unwrap_or(area))
 }
 
 /// The box around the corner points, if the `stated` area counts the image grid's lines and samples
 /// instead of metres.
-pub fn area(root: Element, surface: &Surface, stated: [f64; 4]) -> Option<[f64; 4]> {
-    let scene = root.find("SceneCoordinates").filter(|_| is_collector(root))?;
+fn corner_box(root: Element, surface: &Surface, stated: [f64; 4]) -> Option<[f64; 4]> {
+    let scene = root.find("SceneCoordinates")?;
     let first = |path| scene.find("ImageGrid")?.find(path)?.number().ok();
     if [first("IAXExtent/FirstLine")?, first("IAYExtent/FirstSample")?] != [stated[0], stated[2]] {
         return None;

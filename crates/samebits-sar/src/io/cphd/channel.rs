@@ -45,7 +45,7 @@ struct Row {
 impl Channel {
     /// Reads and checks everything but the samples.
     pub fn open(path: &Path, options: &ReadOptions) -> Result<Self> {
-        let in_file = |error| blame(path, error);
+        let in_file = |error: Error| error.in_file(path);
         let storage = Storage::open(path).map_err(in_file)?;
         let header = Header::read(&storage).map_err(in_file)?;
         let text = xml::read(&storage, header.xml).map_err(in_file)?;
@@ -103,16 +103,9 @@ impl Source for Channel {
                 self.format.decode(bytes, run[k].scale, output);
                 Ok(())
             });
-            read.map_err(|error| blame(&self.path, error))?;
+            read.map_err(|error: Error| error.in_file(&self.path))?;
         }
         Ok(())
-    }
-}
-
-fn blame(path: &Path, error: Error) -> Error {
-    match error {
-        Error::Data(cause) => Error::read(path, cause),
-        other => other,
     }
 }
 
@@ -142,7 +135,7 @@ fn check_memory(vectors: usize, memory: Option<usize>) -> Result<()> {
     let allowed = memory.map_or(u64::MAX, |bytes| bytes as u64);
     require!(
         need <= allowed,
-        Data,
+        Memory,
         "`--memory` allows {}, but the parameters of its {vectors} vectors alone take {}, and an \
          image needs more",
         Bytes(allowed),
@@ -172,21 +165,21 @@ impl Reader<'_> {
         let centre = scene::centre(root)?;
         let frame = Earth::frame_at(centre);
         let (surface, area) = (scene::surface(root, centre)?, scene::area(root, channel)?);
-        let sign = capella::sign(root).unwrap_or(sign);
-        let area = capella::area(root, &surface, area).unwrap_or(area);
+        let mut acquisition = acquisition(root, channel);
+        let corrections = &mut acquisition.corrections;
+        let (sign, area) = capella::correct(root, &surface, (sign, area), corrections);
         let (refractivity, dwell) = (
             scene::refractivity(root, centre)?,
             dwell::read(root, channel, self.storage, self.header.support)?,
         );
         let has_all_pulses = numbers.len() == self.arrays.vectors;
-        let (pulses, vectors, rows) = self.vectors(numbers, &frame)?;
+        let (pulses, vectors, rows) = self.vectors(numbers, &frame, corrections)?;
         let last = rows.len() - 1;
         let interval = match rows[last].number - rows[0].number {
             // Any short time will do for a lone pulse.
             0 => 1e-3,
             steps => (vectors[last].time - vectors[0].time) / steps as f64,
         };
-        let acquisition = acquisition(root, channel);
         let earth =
             Earth { frame, surface, area, dwell, refractivity, interval, vectors, acquisition };
         dwell::check(&earth, has_all_pulses)?;
@@ -205,12 +198,13 @@ impl Reader<'_> {
         &self,
         numbers: Range<usize>,
         frame: &Frame,
+        corrections: &mut Vec<String>,
     ) -> Result<(Vec<Pulse>, Vec<Vector>, Vec<Row>)> {
         let (size, count) = (self.layout.parameter_bytes, numbers.len());
         let offsets = Offsets::read(self.root, size)?;
         let (mut pulses, mut vectors, mut rows) =
             (reserve(count)?, reserve(count)?, reserve(count)?);
-        let mut before = f64::NEG_INFINITY;
+        let (mut before, mut sound_delays) = (f64::NEG_INFINITY, true);
         let offset = self.arrays.parameters_offset + numbers.start as u64 * size as u64;
         self.storage.records(offset, size, count, |k, record| {
             let Some(parameters) = offsets.parameters(record) else { return Ok(()) };
@@ -218,6 +212,7 @@ impl Reader<'_> {
             let checked = parameters.check(self.arrays.samples);
             checked.map_err(|cause| Error::Data(format!("vector {number}: {cause}")))?;
             let (pulse, vector) = parameters.local(frame);
+            sound_delays &= parameters.has_sound_delays();
             require!(
                 vector.time > before,
                 Data,
@@ -231,6 +226,11 @@ impl Reader<'_> {
             rows.push(Row { number, scale: parameters.scale });
             Ok(())
         })?;
+        if !sound_delays {
+            let cause = "`TOA1` to `TOA2` is far longer than `SCSS` allows, so the swath is \
+                         centred on the SRP instead";
+            corrections.push(cause.into());
+        }
         require!(
             !rows.is_empty(),
             Data,
@@ -256,6 +256,7 @@ fn acquisition(root: Element, channel: Element) -> Acquisition {
         start: root.text_at("Global/Timeline/CollectionStart"),
         channel: channel.text_at("Identifier"),
         polarization: polarization(channel),
+        corrections: Vec::new(),
     }
 }
 

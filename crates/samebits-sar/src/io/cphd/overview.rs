@@ -38,7 +38,7 @@ pub struct Overview {
     /// The radar's angle above the horizon.
     pub grazing_deg: f64,
     /// The direction of the radar, clockwise from north.
-    pub azimuth_deg: f64,
+    pub azimuth_from_north_deg: f64,
     /// How far ahead of broadside the radar looks, in the slant plane.
     pub squint_deg: f64,
     /// Which way it looks.
@@ -88,7 +88,7 @@ impl Recording {
             corners: corners(earth),
             range_m: pulse.range([0.0; 3]),
             grazing_deg: tx.bisector(rx).grazing(),
-            azimuth_deg: tx.bisector(rx).azimuth(),
+            azimuth_from_north_deg: tx.bisector(rx).azimuth(),
             squint_deg: 90.0 - aspect::cone_angle(frame.origin, platform),
             side: aspect::side(frame.origin, platform),
             bistatic_deg: if bistatic { tx.angle_to(rx) } else { 0.0 },

@@ -1,29 +1,20 @@
 //! How a file stores its samples.
 
+use crate::choice::choice;
 use num_complex::Complex32;
 
-/// The type of a CPHD file's samples.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    strum::Display,
-    strum::EnumString,
-    strum::VariantNames,
-)]
-#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
-#[non_exhaustive]
-pub enum SampleFormat {
-    /// Two 32-bit floats.
-    #[default]
-    Cf8,
-    /// Two 16-bit integers.
-    Ci4,
-    /// Two 8-bit integers.
-    Ci2,
+choice! {
+    /// The type of a CPHD file's samples.
+    #[non_exhaustive]
+    pub enum SampleFormat {
+        /// Two 32-bit floats.
+        #[default]
+        Cf8,
+        /// Two 16-bit integers.
+        Ci4,
+        /// Two 8-bit integers.
+        Ci2,
+    }
 }
 
 impl SampleFormat {

@@ -230,13 +230,20 @@ impl Parameters {
         self.times[0] + out / (out + back) * (self.times[1] - self.times[0])
     }
 
+    /// The standard keeps the saved delays within `1 / SCSS`. Far beyond it, they describe something
+    /// else than the samples.
+    pub fn has_sound_delays(&self) -> bool {
+        (self.delays[1] - self.delays[0]) * self.df < 1.5
+    }
+
     /// The same vector in a local frame.
     pub fn local(&self, frame: &Frame) -> (Pulse, Vector) {
         let Self { times, doppler, rate_terms, band, troposphere, f0, df, .. } = *self;
         let [tx, rx] = self.positions.map(|position| frame.local(position));
         let reference = frame.local(self.reference);
         let r0 = 0.5 * (distance(tx, reference) + distance(rx, reference));
-        let swath_offset = 0.5 * df * (self.delays[0] + self.delays[1]);
+        let [toa1, toa2] = self.delays;
+        let swath_offset = if self.has_sound_delays() { 0.5 * df * (toa1 + toa2) } else { 0.0 };
         let velocities = self.velocities.map(|velocity| frame.local_direction(velocity));
         let time = self.time();
         (

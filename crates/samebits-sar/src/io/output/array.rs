@@ -8,7 +8,8 @@ use npyz::WriterBuilder;
 use num_complex::Complex32;
 use serde_json::{Value, json};
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
+use std::path::Path;
 
 /// A file whose header is written, and names this machine's byte order.
 struct Npy(File);
@@ -43,6 +44,20 @@ impl Writer for Description {
 
     fn finish(mut self: Box<Self>) -> io::Result<()> {
         self.0.write_all(format!("{:#}\n", self.1).as_bytes())
+    }
+}
+
+/// The user did not name this file, so it may hold something else of theirs.
+pub fn check_replaceable(path: &Path) -> io::Result<()> {
+    /// Far more than any description takes.
+    const MOST_BYTES: u64 = 1 << 26;
+    let Ok(file) = File::open(path) else { return Ok(()) };
+    match serde_json::from_reader::<_, Value>(io::BufReader::new(file.take(MOST_BYTES))) {
+        Ok(old) if old.get("samebits").is_some() => Ok(()),
+        _ => Err(io::Error::other(
+            "the .npy's description goes there, but the file holds something else; move it, or \
+             choose another name",
+        )),
     }
 }
 

@@ -11,7 +11,8 @@ pub use writers::ImageWriter;
 use crate::error::require;
 use crate::{Axes, Collection, Error, Factoring, Grid, Result, Settings};
 use num_complex::Complex32;
-use samebits_files::{check_output, extension};
+use samebits_files::{check_output, destination, extension};
+use std::collections::HashSet;
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -96,8 +97,8 @@ fn failed(path: &Path) -> impl Fn(io::Error) -> Error {
 }
 
 impl Outputs {
-    /// Fails now, before any long work, if a path has no known extension, cannot be written, or is
-    /// one of `inputs`.
+    /// Fails now, before any long work, if a path has no known extension, cannot be written, is given
+    /// twice or is one of `inputs`, or if a `.json` that is no image's description would be lost.
     pub fn new(paths: &[impl AsRef<Path>], inputs: &[impl AsRef<Path>]) -> Result<Self> {
         let mut files = Vec::new();
         for path in paths.iter().map(AsRef::as_ref) {
@@ -116,7 +117,19 @@ impl Outputs {
                 (format == Format::Npy).then(|| (path.with_extension("json"), Format::Json)),
             );
         }
-        files.iter().try_for_each(|(path, _)| check_output(path, inputs))?;
+        let mut places = HashSet::new();
+        for (path, format) in &files {
+            check_output(path, inputs)?;
+            require!(
+                places.insert(destination(path)),
+                Data,
+                "{} would be written twice",
+                path.display()
+            );
+            if *format == Format::Json {
+                array::check_replaceable(path).map_err(failed(path))?;
+            }
+        }
         Ok(Self { files, complex: false, notes: Vec::new() })
     }
 
@@ -128,6 +141,7 @@ impl Outputs {
     }
 
     /// Adds a name and a value to the `.json` and the GeoTIFF, such as how the data were chosen.
+    #[doc(hidden)]
     pub fn note(mut self, name: &str, value: impl ToString) -> Self {
         self.notes.push((name.into(), value.to_string()));
         self

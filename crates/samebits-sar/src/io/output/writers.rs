@@ -20,6 +20,12 @@ pub struct ImageWriter {
     rows: Option<usize>,
 }
 
+impl std::fmt::Debug for ImageWriter {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_struct("ImageWriter").field("rows", &self.rows).finish_non_exhaustive()
+    }
+}
+
 impl ImageWriter {
     fn create(product: Product<'_>) -> Result<Self> {
         let Outputs { files, .. } = product.outputs;
@@ -136,6 +142,7 @@ impl Image {
     }
 
     /// What the `.json` beside a `.npy` would hold, with the notes of `outputs`.
+    #[doc(hidden)]
     pub fn description(&self, outputs: &Outputs) -> String {
         array::description(&self.product(outputs)).to_string()
     }
