@@ -21,7 +21,10 @@ pub(crate) fn generate(function: &ItemFn, backend: &Ident) -> Result<TokenStream
         .map(|(position, input)| parameter(position, input, backend))
         .collect::<Result<Vec<_>>>()?;
     let output = match &function.sig.output {
-        ReturnType::Default => quote!(()),
+        ReturnType::Default => {
+            check_effect(function)?;
+            quote!(())
+        }
         ReturnType::Type(_, ty) => on_host(ty.to_token_stream(), backend),
     };
 
@@ -105,22 +108,70 @@ fn parameter(position: usize, input: &FnArg, backend: &Ident) -> Result<Paramete
     };
     // Hygienic, so that a parameter may share the kernel's name.
     name.set_span(name.span().resolved_at(Span::mixed_site()));
+    if let Some(message) = advice(&input.ty) {
+        return Err(Error::new_spanned(&input.ty, message));
+    }
     let (ty, pass) = match &*input.ty {
         Type::Reference(reference) if reference.mutability.is_some() => {
             let ty = on_host(reference.elem.to_token_stream(), backend);
             let ty = quote_spanned!(reference.span()=> ::samebits::__private::Updated<#ty>);
             (ty, quote!(#name))
         }
-        Type::Reference(reference) if matches!(*reference.elem, Type::Slice(_)) => {
-            let message = "a launched kernel reads a slice as a table, such as `Table<F32<B>>`; \
-                           for a slice of constants, use `#[kernel(helper)]`";
-            return Err(Error::new_spanned(input, message));
-        }
         Type::Reference(_) => return Err(only_helpers("a shared reference")),
         Type::ImplTrait(_) => return Err(only_helpers("`impl Trait`")),
         ty => (on_host(ty.to_token_stream(), backend), quote!(*#name)),
     };
     Ok(Parameter { name, ty, pass })
+}
+
+/// A `&mut` array is accepted for `mut x: F32<B>` too, and would silently stay as it was.
+fn check_effect(function: &ItemFn) -> Result<()> {
+    let inputs = function.sig.inputs.iter().filter_map(|input| match input {
+        FnArg::Typed(input) => Some(input),
+        FnArg::Receiver(_) => None,
+    });
+    let updates = inputs.clone().any(|input| matches!(*input.ty, Type::Reference(_)));
+    let mut copies = inputs.filter(|i| matches!(&*i.pat, Pat::Ident(p) if p.mutability.is_some()));
+    match copies.next() {
+        Some(copy) if !updates => {
+            let message = "this is a copy, so the kernel has no effect; write `x: &mut F32<B>` or \
+                           the like to update an array in place";
+            Err(Error::new_spanned(copy, message))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// What to write for a type that is often tried as a parameter, and cannot be one.
+fn advice(ty: &Type) -> Option<String> {
+    let (target, reference) = match ty {
+        Type::Reference(reference) => (&*reference.elem, Some(reference)),
+        _ => (ty, None),
+    };
+    let name = match target {
+        Type::Slice(_) => "Vec".into(),
+        Type::Path(path) => path.path.segments.last()?.ident.to_string(),
+        _ => return None,
+    };
+    let mutable = reference.is_some_and(|reference| reference.mutability.is_some());
+    let instead = match name.as_str() {
+        "Vec" | "Table" if mutable => {
+            "return each element's own outputs, or take `&mut F32<B>` or the like"
+        }
+        "Vec" => {
+            "take `F32<B>` or the like for each element's own value, or `Table<F32<B>>` for all"
+        }
+        "Table" if reference.is_some() => "take the `Table` by value",
+        "u32" | "usize" => {
+            "take `Uniform<B>` for a count, or `U32<B>` for each element's own value"
+        }
+        "bool" => "take a `U32<B>` and compare it, or make it a `const` generic parameter",
+        "f32" | "f64" | "i32" | "u64" | "i64" => {
+            &format!("take `{}<B>`, which accepts an array or one value", name.to_uppercase())
+        }
+        _ => return None,
+    };
+    Some(format!("only a `#[kernel(helper)]` can take this type; {instead}"))
 }
 
 /// `(a, (b, ()))`: a list of any length that traits can walk.

@@ -1,7 +1,9 @@
 //! The `#[kernel]` attribute. Use it through the `samebits` crate, which documents it.
 
 mod body;
+mod kinds;
 mod launcher;
+mod mistakes;
 
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -39,8 +41,9 @@ fn expand(options: TokenStream, mut function: ItemFn) -> Result<TokenStream> {
             return Err(Error::new_spanned(options, message));
         }
     };
+    let mistakes = mistakes::find(&function, &backend).into_iter().map(Error::into_compile_error);
     body::enter_backend(&mut function, &backend, option == "inline");
-    Ok(quote!(#function #launcher))
+    Ok(quote!(#(#mistakes)* #function #launcher))
 }
 
 /// The type parameter that is bound by `Backend`, in the parameter list or the `where` clause.

@@ -5,12 +5,17 @@
 
 /// A way to run kernels: a CPU instruction set, or the tracer that prints GPU code.
 ///
-/// A kernel is generic over it, and never names one.
+/// A kernel is generic over it, and never names one. It is sealed, and the items that it inherits
+/// are not part of the public interface.
 pub trait Backend: Machine {}
 
 impl<M: Machine> Backend for M {}
 
 /// The sealed half of [`Backend`]. All registers of a machine have the same number of lanes.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a back end",
+    note = "declare one as in `fn name<B: Backend>(x: F32<B>)`"
+)]
 pub trait Machine: Copy {
     /// Whether kernels are traced for a GPU, rather than run.
     const TRACES: bool;
@@ -270,7 +275,7 @@ pub trait IntRegister<B: Machine>: Register<B> {
 }
 
 /// Anything that a mask can choose between, and that a loop or a rare branch can carry: numbers,
-/// masks, complex numbers, compensated sums, and arrays and tuples of these.
+/// masks, complex numbers, compensated sums, and arrays and tuples of these. It is sealed.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be selected by a mask or carried through a loop",
     note = "use lane values, such as `F32::from(0.0)`, or arrays and tuples of them"

@@ -50,7 +50,7 @@ pub use num_complex;
 ///
 /// - `name::launch(&device, arguments..)` gives a [`Launch`] over whole arrays.
 /// - `name::call(arguments..)` runs it once on plain values, with the same bits. An [`Index`] takes
-///   the element's number there.
+///   the element's number there, and makes it the last of a single row.
 ///
 /// Parameters are the types that [`Argument`] lists. The result is a [`Record`], a tuple of up to
 /// four, or nothing. `#[kernel(helper)]` marks a function or method that only kernels call; it may

@@ -15,6 +15,7 @@ use crate::backend::{Backend, Pairwise, Register, Value, inlined};
 /// assert_eq!(tenths::call(10_000), 1000.0);
 /// ```
 #[derive(Clone, Copy)]
+#[must_use = "this is a new value; nothing was changed in place"]
 pub struct Compensated<T: Float, B: Backend> {
     /// The plain floating-point sum.
     pub sum: Real<T, B>,

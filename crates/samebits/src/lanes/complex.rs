@@ -11,6 +11,7 @@ use crate::{Fast, Tier};
 /// is within 4 ULP of the result's modulus. [`Precise`](crate::Precise) has a `cmul` and a `cdiv`
 /// that are accurate in each part.
 #[derive(Clone, Copy)]
+#[must_use = "this is a new value; nothing was changed in place"]
 pub struct Complex<T: Float, B: Backend> {
     /// The real part.
     pub re: Real<T, B>,

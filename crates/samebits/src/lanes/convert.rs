@@ -1,6 +1,6 @@
 //! Conversions between lane types. Each gives what Rust's `as` gives.
 
-use super::{F32, F64, Float, I32, Int, Integer, Real, U32, U64};
+use super::{F32, F64, Float, I32, Int, Integer, Real, U32, U64, Uniform};
 use crate::backend::{Backend, inlined};
 
 /// Adding this to a small whole `f64` leaves the number, in two's complement, in the low bits.
@@ -83,4 +83,15 @@ to_real! {
     i32: |x| Real(B::i32_to_f32(x.0));
     // Both halves convert exactly, so only their sum rounds.
     u32: |x| (x >> 16).cast::<i32>().to_f32() * 65536.0 + (x & 0xffff).cast::<i32>().to_f32();
+}
+
+impl<B: Backend> Uniform<B> {
+    inlined! {
+        /// The nearest `f32`.
+        pub fn to_f32(self) -> F32<B> = U32::from(self).to_f32();
+        /// The same number as an `f64`.
+        pub fn to_f64(self) -> F64<B> = U32::from(self).to_f64();
+        /// The nearest number of either precision.
+        pub fn to_real<T: Float>(self) -> Real<T, B> = U32::from(self).to_real();
+    }
 }

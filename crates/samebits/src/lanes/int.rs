@@ -168,6 +168,7 @@ impl<T: Integer, B: Backend> Int<T, B> {
     }
 
     /// The smaller number.
+    #[must_use = "this is a new value; nothing was changed in place"]
     #[inline(always)]
     pub fn min(self, other: impl Operand<Self, B>) -> Self {
         let other = other.lanes();
@@ -178,6 +179,7 @@ impl<T: Integer, B: Backend> Int<T, B> {
     }
 
     /// The larger number.
+    #[must_use = "this is a new value; nothing was changed in place"]
     #[inline(always)]
     pub fn max(self, other: impl Operand<Self, B>) -> Self {
         let other = other.lanes();

@@ -8,10 +8,12 @@ use crate::backend::{Backend, MaskRegister, Pairwise, Select, Value, inlined};
 ///
 /// Lanes may disagree, so a mask cannot steer an `if`. Combine masks with `&`, `|`, `^` and `!`.
 #[derive(Clone, Copy)]
+#[must_use = "this is a new value; nothing was changed in place"]
 pub struct Mask<B: Backend>(pub(crate) B::Mask);
 
 impl<B: Backend> Mask<B> {
     /// `yes` where the mask is set, and `no` elsewhere. Both are computed.
+    #[must_use = "this is a new value; nothing was changed in place"]
     #[inline(always)]
     pub fn select<V: Value<B>>(self, yes: impl Operand<V, B>, no: impl Operand<V, B>) -> V {
         yes.lanes().zip(no.lanes(), &Select(self.0))
@@ -22,6 +24,7 @@ impl<B: Backend> Mask<B> {
     /// The result is that of [`select`](Self::select), but `unusual` runs only if some lane needs
     /// it. Use it for costly cases that most inputs avoid. A `move` closure lets a CPU keep what
     /// it captures in registers.
+    #[must_use = "this is a new value; nothing was changed in place"]
     #[inline(always)]
     pub fn rare<V: Value<B>>(self, usual: V, unusual: impl Fn() -> V) -> V {
         B::rare(self.0, usual, unusual)

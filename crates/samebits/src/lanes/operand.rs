@@ -4,31 +4,46 @@ use super::{Float, Int, Real, U32, Uniform};
 use crate::backend::{Backend, Value, inlined};
 
 /// A `V`, or a constant that stands for one: `f64` for reals of either precision, and the
-/// integer's own type for integers.
+/// integer's own type for integers. It is sealed.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be used as `{V}`",
-    note = "real constants are `f64`, as in `2.0`; convert lanes with `to_f32()` or `to_f64()`"
+    note = "real constants are `f64`, as in `2.0`; convert lanes with `to_f32()` or `to_f64()`",
+    note = "a complex constant is written `Complex::new(1.0, 0.0)`"
 )]
 pub trait Operand<V, B> {
+    // A supertrait would seal it too, but would take over the message above.
+    #[doc(hidden)]
+    const SEAL: Seal;
+
     /// The value in every lane.
     fn lanes(self) -> V;
 }
 
+pub struct Seal;
+
 impl<V: Value<B>, B: Backend> Operand<V, B> for V {
+    const SEAL: Seal = Seal;
+
     inlined! { fn lanes(self) -> V = self; }
 }
 
 impl<T: Float, B: Backend> Operand<Real<T, B>, B> for f64 {
+    const SEAL: Seal = Seal;
+
     inlined! { fn lanes(self) -> Real<T, B> = self.into(); }
 }
 
 impl<B: Backend> Operand<U32<B>, B> for Uniform<B> {
+    const SEAL: Seal = Seal;
+
     inlined! { fn lanes(self) -> U32<B> = self.into(); }
 }
 
 macro_rules! integer_operands {
     ($($t:ty)*) => {$(
         impl<B: Backend> Operand<Int<$t, B>, B> for $t {
+            const SEAL: Seal = Seal;
+
             inlined! { fn lanes(self) -> Int<$t, B> = self.into(); }
         }
     )*};

@@ -4,7 +4,7 @@ use super::operand::{mixed_operator, operator};
 use super::{Element, Int, Integer, Mask, Operand, int::IntegerType};
 use crate::backend::{Backend, FloatRegister, Register, inlined};
 
-/// `f32` or `f64`.
+/// `f32` or `f64`. It is sealed, and its hidden items are not part of the public interface.
 pub trait Float: FloatType {}
 
 impl Float for f32 {}
@@ -78,6 +78,7 @@ impl FloatType for f64 {
 /// Every operation is rounded to nearest, subnormals included, and none is fused or reordered.
 /// Constants are written as `f64` and rounded to `T`: `1.0 - x`, or `Real::from(0.5)`.
 #[derive(Clone, Copy)]
+#[must_use = "this is a new value; nothing was changed in place"]
 pub struct Real<T: Float, B: Backend>(pub(crate) T::Register<B>);
 
 /// Single-precision lanes.

@@ -11,6 +11,7 @@ use std::mem::MaybeUninit;
 /// can leave it: a position outside reads the last record, and an empty table reads zeros. Short
 /// records, such as `[F32<B>; 4]`, are fetched in one load.
 #[derive(Clone, Copy)]
+#[must_use = "this is a new value; nothing was changed in place"]
 pub struct Table<R: Record> {
     /// Records `0..=last` are readable from here.
     address: Address<R>,

@@ -6,14 +6,17 @@ use crate::backend::{Backend, CountOp, Value, inlined};
 /// A `u32` that is the same in every lane: a loop count, a loop counter or a row number.
 ///
 /// As a kernel's parameter it takes a `u32` at launch, and a new value never recompiles the
-/// kernel. Arithmetic is that of [`U32`](super::U32), with which it also mixes.
+/// kernel. Arithmetic is that of [`U32`](super::U32), with which it also mixes. To compare
+/// one, write `U32::from(k).lt(n)`.
 #[derive(Clone, Copy)]
+#[must_use = "this is a new value; nothing was changed in place"]
 pub struct Uniform<B: Backend>(pub(crate) B::Count);
 
 impl<B: Backend> Uniform<B> {
     /// A counted loop: passes `state` through `step` for each counter value in `0..self`.
     ///
     /// An ordinary `for` loop with constant bounds also works in a kernel; a GPU unrolls it.
+    #[must_use = "this is a new value; nothing was changed in place"]
     #[inline(always)]
     pub fn fold<V: Value<B>>(self, mut state: V, step: impl Fn(V, Self) -> V) -> V {
         self.repeat::<1, V>(

@@ -19,10 +19,13 @@ use std::marker::PhantomData;
 /// An array is a reference to a slice, a `Vec`, a Rust array or a [`Buffer`].
 #[diagnostic::on_unimplemented(
     message = "a `{Self}` cannot be passed for this parameter of the kernel",
-    note = "pass a slice, `&Vec`, `&Buffer` or single value of the parameter's own element type"
+    note = "`F32<B>` takes one `f32`, or `&[f32]`, `&Vec<f32>` or `&Buffer<f32>`; others likewise",
+    note = "a `Table` takes only such an array, and a `&mut` parameter a `&mut` one",
+    note = "`Uniform<B>` takes a `u32`, and `Index<B>` a `usize` or `[rows, columns]`"
 )]
 pub trait Argument<'a, P>: IntoSlot<'a, P> {}
 
+#[diagnostic::do_not_recommend]
 impl<'a, P, A: IntoSlot<'a, P>> Argument<'a, P> for A {}
 
 /// The sealed half of [`Argument`].
@@ -31,28 +34,16 @@ pub trait IntoSlot<'a, P> {
 }
 
 /// An array of `E`, or a single one.
-#[diagnostic::on_unimplemented(
-    message = "the kernel takes `{E}` here, but was given `{Self}`",
-    note = "pass `&[{E}]`, `&Vec<{E}>`, `&Buffer<{E}>` or a single `{E}`"
-)]
 pub trait Input<'a, E> {
     fn input(self) -> Slot<'a>;
 }
 
 /// A borrowed array of `E`.
-#[diagnostic::on_unimplemented(
-    message = "the kernel takes an array of `{E}` here, but was given `{Self}`",
-    note = "pass `&[{E}]`, `&Vec<{E}>` or `&Buffer<{E}>`"
-)]
 pub trait Array<'a, E> {
     fn place(self) -> (Place<'a>, usize);
 }
 
 /// A mutably borrowed array of `E`.
-#[diagnostic::on_unimplemented(
-    message = "the kernel updates an array of `{E}` here, but was given `{Self}`",
-    note = "pass `&mut [{E}]`, `&mut Vec<{E}>` or `&mut Buffer<{E}>`"
-)]
 pub trait ArrayMut<'a, E> {
     fn place_mut(self) -> (Place<'a>, usize);
 }

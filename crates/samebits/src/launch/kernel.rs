@@ -310,6 +310,7 @@ impl<P: Parameter, L: Parameters> Parameters for (P, L) {
 #[diagnostic::on_unimplemented(
     message = "a launched kernel cannot return `{Self}`",
     note = "return lane types such as `F32<B>`, arrays of them, or a tuple of up to four of these",
+    note = "return a mask as numbers, as in `mask.select(1, 0)`",
     note = "mark a function that only other kernels call with `#[kernel(helper)]`"
 )]
 #[expect(missing_docs, clippy::missing_safety_doc, reason = "it mirrors `Parameters`")]

@@ -15,6 +15,7 @@ use crate::{Buffer, Element, Record, Result};
 )]
 pub trait Target<'a, O>: IntoSlots<'a, O> {}
 
+#[diagnostic::do_not_recommend]
 impl<'a, O, T: IntoSlots<'a, O>> Target<'a, O> for T {}
 
 /// The sealed half of [`Target`].
