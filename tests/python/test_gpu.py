@@ -131,6 +131,13 @@ def test_out(mutable, pieces, source, target):
     assert_same_bits(mutable.get(x), expected)
 
 
+def test_out_that_a_reversed_argument_overlaps(pieces):
+    gpu = Library("cupy")
+    x = gpu.put(X)
+    sb.hypot(x[::-1], 2, out=x)
+    assert_same_bits(gpu.get(x), sb.hypot(X[::-1], 2))
+
+
 def test_out_of_other_kinds(mutable):
     x, truths, z = mutable.put(X), mutable.put(X > 99), mutable.put(X.astype("c8"))
     sb.signbit(x, out=truths)
@@ -150,6 +157,8 @@ def test_a_wrong_out_is_refused(mutable):
         sb.sin(x, out=x[0])
     with pytest.raises(ValueError, match="overlap"):
         sb.sincos(x[0], out=(x[1], x[1]))
+    with pytest.raises(ValueError, match="its elements share their memory"):
+        sb.sin(x, out=mutable.xp.broadcast_to(x[0], X.shape))
     with pytest.raises(ValueError, match="different devices"):
         sb.sin(X, out=x)
     assert_same_bits(mutable.get(x), X)
@@ -159,6 +168,12 @@ def test_a_complex_view_of_cupy_that_is_not_aligned():
     gpu, floats = Library("cupy"), X.ravel()[:9].copy()
     z = gpu.put(floats)[1:].view("c16")
     assert_same_bits(gpu.get(sb.abs(z)), sb.abs(floats[1:].view("c16")))
+
+
+def test_strides_of_cupy_that_are_not_whole_elements_are_refused():
+    z = Library("cupy").put(np.ones((2, 5)))[:, :4].view("c16")
+    with pytest.raises(ValueError, match=r"strides of \(40, 16\) bytes"):
+        sb.abs(z)
 
 
 def test_what_torch_keeps_beside_the_memory():

@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use pyo3::exceptions::PyTypeError;
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{PyCapsule, PyDict};
+use pyo3::types::{PyCapsule, PyDict, PyTuple};
 use samebits::{Buffer, Device, Element};
 use std::ffi::c_void;
 
@@ -87,7 +87,7 @@ impl CudaArray {
                         (tensor, *flags)
                     }
                 };
-                Self::describe(tensor, flags, capsule.unbind())
+                Self::describe(tensor, flags, ordinal(array, tensor)?, capsule.unbind())
             }
         })
     }
@@ -98,7 +98,8 @@ fn export<'py>(array: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyCapsule>> {
     let (options, version) = (PyDict::new(py), intern!(py, "max_version"));
     options.set_item(intern!(py, "stream"), LEGACY_STREAM)?;
     options.set_item(version, (1, 0))?;
-    let ask = || array.call_method(intern!(py, "__dlpack__"), (), Some(&options));
+    let method = array.getattr(intern!(py, "__dlpack__"))?;
+    let ask = || call::python(&method, &PyTuple::empty(py), Some(&options));
     let capsule = match ask() {
         // The protocol's way to tell a library from before version 1.
         Err(error) if error.is_instance_of::<PyTypeError>(py) => {
@@ -110,14 +111,25 @@ fn export<'py>(array: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyCapsule>> {
     Ok(capsule?.cast_into()?)
 }
 
+/// The number of the GPU whose stream waits for the array.
+fn ordinal(array: &Bound<'_, PyAny>, tensor: &Tensor) -> Result<i32> {
+    match tensor.device_type {
+        CUDA => Ok(tensor.device_id),
+        // A tensor in managed memory names device 0, wherever its library works on it.
+        CUDA_MANAGED => Ok(array.call_method0("__dlpack_device__")?.get_item(1)?.extract()?),
+        kind => Err(Error::kind(format!("DLPack's device type {kind} is not CUDA"))),
+    }
+}
+
 impl CudaArray {
     /// # Safety
     /// `tensor` must follow DLPack.
-    unsafe fn describe(tensor: &Tensor, flags: u64, capsule: Py<PyCapsule>) -> Result<Self> {
-        if ![CUDA, CUDA_MANAGED].contains(&tensor.device_type) {
-            let kind = tensor.device_type;
-            return Err(Error::kind(format!("DLPack's device type {kind} is not CUDA")));
-        }
+    unsafe fn describe(
+        tensor: &Tensor,
+        flags: u64,
+        ordinal: i32,
+        capsule: Py<PyCapsule>,
+    ) -> Result<Self> {
         let size = (usize::from(tensor.bits) * usize::from(tensor.lanes)).div_ceil(8);
         let address = tensor.data as u64 + tensor.byte_offset;
         let (mut len, mut dense) = (1, address.is_multiple_of(size as u64));
@@ -131,11 +143,13 @@ impl CudaArray {
             dense &= extent == 1 || stride == len;
             repeats |= extent > 1 && stride == 0;
             len *= extent;
-            *(if stride < 0 { &mut first } else { &mut last }) += stride * (extent - 1);
+            // CuPy has divided negative strides as unsigned numbers. Wrapping restores their sign.
+            let bytes = stride.wrapping_mul(size as i64);
+            *(if bytes < 0 { &mut first } else { &mut last }) += bytes * (extent - 1);
         }
-        let byte = |element: i64| address.wrapping_add_signed(element * size as i64);
-        let span = if len == 0 { (0, 0) } else { (byte(first), byte(last + 1)) };
-        let (ordinal, dense, len) = (tensor.device_id, dense || len == 0, len as usize);
+        let at = |offset: i64| address.wrapping_add_signed(offset);
+        let span = if len == 0 { (0, 0) } else { (at(first), at(last + size as i64)) };
+        let (dense, len) = (dense || len == 0, len as usize);
         let writable = len == 0 || !(repeats || flags & (READ_ONLY | IS_COPIED) != 0);
         Ok(Self { _capsule: capsule, ordinal, address, len, size, dense, writable, span })
     }

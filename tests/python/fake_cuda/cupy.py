@@ -11,10 +11,30 @@ _pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
 )
 
 
-def claim_cuda(capsule, versioned, number=0):
-    name, offset = (b"dltensor_versioned", 40) if versioned else (b"dltensor", 8)
-    (ctypes.c_int32 * 2).from_address(_pointer(capsule, name) + offset)[:] = 2, number
-    return capsule
+class Tensor(ctypes.Structure):
+    _fields_ = (
+        ("data", ctypes.c_uint64),
+        ("device", ctypes.c_int32 * 2),
+        ("ndim", ctypes.c_int32),
+        ("dtype", ctypes.c_uint32),
+        ("shape", ctypes.POINTER(ctypes.c_int64)),
+        ("strides", ctypes.POINTER(ctypes.c_int64)),
+        ("byte_offset", ctypes.c_uint64),
+    )
+
+
+class Versioned(ctypes.Structure):
+    _fields_ = (
+        ("version", ctypes.c_uint32 * 2),
+        ("manager_ctx", ctypes.c_void_p),
+        ("deleter", ctypes.c_void_p),
+        ("flags", ctypes.c_uint64),
+        ("tensor", Tensor),
+    )
+
+
+def versioned(capsule):
+    return Versioned.from_address(_pointer(capsule, b"dltensor_versioned"))
 
 
 def _wrap(x):
@@ -42,9 +62,18 @@ class ndarray:
         # Single precision goes by the old protocol, so that both are used.
         if max_version and self.dtype == np.float32:
             raise TypeError("unexpected keyword argument 'max_version'")
-        export = self.host.__dlpack__
-        capsule = export(max_version=max_version) if max_version else export()
-        return claim_cuda(capsule, bool(max_version), self.device.id)
+        if max_version:
+            capsule = self.host.__dlpack__(max_version=max_version)
+            tensor = versioned(capsule).tensor
+        else:
+            capsule = self.host.__dlpack__()
+            tensor = Tensor.from_address(_pointer(capsule, b"dltensor"))
+        tensor.device[:] = self.__dlpack_device__()
+        for axis, stride in enumerate(self.strides):
+            # As in CuPy, which divides these as unsigned numbers.
+            if stride < 0:
+                tensor.strides[axis] = stride % 2**64 // self.itemsize
+        return capsule
 
     def __array__(self, dtype=None, copy=None):
         raise AssertionError("a trip to the host")
@@ -63,3 +92,9 @@ for _name in ["getitem", "setitem", "ne", "lt", "ge", "ior", "bool"]:
 
 cuda = types.SimpleNamespace(Device=contextlib.nullcontext)
 asarray, empty, copyto = map(_forward, [np.array, np.empty, np.copyto])
+
+
+def broadcast_to(x, shape):
+    """It is writable, as CuPy's is."""
+    strides = np.broadcast_to(x.host, shape).strides
+    return ndarray(np.lib.stride_tricks.as_strided(x.host, shape, strides))
