@@ -1,6 +1,8 @@
-"""The command, the version and the list of devices."""
+"""The command, the version, the public names and the list of devices."""
 
 import json
+import pickle
+import re
 
 import pytest
 from support import command, script
@@ -35,3 +37,20 @@ def test_devices_are_those_of_the_command():
 def test_an_unknown_attribute_is_an_attribute_error():
     with pytest.raises(AttributeError, match="sine"):
         _ = sb.sine
+
+
+def test_the_public_names():
+    names = {name for name in dir(sb) if not name.startswith("_")} - set(sb._native.functions)
+    assert names == {"DeviceInfo", "devices", "dubins", "sar", "sas", "sum"}
+
+
+def test_pickles_name_no_private_module():
+    values = [sb.sin, sb.dubins.Index(1), sb.dubins.path([0, 0, 0], [1, 0, 0], 1)]
+    values.append(sb.sar.simulate(pulses=2, samples=2))
+    named = re.findall(rb"c(samebits[\w.]*)\n(\w+)\n", pickle.dumps(values, 0))
+    assert [b".".join(name).decode() for name in named] == [
+        "samebits.sin",
+        "samebits.dubins.Index",
+        "samebits.dubins.Path",
+        "samebits.sar.PhaseHistory",
+    ]

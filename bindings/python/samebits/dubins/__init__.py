@@ -9,3 +9,6 @@ from ._index import Index
 from ._paths import Path, distance, path, tolerance
 
 __all__ = ["Index", "Path", "distance", "path", "tolerance"]
+
+# Pickles then hold only public names.
+Index.__module__ = Path.__module__ = __name__

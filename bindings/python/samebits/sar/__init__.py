@@ -26,3 +26,6 @@ __all__ = [
     "read",
     "simulate",
 ]
+
+# Pickles then hold only public names.
+PhaseHistory.__module__ = __name__

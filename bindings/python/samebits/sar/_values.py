@@ -63,7 +63,7 @@ def paths(name: str, value: Any) -> list[str]:
     return found
 
 
-def warn(messages: Iterable[str], depth: int = 1) -> None:
-    """Points at the user's line, which is `depth` calls above the caller."""
+def warn(messages: Iterable[str]) -> None:
+    """Points at the user's line, which called the caller."""
     for message in messages:
-        warnings.warn(message, stacklevel=2 + depth)
+        warnings.warn(message, stacklevel=3)

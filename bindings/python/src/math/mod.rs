@@ -36,7 +36,7 @@ device   'auto', 'cpu', 'cuda', 'opencl' or a name from `devices()`. The
 threads  The threads of a CPU device. The default is one for each core.";
 
 /// A math function, which is called like a NumPy ufunc.
-#[pyclass(frozen, dict, weakref, module = "samebits")]
+#[pyclass(frozen, dict, weakref, module = "samebits._native")]
 struct Function {
     name: &'static str,
     meanings: Meanings,
@@ -182,6 +182,7 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     let names = Row::all().flat_map(|row| [Some(row.name), row.name.strip_prefix('c')]).flatten();
     for (name, meanings) in names.filter_map(|name| Some((name, meanings(name).ok()?))) {
         let function = Bound::new(module.py(), Function { name, meanings })?;
+        function.setattr("__module__", "samebits")?;
         function.setattr("__name__", name)?;
         function.setattr("__qualname__", name)?;
         function.setattr("__doc__", function.get().doc())?;
