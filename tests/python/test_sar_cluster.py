@@ -267,14 +267,28 @@ def test_a_killed_worker_changes_no_bit(client, method, pulses):
     scene, workers = sb.sar.simulate(pulses=pulses, samples=8), set(client.nthreads())
     history = sb.sar.PhaseHistory(noise((pulses, 8)), scene.f0, scene.df / 100, scene.tx)
     options = {"extent": TALL["extent"], "size": (1024, 1024), "threads": 1, "method": method}
-    killed = []
+    mark = os.path.abspath("killed")
 
-    def kill(_):
-        if not killed and (processes := busy(client)):
-            os.kill(processes[0], signal.SIGKILL)
-            killed.append(processes[0])
+    def doom():
+        """The first worker to report on its piece dies then, however quick the work is."""
+        form_piece = sb._native.sar_piece
 
-    image = sb.sar.form(history, client=client, progress=kill, **options)
-    assert killed and workers - set(client.nthreads()) and image.factoring.startswith(method)
+        def die(_):
+            with contextlib.suppress(FileExistsError), open(mark, "x"):
+                os.kill(os.getpid(), signal.SIGKILL)
+
+        def once(job, former, rows, _):
+            sb._native.sar_piece = form_piece
+            return form_piece(job, former, rows, die)
+
+        sb._native.sar_piece = once
+
+    client.run(doom)
+    image = sb.sar.form(history, client=client, **options)
+    assert (
+        os.path.exists(mark)
+        and workers - set(client.nthreads())
+        and image.factoring.startswith(method)
+    )
     assert_same_bits(image.data, sb.sar.form(history, **options).data)
     client.wait_for_workers(len(workers), timeout=120)
