@@ -4,6 +4,7 @@ import copy
 import csv
 import pickle
 import re
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -198,6 +199,19 @@ def test_threads_share_an_index():
         added, found = np.transpose(list(pool.map(add_and_find, stored)))
     assert_same_bits(found, added)
     assert_same_bits(index.poses[added], stored)
+
+
+def test_threads_that_add_the_first_poses_at_once_lose_none():
+    start, batches = threading.Barrier(4), [poses(2000, seed=seed) for seed in range(4)]
+
+    def add(index, batch):
+        start.wait()
+        return index.add(batch)
+
+    with ThreadPoolExecutor(4) as pool:
+        for index in [sb.dubins.Index(1.5) for _ in range(10)]:
+            ids = list(pool.map(add, [index] * 4, batches))
+            assert_same_bits(index.poses[np.array(ids)], np.array(batches))
 
 
 def test_a_batch_of_several_blocks_equals_a_scan():

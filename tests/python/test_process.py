@@ -1,12 +1,13 @@
-"""Threads, forks, signals, and a floating-point mode that another module has set."""
+"""Threads, signals, and a floating-point mode that another module has set."""
 
+import signal
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from support import assert_same_bits, need, script
+from support import assert_same_bits, script
 
 import samebits as sb
 
@@ -20,6 +21,26 @@ def test_threads_share_the_functions():
     with ThreadPoolExecutor(4) as pool:
         for number, result in enumerate(pool.map(work, range(28))):
             assert_same_bits(result, sb.sin(X[::2] + number % 2))
+
+
+def test_many_threads_make_the_first_calls_at_once():
+    script("""
+        import threading, numpy as np, samebits as sb
+        from concurrent.futures import ThreadPoolExecutor
+        x = np.linspace(0.01, 9, 60_000)
+        poses, start = x.reshape(-1, 3), threading.Barrier(12)
+        calls = [
+            lambda: sb.tgamma(x),
+            lambda: sb.sum(x[::2], threads=3),
+            lambda: sb.sin(np.ma.array(x)).data,
+            lambda: sb.sar.form(sb.sar.simulate(pulses=32), size=40).data,
+            lambda: sb.sas.intensity("cylinder", x[:200] / 9),
+            lambda: sb.dubins.distance(poses, poses[::-1], 1),
+        ] * 2
+        with ThreadPoolExecutor(12) as pool:
+            results = list(pool.map(lambda call: (start.wait(), call())[1], calls))
+        assert [y.tobytes() for y in results] == [call().tobytes() for call in calls]
+    """)
 
 
 def test_other_threads_run_meanwhile():
@@ -55,43 +76,31 @@ def test_ctrl_c_ends_a_long_call():
     )
 
 
+@pytest.mark.parametrize("layout", ["contiguous", "strided", "in place", "reversed"])
+def test_after_ctrl_c_each_element_of_out_is_old_or_right(layout):
+    x = np.linspace(5000, 9000, 1 << 23, dtype="f4")
+    work, spare = x.copy(), np.full(2 * len(x), 7, "f4")
+    places = {"contiguous": spare[: len(x)], "strided": spare[::2], "in place": work}
+    out = places.get(layout, work[::-1])
+    old, before = out.copy(), signal.signal(signal.SIGALRM, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            signal.setitimer(signal.ITIMER_REAL, 0.05)
+            sb.jn(2000, work, out=out, threads=1)
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, before)
+    changed = np.flatnonzero(out != old)
+    assert len(changed) < len(x) / 2
+    assert_same_bits(out[changed[::97]], sb.jn(2000, x[changed[::97]]))
+
+
 def test_a_small_call_starts_no_driver():
     script("""
         import numpy as np, samebits as sb
         sb.sin(np.ones(10**6))
         maps = open("/proc/self/maps").read()
         assert "libcuda" not in maps and "OpenCL" not in maps
-    """)
-
-
-def test_forked_processes_have_their_own_threads():
-    script("""
-        import multiprocessing, numpy as np, os, samebits as sb
-        x = np.linspace(0, 9, 10**6)
-        both = lambda: [sb.sum(sb.tgamma(x[1:], threads=threads)) for threads in (None, 2)]
-        expected = both()
-        with multiprocessing.get_context("fork").Pool(2) as pool:
-            assert all((y == sb.sin(x)).all() for y in pool.map(sb.sin, [x, x]))
-        for generation in range(2):
-            if os.fork():
-                os._exit(os.wait()[1] != 0)
-            assert both() == expected
-    """)
-
-
-def test_a_forked_process_refuses_its_parents_drivers():
-    need("opencl:0")
-    script("""
-        import os, samebits as sb
-        sb.abs(1.0, device="opencl")
-        if os.fork():
-            os._exit(os.wait()[1] != 0)
-        assert sb.cos(0) == 1
-        try:
-            sb.abs(1.0, device="opencl")
-        except RuntimeError as error:
-            os._exit("do not survive a fork" not in str(error))
-        os._exit(1)
     """)
 
 

@@ -166,9 +166,9 @@ def test_a_former_survives_bad_signals(history):
     ]:
         with pytest.raises(error, match=words):
             former(signal)
-    with pytest.raises(RuntimeError, match="already at work"):
-        former(history.signal, progress=lambda _: former(history.signal))
-    np.testing.assert_array_equal(former(history.signal), expected)
+    inner = []
+    outer = former(history.signal, progress=lambda _: inner.append(former(-history.signal)))
+    np.testing.assert_array_equal([outer, -inner[0], former(history.signal)], [expected] * 3)
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import threading
 from pathlib import Path
 
 import pytest
-from sar_support import GRID, arrays
+from sar_support import GRID, arrays, noise
 from support import assert_same_bits, script
 
 import samebits as sb
@@ -64,6 +64,16 @@ def test_ctrl_c_leaves_a_former_usable(history):
         while True:
             former(part, progress=shares.append)
     assert_same_bits(former(part), sb.sar.form(history, **options).data)
+
+
+def test_ctrl_c_stops_the_sum_of_profiles(history):
+    profiles, (x, y, z), shares = noise((4, 20_000)), history.tx.T, []
+    grid = (1500, 1500, 4e6, *GRID["extent"])
+    with interrupted(0.01, lambda: shares):
+        sb.sar.backproject_profiles(
+            profiles, 9e9, history.r0, x, y, z, *grid, device="cpu", progress=shares.append
+        )
+    assert shares[-1] < 1
 
 
 def test_ctrl_c_abandons_a_simulation():

@@ -39,7 +39,7 @@ pub fn signal_checks() -> impl FnMut() -> PyResult<()> {
     }
 }
 
-/// Calls Python code that may run for long.
+/// Calls Python code that may let go of the GIL.
 ///
 /// At exit, Python before 3.14 ends a daemon thread by unwinding its stack, and the process would
 /// abort when that reached our frames. Here the thread waits instead, as in later versions.

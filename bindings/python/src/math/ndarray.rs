@@ -1,10 +1,12 @@
 //! Small steps between NumPy's objects and ours.
 
+use crate::call;
 use num_complex::{Complex32, Complex64};
 use numpy::npyffi::{self, NpyTypes, PY_ARRAY_API};
 use numpy::prelude::*;
 use numpy::{PyArrayDescr, PyUntypedArray, dtype};
 use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyBool, PyComplex, PyFloat, PyInt, PyList, PyTuple};
 use samebits_catalog::{Dtype, Input};
 use std::ptr::null_mut;
@@ -47,6 +49,12 @@ pub fn as_array<'py>(object: &Bound<'py, PyAny>) -> PyResult<Array<'py>> {
         return Ok(array.clone());
     }
     let (py, none) = (object.py(), null_mut());
+    // To copy the arrays in a sequence, NumPy lets go of the GIL.
+    if object.is_instance_of::<PyList>() || object.is_instance_of::<PyTuple>() {
+        static AS_ARRAY: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+        let function = AS_ARRAY.import(py, "numpy", "asarray")?;
+        return Ok(call::python(function, &PyTuple::new(py, [object])?, None)?.cast_into()?);
+    }
     // SAFETY: The call returns a new reference to an array, or null with an exception.
     unsafe {
         let array = PY_ARRAY_API.PyArray_FromAny(py, object.as_ptr(), none, 0, 0, 0, null_mut());

@@ -11,6 +11,7 @@ use num_complex::Complex32;
 use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::exceptions::PyMemoryError;
 use pyo3::prelude::*;
+use pyo3::types::PyTuple;
 use samebits_sar::{Error, Former, Signal, Source};
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -99,11 +100,14 @@ fn drain(
     mut take: impl FnMut(&[Complex32]) -> samebits_sar::Result<()> + Send,
 ) -> Result<usize> {
     let (mut unfit, mut sound) = (BTreeSet::new(), false);
-    for piece in pieces.try_iter()? {
-        let (pixels, skipped, any_fit): Piece<PyReadonlyArray1<'_, Complex32>> =
-            piece?.extract()?;
+    let py = pieces.py();
+    let next = py.import("builtins")?.getattr("next")?;
+    let or_none = PyTuple::new(py, [pieces.clone(), py.None().into_bound(py)])?;
+    while let Some((pixels, skipped, any_fit)) = call::python(&next, &or_none, None)?
+        .extract::<Option<Piece<PyReadonlyArray1<'_, Complex32>>>>()?
+    {
         let pixels = pixels.as_slice().map_err(PyErr::from)?;
-        call::detached(pieces.py(), || Ok(take(pixels)?))?;
+        call::detached(py, || Ok(take(pixels)?))?;
         unfit.extend(skipped);
         sound |= any_fit;
     }
