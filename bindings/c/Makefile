@@ -1,4 +1,4 @@
-# `make` builds libsamebits.so and libsamebits.a into OUT, and `make install` copies them to PREFIX.
+# `make` builds libsamebits.so.0 and libsamebits.a into OUT, and `make install` copies them to PREFIX.
 # BUILT=FOLDER takes what cargo has already built there.
 
 PREFIX ?= /usr/local

@@ -57,7 +57,7 @@ static const samebits_device *cached_device(const device_choice *choice) {
     return device;
 }
 
-static void read_options(int count, const mxArray *pairs[], device_choice *device, samebits_phase *phase) {
+static void read_options(int count, const mxArray *pairs[], device_choice *device, samebits_phase_reference *phase) {
     const char *usual = getenv("SAMEBITS_DEVICE");
     snprintf(device->name, TEXT_SIZE, "%s", usual && *usual ? usual : "auto");
     for (int k = 0; k < count; k += 2) {
@@ -73,7 +73,7 @@ static void read_options(int count, const mxArray *pairs[], device_choice *devic
             read_text(pairs[k + 1], "PhaseReference", value);
             if (strcmp(value, "absolute") && strcmp(value, "r0"))
                 fail("PhaseReference", "`PhaseReference` must be 'absolute' or 'r0', but is '%s'", value);
-            *phase = strcmp(value, "r0") ? SAMEBITS_PHASE_ABSOLUTE : SAMEBITS_PHASE_R0;
+            *phase = strcmp(value, "r0") ? SAMEBITS_PHASE_REFERENCE_ABSOLUTE : SAMEBITS_PHASE_REFERENCE_R0;
         } else {
             fail("option", "'%s' is not an option; use 'Device', 'Threads' or 'PhaseReference'", name);
         }

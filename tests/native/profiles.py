@@ -40,7 +40,7 @@ class Job:
         df = np.full(count, self.df)
         pulses = filled("pulses", count=count, f0=self.f0, df=df, tx=self.antenna, r0=self.r0)
         first, total = self.gate or (0, 0)
-        options.setdefault("phase_reference", constant(f"phase_{self.phase}"))
+        options.setdefault("phase_reference", constant(f"phase_reference_{self.phase}"))
         options = filled("profile_options", first_bin=first, total_bins=total, **options)
         profiles = self.profiles.astype(np.complex64)
         return [pulses, bins, profiles, np.array(self.extent), *self.size, options]

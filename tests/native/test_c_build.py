@@ -35,8 +35,16 @@ def build(source, prefix, static=False):
         flags[flags.index("-lsamebits")] = "-l:libsamebits.a"
     flags.append("-Wl,--gc-sections,--strip-all" if static else f"-Wl,-rpath,{prefix}/lib")
     run("gcc", "-std=c99", *STRICT, source, "-o", "program", *flags)
-    assert ("libsamebits.so" in run("readelf", "-d", "program").stdout) != static
+    assert ("[libsamebits.so.0]" in run("readelf", "-d", "program").stdout) != static
     return "./program"
+
+
+def test_the_shared_library_is_installed_under_its_soname(prefix):
+    assert (prefix / "lib/libsamebits.so").readlink() == Path("libsamebits.so.0")
+    assert (
+        "soname: [libsamebits.so.0]" in run("readelf", "-d", prefix / "lib/libsamebits.so").stdout
+    )
+    assert not list((prefix / "build").iterdir())
 
 
 def test_the_header_is_current():
@@ -81,7 +89,7 @@ def test_the_example_runs_linked_either_way(prefix):
     assert "`tpu` is not a device" in run(program, "tpu", status=1).stderr
 
 
-def test_a_forked_child_has_the_cpu_and_is_refused_an_inherited_gpu(prefix):
+def test_a_forked_child_has_the_cpu_and_only_drivers_that_it_starts(prefix):
     need("opencl:0")
     Path("fork.c").write_text(r"""
         #define _POSIX_C_SOURCE 200809L
@@ -102,14 +110,21 @@ def test_a_forked_child_has_the_cpu_and_is_refused_an_inherited_gpu(prefix):
 
         int main(void) {
             samebits_device *pool, *gpu, *fresh;
-            assert(!samebits_device_open("cpu", 2, &pool) && !samebits_device_open("opencl", 0, &gpu));
+            assert(!samebits_device_open("cpu", 2, &pool) && !cosines(pool) && !cosines(NULL));
+            int first;
+            if (fork())
+                return wait(&first) < 0 || first;
+            assert(!samebits_device_open("opencl", 0, &gpu));
             for (int generation = 0, status; generation < 3; generation++) {
                 // A hang fails too.
                 alarm(120);
                 assert(!samebits_device_open("cpu", 0, &fresh));
                 assert(!cosines(NULL) && !cosines(pool) && !cosines(fresh));
-                if (generation)
-                    assert(cosines(gpu) == SAMEBITS_ERROR_DEVICE && strstr(samebits_message(), "fork"));
+                if (generation) {
+                    assert(!samebits_device_at(0) && strstr(samebits_message(), "do not survive a fork"));
+                    assert(cosines(gpu) == SAMEBITS_ERROR_DEVICE && strstr(samebits_message(), "before a fork"));
+                    assert(samebits_device_open(" OpenCL", 0, &fresh) == SAMEBITS_ERROR_DEVICE);
+                }
                 if (fork())
                     return wait(&status) < 0 || status;
             }
@@ -121,11 +136,15 @@ def test_a_forked_child_has_the_cpu_and_is_refused_an_inherited_gpu(prefix):
     run(build("fork.c", prefix))
 
 
-def test_the_examples_on_the_page_run(prefix):
+def test_the_examples_on_the_pages_run(prefix):
     run(COMMAND, "sar", "simulate", "--pulses=128", "--samples=128", "-o", "pass.cphd")
     printed = []
-    for text in blocks("c.md", "c"):
+    for text in blocks("c.md", "c") + blocks("dubins.md", "c"):
         Path("page.c").write_text(text)
         printed.append(run(build("page.c", prefix)).stdout)
-    assert printed == ["0.841471 0.909297 0.931639\n", "201 x 201\n"]
+    assert printed == [
+        "0.841471 0.909297 0.931639\n",
+        "201 x 201\n",
+        "LSL of length 4 through x = 2\n",
+    ]
     assert Path("pass.png").exists()

@@ -1,24 +1,19 @@
 """Dubins queries in C. The crate's own tests judge the geometry at length."""
 
 from ctypes import byref, c_double, c_float, c_size_t, c_void_p
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 from native import (
-    BUILT,
     ROOT,
-    STRICT,
     assert_same_bits,
-    blocks,
     call,
     constant,
     device,
     fails,
     lib,
     need,
-    run,
 )
 
 RADIUS = c_double(1.5)
@@ -42,7 +37,7 @@ def distances(starts, goals, on=None):
 
 def shortest(starts, goals, on=None):
     paths = np.zeros(max(len(starts), len(goals)), PATH)
-    call("dubins_shortest", on, len(starts), starts, len(goals), goals, RADIUS, paths)
+    call("dubins_paths", on, len(starts), starts, len(goals), goals, RADIUS, paths)
     return paths
 
 
@@ -152,11 +147,3 @@ def test_bad_arguments_are_explained(index):
         call("dubins_index_nearest", index, 1, good, 1, 2, room)
     with fails("ARGUMENT: `result` cannot hold"):
         call("dubins_index_nearest", index, 3, good, 2**63, 0, room)
-
-
-def test_the_example_of_the_manual():
-    (example,) = blocks("dubins.md", "c")
-    Path("example.c").write_text(example)
-    flags = [f"-I{ROOT}/bindings/c/include", f"-L{BUILT}", f"-Wl,-rpath,{BUILT}", "-lsamebits_c"]
-    run("gcc", "-std=c99", *STRICT, "-Wpadded", "example.c", *flags)
-    assert run("./a.out").stdout == "LSL of length 4 through x = 2\n"

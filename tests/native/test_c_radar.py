@@ -3,6 +3,7 @@
 import ctypes
 import dataclasses
 import json
+from concurrent.futures import ThreadPoolExecutor
 from ctypes import byref, c_char_p, c_int
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from native import (
     assert_same_bits,
     call,
     constant,
+    device,
     fails,
     filled,
     image_pointer,
@@ -50,6 +52,14 @@ def test_python_has_the_bits_of_c():
             each.profiles.T, *geometry, *each.gate, phase_reference=each.phase
         )
         assert_same_bits(image, each.in_c())
+
+
+@pytest.mark.parametrize("name", ["auto", "cpu"])
+def test_threads_share_a_device(name):
+    jobs, shared = list(JOBS.values()) * 3, device(name, 2)
+    with ThreadPoolExecutor(8) as pool:
+        for each, image in zip(jobs, pool.map(lambda each: each.in_c(shared), jobs), strict=True):
+            assert_same_bits(image, each.in_c())
 
 
 def test_flush_to_zero_changes_no_image(flushing):
@@ -266,3 +276,19 @@ def test_bad_imaging_is_named():
         form_files(b"in.npz", None)
     with fails("ARGUMENT: `image` is NULL"):
         call("image_save", None, b"out.png")
+
+
+def test_messages_spell_options_as_the_header_does():
+    np.savez("in.npz", **history())
+    for options, message in [
+        ({"memory": 1 << 20}, "`memory`"),
+        ({"channel": b"HH"}, "has no `channel`"),
+        ({"grid": constant("grid_utm")}, "`grid = SAMEBITS_GRID_UTM`"),
+    ]:
+        with fails(message):
+            form_files(b"in.npz", **options)
+    run(COMMAND, "sar", "simulate", "--pulses=32", "--samples=32", "-o", "in.cphd")
+    image = form_files(b"in.cphd", grid=constant("grid_sicd"), extent=10 * EXTENT, spacing=9)
+    with fails(r"use `spacing = [\d.]+` or finer"):
+        call("image_save", image, b"out.nitf")
+    take(image)

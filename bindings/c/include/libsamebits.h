@@ -13,7 +13,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// How a call ended. After a failure, `samebits_message` gives the cause.
+// How a call ended. After a failure, `samebits_message` gives the cause. Later versions may add
+// kinds of failure.
 typedef enum {
   SAMEBITS_OK = 0,
   // A pointer, size or value is not allowed.
@@ -188,7 +189,7 @@ typedef struct {
 } samebits_image;
 
 // The range at which a profile's carrier has zero phase.
-typedef int samebits_phase;
+typedef int samebits_phase_reference;
 
 // The options of `samebits_backproject_profiles`.
 typedef struct {
@@ -198,7 +199,7 @@ typedef struct {
   size_t first_bin;
   // The length of the inverse FFT, if only a range gate of it is given.
   size_t total_bins;
-  samebits_phase phase_reference;
+  samebits_phase_reference phase_reference;
   // Must be 0.
   int reserved;
   samebits_progress progress;
@@ -270,10 +271,10 @@ typedef int samebits_tier;
 #define SAMEBITS_NATIVE 3
 
 // The phase is 4 pi f0 R / c.
-#define SAMEBITS_PHASE_ABSOLUTE 0
+#define SAMEBITS_PHASE_REFERENCE_ABSOLUTE 0
 
 // The phase is 4 pi f0 (R - r0) / c.
-#define SAMEBITS_PHASE_R0 1
+#define SAMEBITS_PHASE_REFERENCE_R0 1
 
 #ifdef __cplusplus
 extern "C" {
@@ -295,7 +296,8 @@ void samebits_device_close(samebits_device *device);
 // as the device. It is NULL if the device cannot be used.
 const char *samebits_device_name(const samebits_device *device);
 
-// Each device in turn from index 0, and NULL after the last. The first call opens them all.
+// Each device in turn from index 0, and NULL after the last. The first call opens them all, so in a
+// forked child that cannot use GPUs it gives NULL, and `samebits_message` says why.
 const samebits_device_info *samebits_device_at(size_t index);
 
 // The length of the shortest path from each start to its goal, for this turning radius.
@@ -320,13 +322,13 @@ samebits_status samebits_dubins_distancef(const samebits_device *device,
                                           float *result);
 
 // The paths themselves. Here a pose that is not finite is an error.
-samebits_status samebits_dubins_shortest(const samebits_device *device,
-                                         size_t start_count,
-                                         const samebits_pose *starts,
-                                         size_t goal_count,
-                                         const samebits_pose *goals,
-                                         double radius,
-                                         samebits_dubins_path *result);
+samebits_status samebits_dubins_paths(const samebits_device *device,
+                                      size_t start_count,
+                                      const samebits_pose *starts,
+                                      size_t goal_count,
+                                      const samebits_pose *goals,
+                                      double radius,
+                                      samebits_dubins_path *result);
 
 // The pose after driving each distance along its path. The counts must be equal, unless one is 1.
 // A distance beyond either end gives that end.

@@ -185,7 +185,8 @@ unsafe impl Send for samebits_device_info {}
 // SAFETY: the same.
 unsafe impl Sync for samebits_device_info {}
 
-/// Each device in turn from index 0, and NULL after the last. The first call opens them all.
+/// Each device in turn from index 0, and NULL after the last. The first call opens them all, so in a
+/// forked child that cannot use GPUs it gives NULL, and `samebits_message` says why.
 #[unsafe(no_mangle)]
 pub extern "C" fn samebits_device_at(index: usize) -> *const samebits_device_info {
     static LIST: OnceLock<Vec<samebits_device_info>> = OnceLock::new();

@@ -150,7 +150,7 @@ pub unsafe extern "C" fn samebits_dubins_distancef(
 
 /// The paths themselves. Here a pose that is not finite is an error.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn samebits_dubins_shortest(
+pub unsafe extern "C" fn samebits_dubins_paths(
     device: *const samebits_device,
     start_count: usize,
     starts: *const samebits_pose,

@@ -11,13 +11,15 @@ use samebits_sar::{Backprojection, PhaseReference, ProfileOptions};
 use std::ffi::{c_int, c_void};
 
 /// The range at which a profile's carrier has zero phase.
-pub type samebits_phase = c_int;
+pub type samebits_phase_reference = c_int;
 /// The phase is 4 pi f0 R / c.
-pub const SAMEBITS_PHASE_ABSOLUTE: samebits_phase = 0;
+pub const SAMEBITS_PHASE_REFERENCE_ABSOLUTE: samebits_phase_reference = 0;
 /// The phase is 4 pi f0 (R - r0) / c.
-pub const SAMEBITS_PHASE_R0: samebits_phase = 1;
-const PHASES: [(c_int, PhaseReference); 2] =
-    [(SAMEBITS_PHASE_ABSOLUTE, PhaseReference::Absolute), (SAMEBITS_PHASE_R0, PhaseReference::R0)];
+pub const SAMEBITS_PHASE_REFERENCE_R0: samebits_phase_reference = 1;
+const PHASES: [(c_int, PhaseReference); 2] = [
+    (SAMEBITS_PHASE_REFERENCE_ABSOLUTE, PhaseReference::Absolute),
+    (SAMEBITS_PHASE_REFERENCE_R0, PhaseReference::R0),
+];
 
 /// The options of `samebits_backproject_profiles`.
 #[repr(C)]
@@ -29,7 +31,7 @@ pub struct samebits_profile_options {
     pub first_bin: usize,
     /// The length of the inverse FFT, if only a range gate of it is given.
     pub total_bins: usize,
-    pub phase_reference: samebits_phase,
+    pub phase_reference: samebits_phase_reference,
     /// Must be 0.
     pub reserved: c_int,
     pub progress: samebits_progress,
