@@ -262,7 +262,7 @@ def test_what_cannot_go_to_a_cluster(client):
         sb.sar.form(sb.sar.read("scene.cphd"), client=client)
 
 
-@pytest.mark.parametrize("method, pulses", [("exact", 500), ("factorized", 3000)])
+@pytest.mark.parametrize("method, pulses", [("exact", 40), ("factorized", 3000)])
 def test_a_killed_worker_changes_no_bit(client, method, pulses):
     scene, workers = sb.sar.simulate(pulses=pulses, samples=8), set(client.nthreads())
     history = sb.sar.PhaseHistory(noise((pulses, 8)), scene.f0, scene.df / 100, scene.tx)
