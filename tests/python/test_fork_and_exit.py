@@ -85,6 +85,26 @@ def test_a_fork_while_other_threads_work():
     assert sorted(os.listdir()) == ["child.png", "parent.png"]
 
 
+def test_a_child_can_save_whatever_other_threads_were_saving():
+    script("""
+        import os, signal, threading, samebits as sb
+        image = sb.sar.form(sb.sar.simulate(pulses=8, samples=8), size=2, device="cpu")
+
+        def save(name):
+            while True:
+                image.save(name)
+
+        for name in ["a.png", "b.png"]:
+            threading.Thread(target=save, args=[name], daemon=True).start()
+        for _ in range(50):
+            if not os.fork():
+                signal.alarm(20)
+                image.save("child.png")
+                os._exit(0)
+            assert os.wait()[1] == 0
+    """)
+
+
 def test_an_index_that_was_in_use_at_a_fork_answers_but_refuses_to_grow():
     script("""
         import os, signal, threading, time, numpy as np, samebits as sb

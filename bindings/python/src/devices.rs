@@ -8,8 +8,6 @@ use samebits::Device;
 use std::borrow::Cow;
 use std::sync::{Mutex, PoisonError};
 
-/// About what one CPU thread gets through while a GPU's driver starts.
-const OPERATIONS_PER_GPU_START: f64 = 1e10;
 /// A loop over `threads=` must not leave thousands of idle threads behind.
 const POOLS_KEPT: usize = 4;
 
@@ -45,11 +43,7 @@ impl Choice {
     /// The device for a job of about this many arithmetic operations. `auto` takes the CPU if that
     /// would finish before a GPU has started, and never takes a device that lacks `f64`.
     pub fn open(&self, py: Python<'_>, operations: f64) -> Result<Device> {
-        // Counting the cores reads files, so small jobs are told apart first.
-        let gpu_pays = || {
-            let starts = operations / OPERATIONS_PER_GPU_START;
-            starts >= 1.0 && starts >= self.threads.unwrap_or_else(cores) as f64
-        };
+        let gpu_pays = || samebits::__private::repays_a_gpu(operations, self.threads);
         if self.name == "auto" && !(gpu_pays() && process::start_drivers().is_ok()) {
             return cached(py, "cpu", self.threads);
         }

@@ -44,11 +44,9 @@ fn after_fork() {
     DRIVERS_LOST.store(DRIVERS_STARTED.load(Relaxed), Relaxed);
 }
 
-/// Removes the unfinished files of daemon threads. A child must leave those of its parent.
+/// Removes the unfinished files of daemon threads.
 extern "C" fn after_exit() {
-    if !Process::current().is_forked() {
-        samebits_files::abandon_staged();
-    }
+    samebits_files::abandon_staged();
 }
 
 pub fn watch(module: &Bound<'_, PyModule>) -> PyResult<()> {

@@ -4,15 +4,30 @@ use crate::{Bytes, Error, Result};
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use tempfile::TempPath;
 
-/// The temporary name of every staged file. Dropping one removes its file. Files are made and
-/// renamed only under this lock, so that [`abandon_staged`] misses none and splits no group.
-static TEMPORARIES: Mutex<Vec<TempPath>> = Mutex::new(Vec::new());
+/// The temporary name of every file that one process has staged. Dropping one removes its file.
+/// Files are made and renamed only under this lock, so that [`abandon_staged`] misses none and splits
+/// no group.
+struct Temporaries {
+    process: u32,
+    names: Mutex<Vec<TempPath>>,
+    /// A forked child has its own, since the thread that held its parent's lock is gone.
+    child: OnceLock<Box<Temporaries>>,
+}
 
 fn temporaries() -> MutexGuard<'static, Vec<TempPath>> {
-    TEMPORARIES.lock().unwrap_or_else(PoisonError::into_inner)
+    static FIRST: OnceLock<Box<Temporaries>> = OnceLock::new();
+    let (process, mut place) = (std::process::id(), &FIRST);
+    let new = || Box::new(Temporaries { process, names: <_>::default(), child: <_>::default() });
+    loop {
+        let temporaries = place.get_or_init(new);
+        if temporaries.process == process {
+            return temporaries.names.lock().unwrap_or_else(PoisonError::into_inner);
+        }
+        place = &temporaries.child;
+    }
 }
 
 /// Removes every staged file, for a process that is about to end without unwinding, as on a signal.
@@ -115,7 +130,9 @@ impl Staged {
         files.iter().try_for_each(Self::sync)?;
         let mut temporaries = temporaries();
         for file in &files {
-            let name = file.take_name(&mut temporaries).expect("a staged file is listed");
+            let inherited = || io::Error::other("it was begun before a fork, by the parent");
+            let name = file.take_name(&mut temporaries);
+            let name = name.ok_or_else(|| Error::write(&file.path, inherited()))?;
             let moved = name.persist(destination(&file.path));
             moved.map_err(|failure| Error::write(&file.path, failure.error))?;
         }

@@ -89,6 +89,7 @@ pub mod prelude {
 #[doc(hidden)]
 pub mod __private {
     pub use crate::cpu::{Host, call};
+    pub use crate::device::repays_a_gpu;
     pub use crate::launch::{Kernel, Output, Parameter, Parameters, Updated, given, launch};
 
     pub mod ir {

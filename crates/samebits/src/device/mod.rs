@@ -13,7 +13,7 @@ mod survey;
 
 pub use buffer::Buffer;
 pub(crate) use buffer::{Storage, zeroed_vec};
-pub use request::DeviceRequest;
+pub use request::{DeviceRequest, repays_a_gpu};
 pub use survey::{DeviceInfo, devices};
 
 use crate::Result;

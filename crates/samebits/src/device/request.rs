@@ -7,8 +7,15 @@ use crate::{Error, Result};
 
 const MAX_THREADS: usize = 1024;
 
-/// About what one CPU thread gets through while a GPU's driver starts.
-const OPERATIONS_PER_GPU_START: f64 = 1e10;
+/// Whether a GPU's driver would start before so many CPU threads, or one a core, had finished.
+pub fn repays_a_gpu(operations: f64, threads: Option<usize>) -> bool {
+    /// About what one CPU thread gets through while a GPU's driver starts.
+    const OPERATIONS_PER_GPU_START: f64 = 1e10;
+    let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+    let starts = operations / OPERATIONS_PER_GPU_START;
+    // Counting the cores reads files, so small jobs are told apart first.
+    starts >= 1.0 && starts >= threads.unwrap_or_else(cores) as f64
+}
 
 /// The options for opening a [`Device`].
 ///
@@ -75,10 +82,8 @@ impl DeviceRequest {
     }
 
     fn fastest(&self) -> Result<Device> {
-        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
-        let threshold = OPERATIONS_PER_GPU_START * self.threads.unwrap_or_else(cores) as f64;
         let gpu = match self.operations {
-            Some(operations) if operations < threshold => None,
+            Some(operations) if !repays_a_gpu(operations, self.threads) => None,
             _ => self.first_gpu(),
         };
         gpu.map_or_else(|| open_cpu(Level::best(), self.threads), Ok)
