@@ -50,13 +50,18 @@ impl Cpu {
     /// # Safety
     /// `slots` must be those of `K`'s parameters and outputs, in host memory, and fit `shape`.
     pub unsafe fn run<K: Kernel>(&self, shape: Shape, slots: &mut [Slot<'_>]) {
-        self.schedule(Compiled::new::<K>(self.level), shape, slots);
+        // SAFETY: passed on to the caller.
+        unsafe { self.schedule(Compiled::new::<K>(self.level), shape, slots) };
     }
 
     /// A kernel's cost is unknown, so the calling thread times its first vectors. What runs where
     /// cannot change a result.
-    fn schedule(&self, kernel: Compiled, shape: Shape, slots: &mut [Slot<'_>]) {
-        let job = &Job::new(kernel, shape, slots);
+    ///
+    /// # Safety
+    /// As for [`run`](Self::run), with `kernel` that of its `K`.
+    unsafe fn schedule(&self, kernel: Compiled, shape: Shape, slots: &mut [Slot<'_>]) {
+        // SAFETY: passed on to the caller. Each vector is run once, and all before this returns.
+        let job = &unsafe { Job::new(kernel, shape, slots) };
         let total = job.shape.rows * job.vectors_per_row();
         if matches!(self.threads, Threads::One) {
             return job.run(0..total);
@@ -143,7 +148,10 @@ struct Job {
 unsafe impl Sync for Job {}
 
 impl Job {
-    fn new(kernel: Compiled, shape: Shape, slots: &mut [Slot<'_>]) -> Self {
+    /// # Safety
+    /// `slots` must suit `kernel`, fit `shape` and outlive the job. Only the shape's vectors may be
+    /// run, and none by two threads.
+    unsafe fn new(kernel: Compiled, shape: Shape, slots: &mut [Slot<'_>]) -> Self {
         let mut streams = Vec::new();
         let bindings = (slots.iter_mut().enumerate())
             .map(|(number, slot)| {
