@@ -59,20 +59,8 @@ fn statement(program: &Program, statement: &Statement) -> String {
             format!("{} {var} = {};", name(ty), expression(program, ty, op))
         }
         Statement::Assign(var, value) => format!("{var} = {value};"),
-        Statement::Load(ref transfer) => {
-            let (vector, place) = transferred(program, transfer);
-            let first = transfer.values[0];
-            if transfer.values.len() == 1 {
-                return format!("{vector} {first} = {place};");
-            }
-            let parts = transfer.values.iter().enumerate();
-            let parts = list(parts.map(|(k, var)| format!("{var} = {first}s.s{k}")));
-            format!("{vector} {first}s = {place}; {} {parts};", name(program.type_of(first)))
-        }
-        Statement::Store(ref transfer) => {
-            let (vector, place) = transferred(program, transfer);
-            format!("{place} = ({vector})({});", list(&transfer.values))
-        }
+        Statement::Load(ref transfer) => Access::new(program, transfer).load(&transfer.values),
+        Statement::Store(ref transfer) => Access::new(program, transfer).store(&transfer.values),
         Statement::If(mask) => format!("if ({mask}) {{"),
         Statement::Loop { counter, count } => {
             format!("for (uint {counter} = 0; {counter} < {count}; {counter}++) {{")
@@ -83,16 +71,56 @@ fn statement(program: &Program, statement: &Statement) -> String {
     }
 }
 
-/// The type that is moved, and the place in memory.
-fn transferred(program: &Program, transfer: &Transfer) -> (String, String) {
-    let scalar = name(program.type_of(transfer.values[0]));
-    let vector = match transfer.values.len() {
-        1 => scalar.into(),
-        width => format!("{scalar}{width}"),
-    };
-    let pointer = name(program.type_of(transfer.address)).replace("char", &vector);
-    let place = format!("*({pointer})({} + {})", transfer.address, transfer.offset);
-    (vector, place)
+/// A transfer of values of type `ty`, as a `vector` of `width` scalars of type `stored`.
+struct Access {
+    ty: Type,
+    stored: Type,
+    width: usize,
+    vector: String,
+    place: String,
+}
+
+impl Access {
+    fn new(program: &Program, transfer: &Transfer) -> Self {
+        let (ty, address) =
+            (program.type_of(transfer.values[0]), program.type_of(transfer.address));
+        let stored = match address {
+            // These arrays are declared as words, and C's aliasing rules forbid any other access.
+            Type::Address(Memory::Shared | Memory::Constant) => Type::W32,
+            _ => ty,
+        };
+        let width = transfer.values.len() * ty.bytes() / stored.bytes();
+        let vector = match width {
+            1 => name(stored).into(),
+            _ => format!("{}{width}", name(stored)),
+        };
+        let pointer = name(address).replace("char", &vector);
+        let place = format!("*({pointer})({} + {})", transfer.address, transfer.offset);
+        Self { ty, stored, width, vector, place }
+    }
+
+    fn load(&self, values: &[Var]) -> String {
+        let Self { ty, stored, width, ref vector, ref place } = *self;
+        let (all, ty_name) = (format!("{}s", values[0]), name(ty));
+        let part = |k: usize| if width == 1 { all.clone() } else { format!("{all}.s{k}") };
+        let value = |k| match ty.bytes() {
+            _ if ty == stored => part(k),
+            4 => format!("as_{ty_name}({})", part(k)),
+            // The result of `as_double` on two words is left to the implementation.
+            _ => format!("as_{ty_name}(upsample({}, {}))", part(2 * k + 1), part(2 * k)),
+        };
+        let values = values.iter().enumerate().map(|(k, var)| format!("{var} = {}", value(k)));
+        format!("{vector} {all} = {place}; {ty_name} {};", list(values))
+    }
+
+    fn store(&self, values: &[Var]) -> String {
+        let parts = values.iter().map(|var| match self.ty.bytes() {
+            _ if self.ty == self.stored => var.to_string(),
+            4 => format!("as_uint({var})"),
+            _ => format!("(uint)as_ulong({var}), (uint)(as_ulong({var}) >> 32)"),
+        });
+        format!("{} = ({})({});", self.place, self.vector, list(parts))
+    }
 }
 
 fn expression(program: &Program, ty: Type, op: Op) -> String {
@@ -174,4 +202,32 @@ fn binary(op: Binary, operands: Type, a: Var, b: Var) -> String {
         Binary::Le => "<=",
     };
     format!("{a} {symbol} {b}")
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::ir::{Passing::*, Sharing, Variant, trace_with};
+    use crate::prelude::*;
+
+    #[kernel]
+    fn staged<B: Backend>(n: U32<B>, table: Table<F32<B>>) -> [F64<B>; 8] {
+        let mut sum = Table::<F64<B>>::constant(&[1.0, 2.0]).get(n);
+        let window = |step| table.slice(step, 4.into());
+        table.len().repeat_staged::<1, _, _>(&mut sum, window, |sum, _, near| {
+            *sum += near.get(n).to_f64();
+        });
+        [sum; 8]
+    }
+
+    #[test]
+    fn arrays_of_words_are_only_accessed_as_words() {
+        let sharing = Some(Sharing::new(64, 8 << 10, Some(64)));
+        let variant = Variant { native: false, sharing };
+        let program = trace_with::<staged>(&[ReadOnly, ReadOnly, Writable], variant).unwrap();
+        let source = super::emit(&program);
+        for access in ["*(__constant ", "*(__local "] {
+            let types: Vec<_> = source.split(access).skip(1).map(|rest| &rest[..4]).collect();
+            assert!(!types.is_empty() && types.iter().all(|&ty| ty == "uint"), "{source}");
+        }
+    }
 }

@@ -20,3 +20,4 @@ mod reductions;
 mod staged;
 mod support;
 mod tables;
+mod words;
