@@ -1,7 +1,7 @@
 //! Arrays that stay on a device between launches.
 
-use super::Device;
-use super::gpu::Memory;
+use super::gpu::{Memory, check_address};
+use super::{Device, pages};
 use crate::{Element, Error, Result};
 use std::marker::PhantomData;
 
@@ -39,25 +39,25 @@ impl Device {
 
     /// A buffer over `len` elements that another CUDA library allocated. It never frees them.
     ///
-    /// Launches run on CUDA's legacy default stream. An element of 8 or 16 bytes must be aligned to
-    /// its size. A launch that needs a longer buffer gets new memory in place of this.
+    /// Launches run on CUDA's legacy default stream. `address` must be a multiple of the largest
+    /// power of two, up to 16, that divides the size of an element, or of an array that
+    /// [`write_flat`](crate::Launch::write_flat) stores. A launch that needs a longer buffer gets new
+    /// memory in place of this.
     ///
     /// # Safety
     /// The memory must be on this device, and last until the buffer is dropped and its launches have
     /// finished. Until then nothing else may write it, or read it if a launch writes it.
     pub unsafe fn borrow_cuda<E: Element>(&self, address: u64, len: usize) -> Result<Buffer<E>> {
-        let refuse = |cause: String| Error::Driver { device: self.name().into(), message: cause };
         let gpu = self.gpu().filter(|gpu| gpu.driver.is_cuda());
-        let gpu = gpu.ok_or_else(|| refuse("only a CUDA device can use CUDA's memory".into()))?;
+        let gpu = gpu.ok_or_else(|| Error::Driver {
+            device: self.name().into(),
+            message: "only a CUDA device can use CUDA's memory".into(),
+        })?;
         let mut buffer = self.buffer();
         if len == 0 {
             return Ok(buffer);
         }
-        // The widest load that a kernel makes of such an element.
-        let alignment = 1 << size_of::<E>().trailing_zeros().min(5);
-        if !address.is_multiple_of(alignment) {
-            return Err(refuse(format!("{address:#x} is not aligned to {alignment} bytes")));
-        }
+        check_address(self.name(), address, size_of::<E>())?;
         let bytes = len * size_of::<E>();
         // SAFETY: passed on to the caller.
         buffer.storage.bytes = Bytes::Gpu(unsafe { gpu.borrow(address, bytes) });
@@ -101,7 +101,10 @@ impl<E: Element> Buffer<E> {
                 bytes.copy_from_slice(&lines.bytes()[..bytes.len()]);
                 Ok(())
             }
-            Bytes::Gpu(memory) => memory.read(bytes),
+            Bytes::Gpu(memory) => {
+                pages::touch(bytes);
+                memory.read(bytes)
+            }
         }
     }
 
@@ -113,6 +116,9 @@ impl<E: Element> Buffer<E> {
     }
 
     /// Where the elements are, for other CUDA libraries. `None` on other devices, or if empty.
+    ///
+    /// Launches and uploads may still be queued on CUDA's legacy default stream. Work on a stream
+    /// that does not wait for that one needs [`Device::synchronize`] first.
     pub fn cuda_address(&self) -> Option<u64> {
         self.storage.gpu_memory().filter(|_| self.len > 0)?.cuda_address()
     }

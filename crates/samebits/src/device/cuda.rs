@@ -2,12 +2,13 @@
 
 use super::gpu::{Driver, Failure, Function, Grid, Handle, Word};
 use super::pinned::{Uploads, download};
+use crate::emit::ptx::Ptx;
 use crate::emit::{self, BLOCK};
 use crate::ir::Program;
-use cudarc::driver::sys::{self, CUdevice_attribute, CUresult};
+use cudarc::driver::sys::{self, CUdevice_attribute, CUjit_option, CUresult};
 use cudarc::driver::{DriverError, result};
-use std::ffi::{CString, c_void};
-use std::ptr::null_mut;
+use std::ffi::{CStr, CString, c_void};
+use std::ptr::{null_mut, without_provenance_mut};
 use std::sync::Arc;
 
 /// The oldest architecture that our PTX names.
@@ -111,6 +112,64 @@ impl Cuda {
             Ok(Self { context, description, integrated, shared_bytes, uploads })
         }
     }
+
+    /// Compiles `ptx`, and finds its kernel.
+    fn load(
+        &self,
+        ptx: &str,
+        entry: &str,
+        shared_bytes: usize,
+    ) -> Result<(Library, sys::CUfunction), Failure> {
+        let text = |text| CString::new(text).expect("generated code has no NUL");
+        let (ptx, entry) = (text(ptx), text(entry));
+        let (mut handle, mut module) = (null_mut(), null_mut());
+        let with_log = |failure| match self.error_log(&ptx) {
+            Some(log) => Failure::Other(format!("{failure}: {log}")),
+            None => failure,
+        };
+        // Loading a module would compile under a lock that all threads share. The linker has no
+        // such lock either, but its code measured up to 14% slower.
+        // SAFETY: the PTX ends in NUL and is copied, and there are no options.
+        let loaded = self.context.enter(|| unsafe {
+            let (code, none) = (ptx.as_ptr().cast(), null_mut());
+            sys::cuLibraryLoadData(&mut handle, code, null_mut(), none, 0, null_mut(), none, 0)
+                .result()
+        });
+        let library =
+            loaded.map(|()| Library { context: self.context.clone(), handle }).map_err(with_log)?;
+        // SAFETY: the library is loaded.
+        let function = self.context.enter(|| unsafe {
+            sys::cuLibraryGetModule(&mut module, library.handle).result()?;
+            let function = result::module::get_function(module, entry)?;
+            if shared_bytes > USUAL_SHARED_BYTES {
+                let most =
+                    sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+                result::function::set_function_attribute(function, most, shared_bytes as i32)?;
+            }
+            Ok(function)
+        });
+        Ok((library, function.map_err(with_log)?))
+    }
+
+    /// What the compiler says against `ptx`, if anything. It is compiled again as a module, because a
+    /// library may be compiled after the call that was given the log's memory.
+    fn error_log(&self, ptx: &CStr) -> Option<String> {
+        let (mut log, mut module) = ([0u8; 4096], null_mut());
+        let mut options = [
+            CUjit_option::CU_JIT_ERROR_LOG_BUFFER,
+            CUjit_option::CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES,
+        ];
+        let mut values = [log.as_mut_ptr().cast(), without_provenance_mut(log.len())];
+        let (code, options, values) =
+            (ptx.as_ptr().cast(), options.as_mut_ptr(), values.as_mut_ptr());
+        // SAFETY: the PTX ends in NUL, the log has the size that is given, and nothing uses the module.
+        let _ = self.context.enter(|| unsafe {
+            sys::cuModuleLoadDataEx(&mut module, code, 2, options, values).result()?;
+            result::module::unload(module)
+        });
+        let log = CStr::from_bytes_until_nul(&log).ok()?.to_string_lossy();
+        Some(log.trim().to_string()).filter(|log| !log.is_empty())
+    }
 }
 
 impl Drop for Cuda {
@@ -141,41 +200,11 @@ impl Driver for Cuda {
     }
 
     fn compile(&self, program: &Program) -> Result<Box<dyn Function>, Failure> {
-        let text = |text| CString::new(text).expect("generated code has no NUL");
-        let (ptx, entry) = (text(emit::ptx::emit(program)), text(program.entry()));
-        let (mut handle, mut module) = (null_mut(), null_mut());
-        let failed = |failure| Failure::Other(format!("compiling `{}`: {failure}", program.name));
-        // Loading a module would compile under a lock that all threads share. The linker has no
-        // such lock either, but its code measured up to 14% slower.
-        // SAFETY: the PTX ends in NUL and is copied, and there are no options.
-        let loaded = self.context.enter(|| unsafe {
-            let (code, none) = (ptx.as_ptr().cast(), null_mut());
-            sys::cuLibraryLoadData(&mut handle, code, null_mut(), none, 0, null_mut(), none, 0)
-                .result()
-        });
-        let library =
-            loaded.map(|()| Library { context: self.context.clone(), handle }).map_err(failed)?;
-        // SAFETY: the library is loaded.
-        let function = self.context.enter(|| unsafe {
-            sys::cuLibraryGetModule(&mut module, library.handle).result()?;
-            let function = result::module::get_function(module, entry)?;
-            if program.shared_bytes > USUAL_SHARED_BYTES {
-                let most =
-                    sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
-                result::function::set_function_attribute(
-                    function,
-                    most,
-                    program.shared_bytes as i32,
-                )?;
-            }
-            Ok(function)
-        });
-        Ok(Box::new(Kernel {
-            library,
-            function: function.map_err(failed)?,
-            rounds: emit::Rounds::of(program),
-            shared_bytes: program.shared_bytes as u32,
-        }))
+        let Ptx { text, rounds } = emit::ptx::emit(program);
+        let (library, function) = (self.load(&text, &program.entry(), program.shared_bytes))
+            .map_err(|cause| Failure::compiling(program, cause))?;
+        let shared_bytes = program.shared_bytes as u32;
+        Ok(Box::new(Kernel { library, function, rounds, shared_bytes }))
     }
 
     fn synchronize(&self) -> Result<(), Failure> {
@@ -263,5 +292,23 @@ impl Drop for Library {
             result::stream::synchronize(result::stream::null())?;
             sys::cuLibraryUnload(self.handle).result()
         });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::io::Write;
+
+    #[test]
+    fn a_failed_compilation_quotes_the_compiler() {
+        let Ok(cuda) = count().and_then(|_| Cuda::open(0)) else {
+            // Unlike `eprintln!`, this is not captured.
+            return std::io::stderr().write_all(b"skipped: there is no CUDA device\n").unwrap();
+        };
+        let ptx = ".version 6.0\n.target sm_50\n.address_size 64\n\
+                   .visible .entry broken() {\nbra nowhere;\n}\n";
+        let message = cuda.load(ptx, "broken", 0).err().expect("it has no such label").to_string();
+        assert!(message.contains("nowhere"), "{message}");
     }
 }

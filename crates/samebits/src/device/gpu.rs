@@ -1,5 +1,6 @@
 //! What CUDA and OpenCL share: memory, and turning slots into a launch.
 
+use super::pages;
 use super::programs::{Programs, Trace};
 use crate::emit::BLOCK;
 use crate::ir::{self, Parameter, Part, Program};
@@ -147,6 +148,7 @@ impl Gpu {
         slots: &mut [Slot<'_>],
         native: bool,
     ) -> Result<()> {
+        slots.iter().try_for_each(|slot| self.check_alignment(slot))?;
         let traced = self.programs.choose(self, kernel, shape, slots, native)?;
         let function = traced.function(self)?;
         let copies = slots.iter().map(|slot| self.copy_in(slot)).collect::<Result<Vec<_>>>()?;
@@ -167,14 +169,34 @@ impl Gpu {
         let columns = shape.columns.div_ceil(function.rounds(shape.columns));
         let grid = Grid::new(Shape { columns, ..shape }, function.max_block());
         // SAFETY: the values follow the program's parameters, and the caller vouches for the sizes.
-        unsafe { function.launch(grid, &mut values) }.map_err(|f| f.on(&self.name))?;
+        unsafe { function.launch(grid, &mut values) }.map_err(|failure| {
+            // OpenCL claims memory at its first use, which for these is the launch.
+            let unused = slots.iter().zip(&copies).filter(|(slot, _)| is_output(slot));
+            match unused.flat_map(|(_, copy)| copy).map(|copy| copy.bytes).sum() {
+                0 => failure.on(&self.name),
+                bytes => failure.of(&self.name, bytes),
+            }
+        })?;
 
         for (slot, copy) in slots.iter_mut().zip(&copies) {
+            let is_output = is_output(slot);
             if let (Slot::Each { place: Place::HostMut(bytes), .. }, Some(copy)) = (slot, copy) {
+                // An array that is updated must survive a kernel that fails.
+                if is_output {
+                    pages::touch(bytes);
+                }
                 copy.read(bytes)?;
             }
         }
         Ok(())
+    }
+
+    /// Borrowed memory is aligned for its own elements, but `write_flat` stores several at once.
+    fn check_alignment(&self, slot: &Slot<'_>) -> Result<()> {
+        match (slot, resident(slot).and_then(Memory::cuda_address)) {
+            (Slot::Each { size, .. }, Some(address)) => check_address(&self.name, address, *size),
+            _ => Ok(()),
+        }
     }
 
     /// Device memory for an array that is in host memory.
@@ -186,11 +208,29 @@ impl Gpu {
         };
         let Some(bytes) = bytes else { return Ok(None) };
         let mut memory = self.allocate(bytes.len())?;
-        if !matches!(slot, Slot::Each { access: Access::Write, .. }) {
+        if !is_output(slot) {
             memory.write(bytes)?;
         }
         Ok(Some(memory))
     }
+}
+
+/// Refuses a CUDA address at which a kernel cannot access records of `size` bytes. The fault would
+/// end the context for every library in the process.
+pub(super) fn check_address(device: &str, address: u64, size: usize) -> Result<()> {
+    const WIDEST_ACCESS: usize = 16;
+    let alignment = 1 << (size | WIDEST_ACCESS).trailing_zeros();
+    match address.is_multiple_of(alignment) {
+        true => Ok(()),
+        false => {
+            let cause = format!("{address:#x} is not aligned to {alignment} bytes");
+            Err(Failure::Other(cause).on(device))
+        }
+    }
+}
+
+fn is_output(slot: &Slot<'_>) -> bool {
+    matches!(slot, Slot::Each { access: Access::Write, .. })
 }
 
 fn resident<'a>(slot: &'a Slot<'_>) -> Option<&'a Memory> {
@@ -228,7 +268,6 @@ impl Memory {
         if bytes.is_empty() {
             return Ok(());
         }
-        super::pages::touch(bytes);
         // SAFETY: the length was just checked.
         unsafe { self.driver.read(self.handle, bytes) }.map_err(|f| f.on(&self.device))
     }
@@ -244,6 +283,10 @@ impl Drop for Memory {
 }
 
 impl Failure {
+    pub fn compiling(program: &Program, cause: impl std::fmt::Display) -> Self {
+        Self::Other(format!("compiling `{}`: {cause}", program.name))
+    }
+
     pub fn on(self, device: &str) -> Error {
         Error::Driver { device: device.into(), message: self.to_string() }
     }
@@ -269,76 +312,6 @@ impl std::fmt::Display for Failure {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::device::Engine;
-    use crate::{Backend, Device, F32, kernel};
-
-    /// A driver without `f64`, whose compiler says that it was reached.
-    struct SingleOnly;
-
-    impl Driver for SingleOnly {
-        fn description(&self) -> String {
-            "a mock".into()
-        }
-        fn has_f64(&self) -> bool {
-            false
-        }
-        fn has_own_memory(&self) -> bool {
-            true
-        }
-        fn shared_bytes(&self) -> usize {
-            0
-        }
-        fn free_memory(&self) -> Result<usize, Failure> {
-            Ok(0)
-        }
-        fn compile(&self, program: &Program) -> Result<Box<dyn Function>, Failure> {
-            Err(Failure::Other(format!("compiled `{}`", program.name)))
-        }
-        fn synchronize(&self) -> Result<(), Failure> {
-            Ok(())
-        }
-        fn allocate(&self, _: usize) -> Result<Handle, Failure> {
-            Err(Failure::OutOfMemory)
-        }
-        unsafe fn free(&self, _: Handle) {}
-        unsafe fn clear(&self, _: Handle, _: usize) -> Result<(), Failure> {
-            unreachable!("nothing is allocated")
-        }
-        unsafe fn write(&self, _: Handle, _: &[u8]) -> Result<(), Failure> {
-            unreachable!("nothing is allocated")
-        }
-        unsafe fn read(&self, _: Handle, _: &mut [u8]) -> Result<(), Failure> {
-            unreachable!("nothing is allocated")
-        }
-    }
-
-    fn mock() -> Device {
-        Device::new("mock:0".into(), Engine::Gpu(Gpu::new("mock:0", SingleOnly)))
-    }
-
-    #[test]
-    fn a_kernel_that_needs_f64_is_refused_without_it() {
-        #[kernel]
-        fn third<B: Backend>(x: F32<B>) -> F32<B> {
-            (x.to_f64() / 3.0).to_f32()
-        }
-
-        let error = third::launch(&mock(), 1.0).collect().unwrap_err();
-        assert!(matches!(error, Error::NeedsF64 { .. }));
-        assert_eq!(error.to_string(), "kernel `third` needs f64, which device mock:0 lacks");
-    }
-
-    #[test]
-    fn single_precision_math_needs_no_f64() {
-        #[kernel]
-        fn single<B: Backend>(x: F32<B>) -> F32<B> {
-            (x.sin() / x.phasor()).re + x.to_u32().to_real() + x.to_i32().to_real()
-        }
-
-        let error = single::launch(&mock(), 1.0).collect().unwrap_err();
-        assert!(matches!(error, Error::Driver { .. }));
-        assert_eq!(error.to_string(), "device mock:0 failed: compiled `single`");
-    }
 
     #[test]
     fn grids_cover_their_shape_within_the_limits_of_drivers() {

@@ -2,6 +2,8 @@
 
 mod buffer;
 mod cuda;
+#[cfg(test)]
+mod faults;
 mod gpu;
 mod opencl;
 mod pages;
@@ -107,7 +109,8 @@ impl Device {
         self.gpu().map(Gpu::free_memory).transpose()
     }
 
-    /// Waits for every launch so far. Reads wait by themselves, so only timing needs this.
+    /// Waits for every launch so far. Reads wait by themselves, so only timing needs this, and
+    /// another library that uses a [`Buffer::cuda_address`] on a stream of its own.
     pub fn synchronize(&self) -> Result<()> {
         self.gpu().map_or(Ok(()), Gpu::synchronize)
     }

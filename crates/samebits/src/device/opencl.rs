@@ -10,12 +10,17 @@ use opencl3::device::{self as cl, Device};
 use opencl3::error_codes::{self as codes, ClError};
 use opencl3::kernel::Kernel;
 use opencl3::memory::{Buffer, CL_MEM_READ_WRITE, ClMem};
+use opencl3::platform::Platform;
 use opencl3::types::{CL_BLOCKING, cl_device_fp_config, cl_mem};
 use std::mem::ManuallyDrop;
 use std::ptr;
 use std::sync::{Arc, Mutex, PoisonError};
 
 const BUILD_OPTIONS: &str = "-cl-fp32-correctly-rounded-divide-sqrt -w";
+
+/// PoCL compiles through files, and its errors do not say when those are at fault.
+const POCL_CACHE: &str = "PoCL's cache (POCL_CACHE_DIR, or else ~/.cache/pocl) may be read-only or \
+                          damaged; delete it, or name another folder";
 
 /// What IEEE 754 requires of `f32` and OpenCL leaves optional.
 const REQUIRED: [(cl_device_fp_config, &str); 4] = [
@@ -55,7 +60,15 @@ fn list_platforms() -> Result<Vec<Device>, Failure> {
     })?;
     // One broken platform must not hide the others.
     let ids = platforms.iter().flat_map(|p| p.get_devices(cl::CL_DEVICE_TYPE_ALL));
-    Ok(ids.flatten().map(Device::new).collect())
+    let devices: Vec<_> = ids.flatten().map(Device::new).collect();
+    if devices.is_empty() && platforms.iter().any(is_pocl) {
+        return Err(Failure::Other(format!("the driver lists no device: {POCL_CACHE}")));
+    }
+    Ok(devices)
+}
+
+fn is_pocl(platform: &Platform) -> bool {
+    platform.name().is_ok_and(|name| name == "Portable Computing Language")
 }
 
 /// Whether this is a GPU with memory of its own, and so likely to beat the CPU.
@@ -99,6 +112,21 @@ impl OpenCl {
         let local_bytes = device.local_mem_size()?.min(64 << 10).saturating_sub(1 << 10) as usize;
         Ok(Self { queue, context, device, description, has_f64, is_nvidia, local_bytes })
     }
+
+    /// Fails with the compiler's log.
+    fn build(&self, program: &Program) -> Result<Kernel, String> {
+        let source = emit::opencl::emit(program);
+        let options = match emit::register_budget(program).filter(|_| self.is_nvidia) {
+            Some(each) => format!("{BUILD_OPTIONS} -cl-nv-maxrregcount={each}"),
+            None => BUILD_OPTIONS.into(),
+        };
+        let built = opencl3::program::Program::create_and_build_from_source(
+            &self.context,
+            &source,
+            &options,
+        )?;
+        Ok(Kernel::create(&built, &program.entry())?)
+    }
 }
 
 /// A view of an allocation that leaves its reference count alone.
@@ -124,19 +152,13 @@ impl Driver for OpenCl {
     }
 
     fn compile(&self, program: &Program) -> Result<Box<dyn Function>, Failure> {
-        let source = emit::opencl::emit(program);
-        let options = match emit::register_budget(program).filter(|_| self.is_nvidia) {
-            Some(each) => format!("{BUILD_OPTIONS} -cl-nv-maxrregcount={each}"),
-            None => BUILD_OPTIONS.into(),
-        };
-        let built = opencl3::program::Program::create_and_build_from_source(
-            &self.context,
-            &source,
-            &options,
-        );
-        let built =
-            built.map_err(|log| Failure::Other(format!("compiling `{}`: {log}", program.name)))?;
-        let kernel = Kernel::create(&built, &program.entry())?;
+        let kernel = self.build(program).map_err(|log| {
+            let log = log.trim_end();
+            match self.device.platform().is_ok_and(|id| is_pocl(&Platform::new(id))) {
+                true => Failure::compiling(program, format!("{log}; {POCL_CACHE}")),
+                false => Failure::compiling(program, log),
+            }
+        })?;
         let along_first_axis = self.device.max_work_item_sizes()?[0];
         let max_block = kernel.get_work_group_size(self.device.id())?.min(along_first_axis);
         Ok(Box::new(Built { kernel: Mutex::new(kernel), queue: self.queue.clone(), max_block }))

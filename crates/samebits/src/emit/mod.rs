@@ -31,7 +31,7 @@ pub(crate) fn register_budget(program: &Program) -> Option<usize> {
 pub(crate) fn dump(program: &Program) -> Result<(), String> {
     use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
     let Some(folder) = std::env::var_os("SAMEBITS_DUMP") else { return Ok(()) };
-    let ptx = ptx::emit(program);
+    let ptx = ptx::emit(program).text;
     // One generic kernel has many programs.
     let hash = BuildHasherDefault::<DefaultHasher>::default().hash_one(&ptx) as u32;
     let stem = std::path::Path::new(&folder).join(format!("{}-{hash:08x}", program.entry()));

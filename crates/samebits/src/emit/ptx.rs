@@ -11,7 +11,13 @@ use crate::ir::{Binary, Memory, Op, Program, Statement, Transfer, Type, Unary, V
 /// In each multiprocessor.
 const REGISTERS: usize = 1 << 16;
 
-pub(crate) fn emit(program: &Program) -> String {
+/// A program's text, and how its launches must divide a row.
+pub(crate) struct Ptx {
+    pub text: String,
+    pub rounds: Rounds,
+}
+
+pub(crate) fn emit(program: &Program) -> Ptx {
     let mut lines = vec![".version 6.0\n.target sm_50\n.address_size 64".to_string()];
     for (number, bytes) in program.constants.iter().enumerate() {
         let (len, words) = (bytes.len() / 4, words(bytes));
@@ -78,7 +84,7 @@ pub(crate) fn emit(program: &Program) -> String {
         lines.push(line);
     }
     lines.extend([rounds.close(), "ret;\n}\n".into()]);
-    lines.join("\n")
+    Ptx { text: lines.join("\n"), rounds }
 }
 
 /// Finds the thread's row and first column, and ends the threads that lie outside the launch.
@@ -265,7 +271,7 @@ mod tests {
     fn ptx() -> String {
         use Passing::*;
         let passing = [ByValue, ByValue, ReadOnly, ByValue, Writable, ReadOnly, Writable, Writable];
-        super::emit(&trace::<everything>(&passing).unwrap())
+        super::emit(&trace::<everything>(&passing).unwrap()).text
     }
 
     #[test]
@@ -293,7 +299,8 @@ mod tests {
     #[test]
     fn every_operation_assembles() {
         use Passing::*;
-        let streaming = super::emit(&trace::<streaming>(&[ReadOnly, Writable, Writable]).unwrap());
+        let streaming = trace::<streaming>(&[ReadOnly, Writable, Writable]).unwrap();
+        let streaming = super::emit(&streaming).text;
         // It reads 12 bytes from two arrays, and so takes a second round.
         assert_eq!(streaming.matches("prefetch").count(), 2);
         assemble(&streaming);

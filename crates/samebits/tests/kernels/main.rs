@@ -5,6 +5,7 @@
 #![deny(unsafe_code)]
 #![allow(clippy::disallowed_methods, reason = "the standard library is an independent reference")]
 
+mod cache;
 mod complex;
 mod errors;
 mod exact;
