@@ -47,10 +47,12 @@ def test_the_public_names():
 def test_pickles_name_no_private_module():
     values = [sb.sin, sb.dubins.Index(1), sb.dubins.path([0, 0, 0], [1, 0, 0], 1)]
     values.append(sb.sar.simulate(pulses=2, samples=2))
+    values.append(sb.DeviceInfo("cpu", True, True, ""))
     named = re.findall(rb"c(samebits[\w.]*)\n(\w+)\n", pickle.dumps(values, 0))
     assert [b".".join(name).decode() for name in named] == [
         "samebits.sin",
         "samebits.dubins.Index",
         "samebits.dubins.Path",
         "samebits.sar.PhaseHistory",
+        "samebits.DeviceInfo",
     ]

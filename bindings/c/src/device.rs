@@ -58,10 +58,8 @@ fn kept<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
 
 impl samebits_device {
     fn open(name: Option<&str>, threads: usize) -> Result<Self> {
-        let variable = std::env::var_os("SAMEBITS_DEVICE").filter(|name| !name.is_empty());
-        let variable = variable.as_ref().map(|name| name.to_string_lossy());
-        let name = name.or(variable.as_deref()).unwrap_or("auto");
-        let (request, kind) = (Device::request().name(name), name.trim().to_ascii_lowercase());
+        let request = name.into_iter().fold(Device::request(), DeviceRequest::name);
+        let kind = request.chosen_name().trim().to_ascii_lowercase();
         if ["cuda", "opencl"].iter().any(|driver| kind.starts_with(driver)) {
             start_drivers()?;
         }

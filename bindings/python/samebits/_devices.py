@@ -18,6 +18,10 @@ class DeviceInfo(NamedTuple):
     """What it is if it is usable, and otherwise why it is not."""
 
 
+# Pickles then hold only public names.
+DeviceInfo.__module__ = "samebits"
+
+
 def devices() -> list[DeviceInfo]:
     """Tries to open every CPU level and every CUDA and OpenCL device, and says how each fared."""
     return [DeviceInfo(*row) for row in _native.devices()]

@@ -72,7 +72,7 @@ fn sas_intensity<'py>(
             Choice::new(device, threads)?.open(py, OPERATIONS_PER_TERM * model.work(q)?)?;
         let intensity = call::detached(py, || {
             let (mut check, mut raised) = (call::signal_checks(), None);
-            let result = model.intensity_until(&device, q, &mut || {
+            let result = model.intensity_until(&device, q, || {
                 raised = raised.take().or_else(|| check().err());
                 raised.is_some()
             });

@@ -44,6 +44,8 @@ pub struct Staged {
     temporary: PathBuf,
     /// As the user gave it.
     path: PathBuf,
+    /// Found beforehand, since renaming another file can change where a link leads.
+    destination: PathBuf,
 }
 
 /// Where a path leads, whether or not the file exists. A link keeps pointing at the new file.
@@ -92,7 +94,7 @@ impl Staged {
             }
             let temporary = name.to_path_buf();
             temporaries.push(name);
-            Ok(Self { file, temporary, path: path.into() })
+            Ok(Self { file, temporary, path: path.into(), destination })
         };
         stage().map_err(|cause| Error::write(path, cause))
     }
@@ -133,7 +135,7 @@ impl Staged {
             let inherited = || io::Error::other("it was begun before a fork, by the parent");
             let name = file.take_name(&mut temporaries);
             let name = name.ok_or_else(|| Error::write(&file.path, inherited()))?;
-            let moved = name.persist(destination(&file.path));
+            let moved = name.persist(&file.destination);
             moved.map_err(|failure| Error::write(&file.path, failure.error))?;
         }
         Ok(())

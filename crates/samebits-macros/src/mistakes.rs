@@ -27,9 +27,12 @@ const INSPECT: &str = "a kernel cannot print or assert on lanes; return the valu
 const CELL: &str = "a GPU runs a closure only to record it, so a number in a cell would differ \
     between devices; keep it in the loop's state, or compute it from the counter";
 
-/// The standard library leaves their rounding to the platform.
-const UNSPECIFIED: &str = "sin cos tan sin_cos asin acos atan atan2 sinh cosh tanh exp exp2 exp_m1 \
-    ln ln_1p log2 log10 powf powi cbrt hypot";
+/// The standard library leaves their rounding to the platform. They take one number, and two.
+const UNSPECIFIED: [&str; 2] = [
+    "sin cos tan sin_cos asin acos atan sinh cosh tanh asinh acosh atanh exp exp2 exp_m1 ln ln_1p \
+     log2 log10 cbrt",
+    "atan2 log powf powi hypot",
+];
 
 pub(crate) fn find(function: &ItemFn, backend: &Ident) -> Vec<Error> {
     let mut finder = Finder { scope: Scope { backend, names: Vec::new() }, found: Vec::new() };
@@ -78,8 +81,9 @@ impl Finder<'_> {
         Some(format!("`{op}` gives one `bool`, but lanes need a mask; write `{instead}`{hint}"))
     }
 
-    fn check_float_function(&mut self, name: &str, place: impl ToTokens) {
-        if UNSPECIFIED.split(' ').any(|unspecified| unspecified == name) {
+    fn check_float_function(&mut self, name: &str, numbers: usize, place: impl ToTokens) {
+        let names = UNSPECIFIED.get(numbers.wrapping_sub(1));
+        if names.is_some_and(|names| names.split(' ').any(|unspecified| unspecified == name)) {
             let message = format!(
                 "the standard library's `{name}` differs between platforms; use a function of \
                  `samebits::math::scalar` on a plain number, or a method on lanes"
@@ -144,7 +148,9 @@ impl Visit<'_> for Finder<'_> {
                 ("Cell" | "RefCell", "new") if call.args.iter().all(is_plain) => {
                     self.report(call, CELL);
                 }
-                ("f32" | "f64", name) => self.check_float_function(name, &call.func),
+                ("f32" | "f64", name) => {
+                    self.check_float_function(name, call.args.len(), &call.func)
+                }
                 _ => {}
             }
         }
@@ -153,8 +159,11 @@ impl Visit<'_> for Finder<'_> {
 
     fn visit_expr_method_call(&mut self, call: &ExprMethodCall) {
         let (receiver, method) = (self.scope.kind(&call.receiver), call.method.to_string());
-        if matches!(receiver, Some(Kind::Float | Kind::Constant)) {
-            self.check_float_function(&method, &call.method);
+        // A constant may be of the user's own type, with a method of the same name for lanes.
+        if matches!(receiver, Some(Kind::Float | Kind::Constant))
+            && !call.args.iter().any(|argument| self.scope.is_lanes(argument))
+        {
+            self.check_float_function(&method, 1 + call.args.len(), &call.method);
         }
         let loops = receiver == Some(Kind::Uniform) && (method == "fold" || method == "repeat");
         self.visit_expr(&call.receiver);

@@ -1,5 +1,6 @@
 //! What can go wrong.
 
+use std::fmt::Display;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -91,11 +92,19 @@ impl Error {
         match self {
             Self::Data(cause) => Self::read(path, cause),
             Self::Io(cause) => Self::Read { path: path.into(), cause },
-            Self::Memory(_) | Self::Device(samebits::Error::OutOfMemory { .. }) => {
-                Self::Memory(format!("{}: {self}", path.display()))
-            }
+            other if other.lacks_memory() => other.about(path.display()),
             other => other,
         }
+    }
+
+    /// A fault in the data, or a lack of memory for them, after the name of their part.
+    pub(crate) fn about(self, part: impl Display) -> Self {
+        let kind = if self.lacks_memory() { Self::Memory } else { Self::Data };
+        kind(format!("{part}: {self}"))
+    }
+
+    fn lacks_memory(&self) -> bool {
+        matches!(self, Self::Memory(_) | Self::Device(samebits::Error::OutOfMemory { .. }))
     }
 }
 

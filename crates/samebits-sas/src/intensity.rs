@@ -96,6 +96,7 @@ impl Model {
 
     /// About how many amplitudes [`intensity`](Self::intensity) evaluates, which helps to choose a
     /// device. Each takes a few dozen arithmetic operations.
+    #[doc(hidden)]
     pub fn work<'a>(&self, q: impl Into<Q<'a>>) -> Result<f64> {
         let mut ensemble = Ensemble::new(self)?;
         match (q.into(), self.form.symmetry) {

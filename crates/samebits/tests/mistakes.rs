@@ -61,6 +61,7 @@ fn mistakes_in_a_body() {
         ("n.fold(i, |j, _| j + 1); x", "nothing was changed in place"),
         ("let c = std::cell::Cell::new(1.0); x * c.get()", "keep it in the loop's state"),
         ("let k = 3; x * (std::f64::consts::TAU * k as f64).cos()", "`samebits::math::scalar`"),
+        ("x * 2f64.log(10.0)", "`samebits::math::scalar`"),
         ("x * f64::ln(2.0)", "`samebits::math::scalar`"),
     ] {
         assert_advice(&kernel(body), advice);
@@ -108,6 +109,10 @@ fn plain_rust_is_not_taken_for_a_mistake() {
         for i in 0..3 {
             if i == 1 && [x, x].len() > i { sum += [x, -x][i] * (i as f64).sqrt() }
         }
+        struct Curve;
+        impl Curve { fn exp<T>(&self, x: T) -> T { x } }
+        const CURVE: Curve = Curve;
+        sum += CURVE.exp(x);
         let k = 2;
         _ = n.fold(x, |y, k| y);
         { let k = x; }

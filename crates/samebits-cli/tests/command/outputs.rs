@@ -143,6 +143,14 @@ mod permissions {
     }
 
     #[test]
+    fn a_link_to_a_new_output_does_not_overwrite_it() {
+        let folder = Folder::with_scene();
+        symlink("out.npy", folder.path("out.png")).unwrap();
+        folder.run(&format!("{FORM} -o out.npy -o out.png"));
+        assert_eq!([folder.npy("out.npy").len(), folder.png("out.png").len()], [6, 6]);
+    }
+
+    #[test]
     fn a_read_only_file_or_folder_is_refused() {
         let folder = Folder::with_scene();
         folder.write("kept.png", "earlier");

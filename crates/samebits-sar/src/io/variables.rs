@@ -33,7 +33,7 @@ pub struct Variables {
     /// The most numbers that a parameter could need.
     most_numbers: usize,
     /// One that is not a sound numeric array holds its fault, which matters only if it is used.
-    found: Vec<(String, Result<Array, String>)>,
+    found: Vec<(String, Result<Array>)>,
 }
 
 impl Variables {
@@ -66,7 +66,7 @@ impl Variables {
         let prefix = format!("{}.", name.to_ascii_lowercase());
         for (field, _) in self.wanted.clone() {
             if field.starts_with(&prefix) {
-                self.keep(field, Err(fault.into()));
+                self.keep(field, Err(Error::Data(fault.into())));
             }
         }
     }
@@ -108,11 +108,11 @@ impl Variables {
     }
 
     pub fn insert(&mut self, name: &str, array: Result<Array>) {
-        self.keep(name, array.map_err(|fault| format!("`{name}`: {fault}")));
+        self.keep(name, array.map_err(|fault| fault.about(format_args!("`{name}`"))));
     }
 
     /// Two of one name are ambiguous already, so a file cannot fill the memory with more.
-    fn keep(&mut self, name: &str, array: Result<Array, String>) {
+    fn keep(&mut self, name: &str, array: Result<Array>) {
         if self.found.iter().filter(|(found, _)| found == name).count() < 2 {
             self.found.push((name.into(), array));
         }
@@ -131,7 +131,7 @@ impl Variables {
         });
         match (matches.next(), matches.next()) {
             (None, _) => Ok(None),
-            (Some((_, array)), None) => array.map(Some).map_err(Error::Data),
+            (Some((_, array)), None) => array.map(Some),
             (Some((a, _)), Some((b, _))) => {
                 Err(Error::Data(format!("both `{a}` and `{b}` could be `{name}`")))
             }

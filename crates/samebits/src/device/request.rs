@@ -68,17 +68,22 @@ impl DeviceRequest {
         if let Some(threads) = self.threads.filter(|n| !(1..=MAX_THREADS).contains(n)) {
             return Err(Error::ThreadCount { threads, limit: MAX_THREADS });
         }
-        let default = || {
-            let variable = std::env::var_os("SAMEBITS_DEVICE").filter(|name| !name.is_empty());
-            variable.map_or("auto".into(), |name| name.to_string_lossy().into_owned())
-        };
-        let name = self.name.clone().unwrap_or_else(default);
+        let name = self.chosen_name();
         match parse(&name).ok_or(Error::UnknownDevice { name })? {
             Name::Auto => self.fastest(),
             Name::Cpu(level) => open_cpu(level, self.threads),
             Name::Cuda(number) => open_cuda(number),
             Name::OpenCl(number) => open_opencl(number),
         }
+    }
+
+    /// The name that was given, or else the default.
+    #[doc(hidden)]
+    pub fn chosen_name(&self) -> String {
+        self.name.clone().unwrap_or_else(|| {
+            let variable = std::env::var_os("SAMEBITS_DEVICE").filter(|name| !name.is_empty());
+            variable.map_or("auto".into(), |name| name.to_string_lossy().into_owned())
+        })
     }
 
     fn fastest(&self) -> Result<Device> {

@@ -123,6 +123,7 @@ impl Backprojection {
     }
 
     /// Roughly the arithmetic in an image, for [`samebits::DeviceRequest::operations`].
+    #[doc(hidden)]
     pub fn operations(&self) -> f64 {
         25.0 * self.pixels() as f64 * self.collection.pulses().len() as f64
     }

@@ -210,7 +210,7 @@ impl Reader<'_> {
             let Some(parameters) = offsets.parameters(record) else { return Ok(()) };
             let number = numbers.start + k;
             let checked = parameters.check(self.arrays.samples);
-            checked.map_err(|cause| Error::Data(format!("vector {number}: {cause}")))?;
+            checked.map_err(|cause| cause.about(format_args!("vector {number}")))?;
             let (pulse, vector) = parameters.local(frame);
             sound_delays &= parameters.has_sound_delays();
             require!(
