@@ -21,7 +21,8 @@ fn open() {
 fn start(folder: &Path, cache: &str) -> Child {
     let mut command = Command::new(std::env::current_exe().unwrap());
     command.args(["cache::open", "--exact", "--ignored", "--nocapture"]);
-    command.env("OCL_ICD_VENDORS", folder).env_remove("OCL_ICD_FILENAMES");
+    // Some loaders need the slash at its end.
+    command.env("OCL_ICD_VENDORS", folder.join("")).env_remove("OCL_ICD_FILENAMES");
     command.env("POCL_CACHE_DIR", folder.join(cache)).env("POCL_KERNEL_CACHE", "1");
     command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap()
 }
