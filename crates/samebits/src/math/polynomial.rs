@@ -49,6 +49,8 @@ impl Tiered {
 
 /// From this many terms on, a CPU would wait for each step of Horner's rule.
 const LONG: usize = 9;
+/// From this many on, it would wait in `f64` even for pairs.
+const VERY_LONG: usize = 11;
 
 impl Polynomial {
     /// For a tier that takes another way.
@@ -74,7 +76,7 @@ impl Polynomial {
 }
 
 /// Horner's rule. A long polynomial takes all but its first two terms in pairs, by the same rule
-/// in `x^2`, which halves the chain of dependent steps.
+/// in `x^2`, which halves the chain of dependent steps. A very long one takes them in fours.
 #[inline(always)]
 pub fn evaluate<T: Float, B: Backend>(coefficients: &[f64], x: Real<T, B>) -> Real<T, B> {
     let mut left = coefficients.len() - 1;
@@ -84,6 +86,19 @@ pub fn evaluate<T: Float, B: Backend>(coefficients: &[f64], x: Real<T, B>) -> Re
         if left % 2 == 1 {
             left -= 1;
             sum = sum.mul_add(x, coefficients[left]);
+        }
+        if !T::SINGLE && coefficients.len() >= VERY_LONG {
+            let fourth = square * square;
+            if left.is_multiple_of(4) {
+                left -= 2;
+                sum = sum.mul_add(square, x.mul_add(coefficients[left + 1], coefficients[left]));
+            }
+            while left > 2 {
+                left -= 4;
+                let low = x.mul_add(coefficients[left + 1], coefficients[left]);
+                let high = x.mul_add(coefficients[left + 3], coefficients[left + 2]);
+                sum = sum.mul_add(fourth, high.mul_add(square, low));
+            }
         }
         while left > 2 {
             left -= 2;
