@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 from native import (
-    ROOT,
     assert_same_bits,
     call,
     constant,
@@ -85,9 +84,9 @@ def test_devices_give_the_same_bits(name):
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
-def test_python_gives_the_same_bits(dtype, monkeypatch):
-    monkeypatch.syspath_prepend(ROOT / "bindings/python")
-    dubins = pytest.importorskip("samebits.dubins", exc_type=ImportError)
+def test_python_gives_the_same_bits(dtype):
+    from samebits import dubins
+
     starts, goals = poses(1001, 1, dtype), poses(1001, 2, dtype)
     assert_same_bits(distances(starts, goals), dubins.distance(starts, goals, RADIUS.value))
 

@@ -45,7 +45,8 @@ def test_devices_agree_on_profiles(name):
 
 
 def test_python_has_the_bits_of_c():
-    sb = pytest.importorskip("samebits", reason="the Python package is not installed or staged")
+    import samebits as sb
+
     for each in JOBS.values():
         geometry = [each.f0, each.r0, *each.antenna.T, *each.size, each.df, *each.extent]
         image = sb.sar.backproject_profiles(
