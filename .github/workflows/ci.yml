@@ -53,7 +53,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: git config --global --add safe.directory "$PWD"
-      - run: cargo package --locked --workspace --exclude xtask --exclude samebits-oracle --exclude samebits-c --exclude samebits-python
+      - run: cargo package --locked --workspace --exclude xtask --exclude samebits-oracle --exclude samebits-c --exclude samebits-python --exclude samebits-released
       - run: |
           apt-get update -q && apt-get install -qy pipx
           pipx run maturin sdist --out dist

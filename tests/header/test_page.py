@@ -11,12 +11,14 @@ from harness import ROOT, samebits
 from toolchains import THREADS, WARNINGS, cpu, cuda, gpu, nvcc, opencl, run, saved, tool
 
 
-def blocks(language):
-    page = (ROOT / "docs/header.md").read_text()
+def blocks(language, root=ROOT):
+    page = (root / "docs/header.md").read_text()
     return re.findall(rf"^```{language}\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
 
 
 (IN_C, SPIRAL), (IN_CPP,) = blocks("c"), blocks("cpp")
+RELEASED = ROOT / "tests/released/0.1.0"
+(RELEASED_C, RELEASED_SPIRAL), (RELEASED_CPP,) = blocks("c", RELEASED), blocks("cpp", RELEASED)
 REVERSE = f"""
 SB_FUNCTION sb_real scaled(SB_LOCAL const sb_real *x, SB_CONSTANT sb_real *gain) {{
   sb_complex_real z = {{*x, 0}};
@@ -63,8 +65,13 @@ def test_commands():
 
 @pytest.mark.parametrize(
     ("compiler", "example", "suffix"),
-    [("gcc", IN_C, ".c"), ("g++", IN_CPP, ".cpp")],
-    ids=["c", "cpp"],
+    [
+        ("gcc", IN_C, ".c"),
+        ("g++", IN_CPP, ".cpp"),
+        ("gcc", RELEASED_C, ".c"),
+        ("g++", RELEASED_CPP, ".cpp"),
+    ],
+    ids=["c", "cpp", "released c", "released cpp"],
 )
 def test_programs(compiler, example, suffix, headers):
     folder = headers["plain"].parent
@@ -86,16 +93,24 @@ def test_std_complex_on_a_gpu(header):
     assert z[0] == 1j
 
 
-@pytest.mark.parametrize("dtype", [np.float32, pytest.param(np.float64, marks=pytest.mark.full)])
-@pytest.mark.parametrize("back_end", BACK_ENDS)
-def test_one_kernel_everywhere(back_end, dtype, header):
-    example = SPIRAL if dtype == np.float32 else SPIRAL.replace("#define SB_SINGLE", "")
-    program = BACK_ENDS[back_end](whole(example, header) + REVERSE)
+def assert_spirals(program, dtype):
     degrees, y = np.linspace(-90, 90, 100, dtype=dtype), np.zeros(100, dtype)
     program("spiral", np.int32(100), degrees, y)
     angles = np.radians(degrees, dtype=float)
     expected = np.tile([1, 0.5], 50) * np.sin(angles) * np.exp(np.cos(angles))
     np.testing.assert_allclose(y, expected, rtol=8 * np.finfo(dtype).eps)
+
+
+def test_the_released_kernel(header):
+    assert_spirals(BACK_ENDS["gcc"](whole(RELEASED_SPIRAL, header)), np.float32)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, pytest.param(np.float64, marks=pytest.mark.full)])
+@pytest.mark.parametrize("back_end", BACK_ENDS)
+def test_one_kernel_everywhere(back_end, dtype, header):
+    example = SPIRAL if dtype == np.float32 else SPIRAL.replace("#define SB_SINGLE", "")
+    program = BACK_ENDS[back_end](whole(example, header) + REVERSE)
+    assert_spirals(program, dtype)
 
     x = np.arange(THREADS, dtype=dtype)
     program("reverse", x)

@@ -15,6 +15,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILT = Path(os.environ.get("SAMEBITS_BUILT", ROOT / "target/debug")).resolve()
 COMMAND = Path(os.environ.get("SAMEBITS_BIN", BUILT / "samebits")).resolve()
 HEADER = (ROOT / "bindings/c/include/libsamebits.h").read_text()
+RELEASED = ROOT / "tests/released/0.1.0"
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Werror"]
 
 lib = ctypes.CDLL(str(BUILT / "libsamebits_c.so"))
@@ -105,7 +106,7 @@ def assert_same_bits(found, expected):
         pytest.fail("the values differ in the sign of a zero, or in the bits of a NaN")
 
 
-def blocks(page, language):
+def blocks(page, language, root=ROOT):
     """The examples on a page of the docs."""
-    text = (ROOT / "docs" / page).read_text()
+    text = (root / "docs" / page).read_text()
     return re.findall(rf"^```{language}\n(.*?)^```", text, re.MULTILINE | re.DOTALL)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from native import BUILT, COMMAND, HEADER, ROOT, STRICT, blocks, need, run
+from native import BUILT, COMMAND, HEADER, RELEASED, ROOT, STRICT, blocks, need, run
 
 SOURCE = ROOT / "bindings/c"
 
@@ -22,7 +22,7 @@ def prefix(tmp_path_factory):
     (folder / "lib/libsamebits.a").unlink()
 
 
-def build(source, prefix, static=False):
+def build(source, prefix, static=False, first=()):
     package = [
         "pkg-config",
         f"--with-path={prefix}/lib/pkgconfig",
@@ -34,7 +34,7 @@ def build(source, prefix, static=False):
     if static:
         flags[flags.index("-lsamebits")] = "-l:libsamebits.a"
     flags.append("-Wl,--gc-sections,--strip-all" if static else f"-Wl,-rpath,{prefix}/lib")
-    run("gcc", "-std=c99", *STRICT, source, "-o", "program", *flags)
+    run("gcc", "-std=c99", *STRICT, *first, source, "-o", "program", *flags)
     assert ("[libsamebits.so.0]" in run("readelf", "-d", "program").stdout) != static
     return "./program"
 
@@ -148,3 +148,45 @@ def test_the_examples_on_the_pages_run(prefix):
         "LSL of length 4 through x = 2\n",
     ]
     assert Path("pass.png").exists()
+
+
+@pytest.mark.parametrize("root", [ROOT, RELEASED], ids=["rebuilt", "built with the old header"])
+def test_the_released_examples_run(root, prefix):
+    run(COMMAND, "sar", "simulate", "-o", "pass.cphd")
+    texts = blocks("c.md", "c", RELEASED) + blocks("dubins.md", "c", RELEASED)
+    printed = []
+    for text in [*texts, (RELEASED / "bindings/c/example.c").read_text()]:
+        Path("page.c").write_text(text)
+        printed.append(run(build("page.c", prefix, first=[f"-I{root}/bindings/c/include"])).stdout)
+    assert "161 x 161 pixels; the target is 1.000" in printed.pop()
+    assert printed == [
+        "0.841471 0.909297 0.931639\n",
+        "201 x 201\n",
+        "LSL of length 4 through x = 2\n",
+    ]
+    assert Path("pass.png").exists() and Path("target.png").exists()
+
+
+def test_the_released_functions_constants_and_fields_are_unchanged():
+    old = re.sub("//.*", "", (RELEASED / "bindings/c/include/libsamebits.h").read_text())
+    # A function may be declared twice only with the same types.
+    functions = re.findall(r"^(?!typedef)\w[^;{}#]*\);", old, re.MULTILINE)
+    names = re.findall(r"(samebits_\w+)\(", old)
+    assert len(functions) == len(names) and all(f"{name}(" in HEADER for name in names)
+
+    values = re.findall(r"(SAMEBITS_\w+)(?: =)? \d", old)
+    for body, name in re.findall(r"struct {(.*?)} (\w+);", old, re.DOTALL):
+        for field in re.findall(r"(\w+)(?:\[\d+])?;", body):
+            values += [f"offsetof({name}, {field})", f"sizeof(({name} *)0)->{field}"]
+        # A struct can grow if it tells its size, or if only the library makes one.
+        if "struct_size" not in body and name not in ("samebits_image", "samebits_device_info"):
+            values.append(f"sizeof({name})")
+    lines = [f'printf("{value} %d\\n", (int)({value}));' for value in values]
+    includes = ["#include <libsamebits.h>", "#include <stdio.h>"]
+    Path("old.c").write_text("\n".join([*includes, *functions, "int main(void) {", *lines, "}"]))
+
+    def printed(root):
+        run("gcc", f"-I{root}/bindings/c/include", "old.c")
+        return run("./a.out").stdout.splitlines()
+
+    assert printed(ROOT) == printed(RELEASED)

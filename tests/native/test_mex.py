@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy.io import loadmat, savemat
 
-from native import BUILT, ROOT, STRICT, assert_same_bits, blocks, need, run
+from native import BUILT, RELEASED, ROOT, STRICT, assert_same_bits, blocks, need, run
 from profiles import JOBS, job, ser_db
 
 SOURCE = ROOT / "bindings/mex"
@@ -235,3 +235,9 @@ def test_the_example_the_page_and_the_help_work(octave):
     assert [line.split()[-1] for line in printed.splitlines()] == ["1.00", "0.50", "0.25", "481"]
     assert octave("\n".join(blocks("matlab.md", "matlab"))).split() == ["1.00", "1"]
     assert "first_bin" in octave(f"disp(get_help_text('{SOURCE}/samebits_backproject.m'))")
+
+
+def test_the_released_examples_run(octave):
+    example = (RELEASED / "bindings/mex/example_backproject.m").read_text()
+    assert [line.split()[-1] for line in octave(example).splitlines()] == ["1.00", "0.50", "0.25"]
+    assert octave("\n".join(blocks("matlab.md", "matlab", RELEASED))).split() == ["1.00", "1"]

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from support import need
 
-DOCS = Path(__file__).parents[2] / "docs"
+DOCS = Path(__file__).resolve().parents[2] / "docs"
 PAGES = ["python.md", "python-radar.md", "scattering.md", "dubins.md"]
 
 
@@ -18,8 +18,8 @@ def blocks(page, label):
     return [compile("\n" * text.count("\n", 0, m.start(1)) + m[1], path, "exec") for m in found]
 
 
-def run(blocks):
-    variables = {"__name__": "example"}
+def run(blocks, **given):
+    variables = {"__name__": "example", **given}
     for block in blocks:
         exec(block, variables)  # noqa: S102
 
