@@ -1,9 +1,10 @@
 //! The type that shares a kernel's name and launches it: `name::launch(..)` and `name::call(..)`.
 
-use proc_macro2::{Group, Span, TokenStream, TokenTree};
+use crate::generics::{nested, on_host, without_backend};
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Error, FnArg, GenericParam, Generics, Ident, ItemFn, Pat, Result, ReturnType, Type};
+use syn::{Error, FnArg, Ident, ItemFn, Pat, Result, ReturnType, Type};
 
 /// One parameter of the kernel function.
 struct Parameter {
@@ -28,14 +29,14 @@ pub(crate) fn generate(function: &ItemFn, backend: &Ident) -> Result<TokenStream
         ReturnType::Type(_, ty) => on_host(ty.to_token_stream(), backend),
     };
 
-    let generics = without_backend(&function.sig.generics, backend)?;
+    if let Some(lifetime) = function.sig.generics.lifetimes().next() {
+        let message = "a launched kernel has no lifetimes; use `#[kernel(helper)]`";
+        return Err(Error::new_spanned(lifetime, message));
+    }
+    let generics = without_backend(&function.sig.generics, backend);
     let (declared, applied, clause) = generics.split_for_impl();
     let markers = generics.type_params().map(|parameter| &parameter.ident);
-    let turbofish = function.sig.generics.params.iter().map(|p| match p {
-        GenericParam::Type(p) => p.ident.to_token_stream(),
-        GenericParam::Const(p) => p.ident.to_token_stream(),
-        GenericParam::Lifetime(p) => p.lifetime.to_token_stream(),
-    });
+    let turbofish = crate::generics::names(&function.sig.generics);
 
     let names: Vec<_> = parameters.iter().map(|p| &p.name).collect();
     let slots: Vec<_> = (names.iter().map(|name| (name, name.to_string())))
@@ -86,7 +87,7 @@ pub(crate) fn generate(function: &ItemFn, backend: &Ident) -> Result<TokenStream
             /// Runs the kernel once, on plain values, on the calling thread.
             #[inline]
             #visibility fn call<'call>(
-                #(#names: <#types as #private::Parameter>::Plain<'call>),*
+                #(#names: <#types as #private::Parameters>::Plain<'call>),*
             ) -> <#output as #private::Output>::Plain {
                 #private::call::<Self>(#name_list)
             }
@@ -172,43 +173,4 @@ fn advice(ty: &Type) -> Option<String> {
         _ => return None,
     };
     Some(format!("only a `#[kernel(helper)]` can take this type; {instead}"))
-}
-
-/// `(a, (b, ()))`: a list of any length that traits can walk.
-fn nested(items: &[impl ToTokens]) -> TokenStream {
-    (items.iter().rev()).fold(quote!(()), |rest, item| quote!((#item, #rest)))
-}
-
-/// Replaces the back end parameter by the host back end.
-fn on_host(tokens: TokenStream, backend: &Ident) -> TokenStream {
-    let replace = |token| match token {
-        TokenTree::Ident(ident) if ident == *backend => {
-            quote_spanned!(ident.span()=> ::samebits::__private::Host)
-        }
-        TokenTree::Group(group) => {
-            let mut replaced = Group::new(group.delimiter(), on_host(group.stream(), backend));
-            replaced.set_span(group.span());
-            replaced.into_token_stream()
-        }
-        other => other.into_token_stream(),
-    };
-    tokens.into_iter().map(replace).collect()
-}
-
-fn without_backend(generics: &Generics, backend: &Ident) -> Result<Generics> {
-    if let Some(lifetime) = generics.lifetimes().next() {
-        let message = "a launched kernel has no lifetimes; use `#[kernel(helper)]`";
-        return Err(Error::new_spanned(lifetime, message));
-    }
-    let mut generics = generics.clone();
-    generics.params = (generics.params.into_iter())
-        .filter(|p| !matches!(p, GenericParam::Type(p) if p.ident == *backend))
-        .collect();
-    if let Some(clause) = &mut generics.where_clause {
-        clause.predicates = (clause.predicates.iter())
-            .filter(|predicate| crate::bounds_on(predicate, backend).is_none())
-            .cloned()
-            .collect();
-    }
-    Ok(generics)
 }

@@ -1,13 +1,17 @@
-//! The `#[kernel]` attribute. Use it through the `samebits` crate, which documents it.
+//! The `#[kernel]` attribute and the derives. Use them through the `samebits` crate, which documents
+//! them.
 
 mod body;
+mod derive;
+mod generics;
 mod kinds;
 mod launcher;
 mod mistakes;
 
+use generics::backend_parameter;
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::{Error, Generics, Ident, ItemFn, Result, TypeParamBound, WherePredicate};
+use syn::{Error, Ident, ItemFn, Result};
 
 /// Marks a function that is generic over a back end as a kernel.
 #[proc_macro_attribute]
@@ -23,6 +27,24 @@ pub fn kernel(
             quote!(#error #function)
         })
         .into()
+}
+
+/// Makes a struct of lane values a record.
+#[proc_macro_derive(Record)]
+pub fn record(item: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    derive::expand(syn::parse_macro_input!(item), derive::Kind::Record).into()
+}
+
+/// Makes a struct of lane values a loop's state.
+#[proc_macro_derive(Value)]
+pub fn value(item: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    derive::expand(syn::parse_macro_input!(item), derive::Kind::Value).into()
+}
+
+/// Makes a struct of parameters one parameter.
+#[proc_macro_derive(Arguments)]
+pub fn arguments(item: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    derive::expand(syn::parse_macro_input!(item), derive::Kind::Arguments).into()
 }
 
 fn expand(options: TokenStream, mut function: ItemFn) -> Result<TokenStream> {
@@ -44,37 +66,4 @@ fn expand(options: TokenStream, mut function: ItemFn) -> Result<TokenStream> {
     let mistakes = mistakes::find(&function, &backend).into_iter().map(Error::into_compile_error);
     body::enter_backend(&mut function, &backend, option == "inline");
     Ok(quote!(#(#mistakes)* #function #launcher))
-}
-
-/// The type parameter that is bound by `Backend`, in the parameter list or the `where` clause.
-fn backend_parameter(generics: &Generics) -> Option<Ident> {
-    let is_backend = |bound: &TypeParamBound| match bound {
-        TypeParamBound::Trait(bound) => {
-            let name = bound.path.segments.last();
-            name.is_some_and(|segment| segment.ident == "Backend")
-        }
-        _ => false,
-    };
-    generics
-        .type_params()
-        .find(|parameter| {
-            let clauses = generics.where_clause.iter().flat_map(|w| &w.predicates);
-            let later = clauses.filter_map(|clause| bounds_on(clause, &parameter.ident));
-            parameter.bounds.iter().chain(later.flatten()).any(is_backend)
-        })
-        .map(|parameter| parameter.ident.clone())
-}
-
-/// The bounds of a `where` predicate, if it is about the type parameter `name`.
-fn bounds_on<'a>(
-    predicate: &'a WherePredicate,
-    name: &Ident,
-) -> Option<impl Iterator<Item = &'a TypeParamBound> + use<'a>> {
-    match predicate {
-        WherePredicate::Type(predicate) => match &predicate.bounded_ty {
-            syn::Type::Path(ty) if ty.path.is_ident(name) => Some(predicate.bounds.iter()),
-            _ => None,
-        },
-        _ => None,
-    }
 }

@@ -275,10 +275,11 @@ pub trait IntRegister<B: Machine>: Register<B> {
 }
 
 /// Anything that a mask can choose between, and that a loop or a rare branch can carry: numbers,
-/// masks, complex numbers, compensated sums, and arrays and tuples of these. It is sealed.
+/// masks, complex numbers, compensated sums, arrays and tuples of these, and structs that
+/// [derive](macro@crate::Value) it.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be selected by a mask or carried through a loop",
-    note = "use lane values, such as `F32::from(0.0)`, or arrays and tuples of them"
+    note = "use lane values, such as `F32::from(0.0)`, arrays and tuples of them, or a struct with `#[derive(Value)]`"
 )]
 pub trait Value<B: Machine>: Copy {
     /// Applies `op` to each pair of matching registers.
@@ -288,6 +289,7 @@ pub trait Value<B: Machine>: Copy {
 
 /// An operation on two registers of any one kind.
 pub trait Pairwise<B: Machine> {
+    /// Its result.
     fn apply<R: Carried<B>>(&self, a: R, b: R) -> R;
 }
 

@@ -23,6 +23,7 @@ extern crate self as samebits;
 
 mod backend;
 mod cpu;
+mod derive_checks;
 mod device;
 mod emit;
 mod error;
@@ -32,7 +33,7 @@ mod launch;
 pub mod math;
 
 pub use backend::{Backend, Value};
-pub use cpu::with_standard_floats;
+pub use cpu::{Host, with_standard_floats};
 pub use device::{Buffer, Device, DeviceInfo, DeviceRequest, devices};
 pub use error::{Error, Result};
 pub use lanes::{
@@ -52,7 +53,7 @@ pub use num_complex;
 /// - `name::call(arguments..)` runs it once on plain values, with the same bits. An [`Index`] takes
 ///   the element's number there, and makes it the last of a single row.
 ///
-/// Parameters are the types that [`Argument`] lists. The result is a [`Record`], a tuple of up to
+/// Parameters are the types that [`Argument`] lists. The result is a [`Record`](trait@Record), a tuple of up to
 /// four, or nothing. `#[kernel(helper)]` marks a function or method that only kernels call; it may
 /// have any signature. A method may take its back end from the `impl` block, if it is named `B`.
 /// `#[kernel(inline)]` marks a helper that is copied into every caller, however many there are.
@@ -60,6 +61,66 @@ pub use num_complex;
 /// On a GPU the function runs once, to record its operations. It should depend on nothing but its
 /// arguments and constants.
 pub use samebits_macros::kernel;
+
+/// Lets a struct of lane values be a parameter, a table's record, a result and a loop's state.
+///
+/// The struct is generic over a [`Backend`], and `Clone` and `Copy`. Its fields are any
+/// [`Record`](trait@Record)s. A struct `PlainName` appears beside it, with the same fields as plain
+/// numbers, laid out as in C. That is what arrays hold, and what `call` takes and gives.
+///
+/// ```
+/// # use samebits::prelude::*;
+/// #[derive(Clone, Copy, Record)]
+/// struct Charge<B: Backend> {
+///     position: F64<B>,
+///     coulombs: F32<B>,
+///     kind: U32<B>,
+/// }
+///
+/// #[kernel]
+/// fn moment<B: Backend>(charge: Charge<B>) -> F64<B> {
+///     charge.position * charge.coulombs.to_f64()
+/// }
+/// assert_eq!(moment::call(PlainCharge { position: 2.0, coulombs: 3.0, kind: 0 }), 6.0);
+/// ```
+///
+/// Where C would leave a gap of four bytes, `PlainName` has a hidden field; end its literal with
+/// `..Default::default()`. The derive cannot see a gap that depends on a generic parameter, an alias
+/// or another struct, and then asks for an order or a spare field that avoids it.
+pub use samebits_macros::Record;
+
+/// Lets a struct be selected by a mask and carried through a loop, though it is never stored.
+///
+/// Its fields are any [`Value`](trait@Value)s, masks and compensated sums included. Deriving
+/// [`Record`](macro@Record) does this too.
+pub use samebits_macros::Value;
+
+/// Groups a kernel's parameters in a struct, which kernels and helpers pass on as one.
+///
+/// The struct is generic over a [`Backend`], and `Clone` and `Copy`. Its fields are any parameters
+/// but `&mut` ones, other groups included. A launch or a `call` takes the struct `NameArgs` that
+/// appears beside it, with the usual argument in each field.
+///
+/// ```
+/// # use samebits::prelude::*;
+/// #[derive(Clone, Copy, Arguments)]
+/// struct Matrix<B: Backend> {
+///     values: Table<F32<B>>,
+///     columns: Uniform<B>,
+/// }
+///
+/// #[kernel]
+/// fn diagonal<B: Backend>(at: Index<B>, matrix: Matrix<B>) -> F32<B> {
+///     matrix.values.get(at.element() * (matrix.columns + 1))
+/// }
+///
+/// let matrix = MatrixArgs { values: &[1.0, 2.0, 3.0, 4.0], columns: 2 };
+/// assert_eq!(diagonal::launch(&Device::auto()?, 2, matrix).collect()?, [1.0, 4.0]);
+/// # Ok::<(), samebits::Error>(())
+/// ```
+///
+/// A function that makes one returns `impl Argument<'_, Matrix<Host>>`.
+pub use samebits_macros::Arguments;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/kernels.md")]
@@ -82,19 +143,33 @@ pub mod prelude {
         Backend, Buffer, C32, C64, Compensated, Complex, Device, F32, F64, Fast, Float, I32, I64,
         Index, Int, Mask, Native, Precise, Real, Rough, Table, Tier, U32, U64, Uniform, kernel,
     };
+    pub use samebits_macros::{Arguments, Record, Value};
 }
 
 /// What `#[kernel]` expands to, and what the C header is printed from. Not part of the public
 /// interface.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::cpu::{Host, call};
+    pub use crate::backend::Pairwise;
+    pub use crate::cpu::call;
+    pub use crate::derive_checks::{Checked, Lacks, Probe};
     pub use crate::device::repays_a_gpu;
-    pub use crate::launch::{Kernel, Output, Parameter, Parameters, Updated, given, launch};
+    pub use crate::lanes::record::{Fieldwise, Sealed};
+    pub use crate::lanes::word::Word;
+    pub use crate::launch::{
+        BindingOn, Given, Group, IntoSlot, Kernel, Output, Parameters, Position, Updated, given,
+        launch,
+    };
+    pub use bytemuck::{Pod, Zeroable};
 
     pub mod ir {
         pub use crate::backend::Approximation;
         pub use crate::ir::*;
+    }
+
+    /// Stands for the fields that a derive has refused.
+    pub fn mistaken<T>() -> T {
+        unreachable!("the program does not compile")
     }
 
     #[inline(always)]

@@ -96,6 +96,43 @@ fn mistakes_in_a_launch() {
     }
 }
 
+/// The struct is also used, which must add no error of its own.
+#[test]
+fn a_mistake_in_a_struct_gets_one_error() {
+    let used = "#[kernel] fn f<B: Backend>(s: S<B>) -> F32<B> { s.x }";
+    let carried = "#[kernel(helper)] fn f<B: Backend>(s: S<B>, n: Uniform<B>) -> S<B> { n.fold(s, |s, _| s) }";
+    let with = |derive: &str, field: &str| {
+        let user = if derive == "Value" { carried } else { used };
+        format!(
+            "#[derive(Clone, Copy, {derive})] struct S<B: Backend> {{ x: F32<B>, y: {field} }} {user}"
+        )
+    };
+    let other =
+        |source: String| format!("#[derive(Clone, Copy)] struct T<B: Backend>(F32<B>); {source}");
+    for (source, advice) in [
+        (with("Record", "f32"), "write `F32<B>`"),
+        (with("Record", "[usize; 3]"), "write `U32<B>` or `I32<B>`"),
+        (with("Record", "Mask<B>"), "derive `Value` for a loop's state"),
+        (with("Record", "Table<F32<B>>"), "derive `Arguments`"),
+        (with("Record", "(F32<B>, U32<B>)"), "a field for each part"),
+        (with("Record", "Real<f64, B>"), "put its 64-bit fields first"),
+        (other(with("Record", "T<B>")), "`y` is not a record; a struct needs `#[derive(Record)]`"),
+        (with("Value", "bool"), "write `Mask<B>`"),
+        (other(with("Value", "T<B>")), "a struct needs `#[derive(Value)]`"),
+        (with("Arguments", "u32"), "write `Uniform<B>`"),
+        (with("Arguments", "&'static [f32]"), "write `Table<F32<B>>`"),
+        (other(with("Arguments", "T<B>")), "a struct needs `#[derive(Record)]`"),
+        (with("Record", "F32<B>").replace("Clone, Copy, ", ""), "needs `#[derive(Clone, Copy)]`"),
+        ("#[derive(Clone, Copy, Record)] struct S { x: f32 }".into(), "`struct S<B: Backend>`"),
+        ("#[derive(Record)] enum S<B: Backend> { A(F32<B>) }".into(), "only a struct can"),
+    ] {
+        let (_, messages) = compile(&source);
+        let errors = messages.lines().filter(|line| line.starts_with("error")).count();
+        // The last line counts the errors.
+        assert!(errors == 2 && messages.contains(advice), "`{advice}` for\n{source}\n{messages}");
+    }
+}
+
 #[test]
 fn an_operand_cannot_be_implemented_elsewhere() {
     let source = "struct S; impl samebits::Operand<S, ()> for S { fn lanes(self) -> S { S } }";

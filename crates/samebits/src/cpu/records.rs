@@ -81,7 +81,7 @@ where
     let vectors = first.cast::<V::Array>();
     // SAFETY: passed on to the caller. Records of one or two scalars fill one or two vectors.
     unsafe {
-        if width > 2 {
+        if width > 2 || width > W {
             return gather::<S, V, W>(
                 #[inline(always)]
                 |lane| first.add(lane * width),
@@ -111,7 +111,7 @@ where
     unsafe {
         if width == 1 {
             vectors.write_unaligned(fields[0].to_array());
-        } else if width == 2 {
+        } else if width == 2 && W == 2 {
             let (low, high) = fields[0].interleave(fields[W - 1]);
             vectors.write_unaligned(low.to_array());
             vectors.add(1).write_unaligned(high.to_array());

@@ -11,7 +11,7 @@ use std::hint::black_box;
 #[cfg(target_arch = "x86_64")]
 use super::instruction_set::{Avx2, Avx512};
 
-/// The back end that every processor runs. Launches describe their kernel's types with it.
+/// The back end that stands for all in the type of an [`Argument`](crate::Argument).
 pub type Host = Scalar<Baseline>;
 
 pub(super) type CpuBinding = Binding<*mut u8, u32>;

@@ -35,7 +35,12 @@ impl Program {
         statement: &Statement,
         Sharing { threads, room, .. }: Sharing,
     ) -> Option<Output> {
-        let Statement::Store(Transfer { address, offset, .. }) = *statement else { return None };
+        let Statement::Store(Transfer { address, offset, ref values }) = *statement else {
+            return None;
+        };
+        if values.len() * self.type_of(values[0]).bytes() != UNIT {
+            return None;
+        }
         let Op::Advance { address: array, records, size } = self.definition(address)? else {
             return None;
         };

@@ -10,6 +10,7 @@ pub trait Integer: IntegerType {}
 /// The sealed half of [`Integer`].
 pub trait IntegerType: Element {
     type Register<B: Backend>: IntRegister<B>;
+    type Word: super::word::Word;
     const WIDTH: u32;
     const SIGNED: bool;
 
@@ -37,11 +38,12 @@ pub type U64<B> = Int<u64, B>;
 pub type I64<B> = Int<i64, B>;
 
 macro_rules! integers {
-    ($($t:ty: $Word:ident, $low:path, $extend:path, $of_w32:path, $of_w64:path;)*) => {$(
+    ($($t:ty: $Word:ident $unsigned:ty, $low:path, $extend:path, $of_w32:path, $of_w64:path;)*) => {$(
         impl Integer for $t {}
 
         impl IntegerType for $t {
             type Register<B: Backend> = B::$Word;
+            type Word = $unsigned;
             const WIDTH: u32 = <$t>::BITS;
             const SIGNED: bool = <$t>::MIN != 0;
 
@@ -61,10 +63,10 @@ macro_rules! integers {
 }
 use std::convert::identity;
 integers! {
-    u32: W32, identity, B::zero_extend, identity, B::low_word;
-    i32: W32, identity, B::zero_extend, identity, B::low_word;
-    u64: W64, B::low_word, identity, B::zero_extend, identity;
-    i64: W64, B::low_word, identity, B::zero_extend, identity;
+    u32: W32 u32, identity, B::zero_extend, identity, B::low_word;
+    i32: W32 u32, identity, B::zero_extend, identity, B::low_word;
+    u64: W64 u64, B::low_word, identity, B::zero_extend, identity;
+    i64: W64 u64, B::low_word, identity, B::zero_extend, identity;
 }
 
 impl<B: Backend> From<Uniform<B>> for U32<B> {

@@ -12,6 +12,7 @@ pub(crate) mod record;
 mod staged;
 mod table;
 mod uniform;
+pub(crate) mod word;
 
 pub use compensated::Compensated;
 pub(crate) use compensated::two_sum;

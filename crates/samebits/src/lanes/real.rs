@@ -13,6 +13,7 @@ impl Float for f64 {}
 /// The sealed half of [`Float`].
 pub trait FloatType: Element + PartialOrd + std::fmt::Debug {
     type Register<B: Backend>: FloatRegister<B, Scalar = Self>;
+    type Word: super::word::Word;
     /// The unsigned integer of the same width.
     type Bits: Integer;
     const SINGLE: bool;
@@ -35,6 +36,7 @@ type BitsRegister<T, B> = <<T as FloatType>::Bits as IntegerType>::Register<B>;
 
 impl FloatType for f32 {
     type Register<B: Backend> = B::F32;
+    type Word = f32;
     type Bits = u32;
     const SINGLE: bool = true;
     const FRACTION_BITS: u32 = 23;
@@ -55,6 +57,7 @@ impl FloatType for f32 {
 
 impl FloatType for f64 {
     type Register<B: Backend> = B::F64;
+    type Word = f64;
     type Bits = u64;
     const SINGLE: bool = false;
     const FRACTION_BITS: u32 = 52;

@@ -1,5 +1,6 @@
 //! Lane values that have a layout in memory, and their loads and stores.
 
+use super::word::Word;
 use super::{Complex, Float, Int, Integer, Real};
 use crate::backend::{Backend, Machine, Pairwise, Register, Value, inlined};
 
@@ -16,9 +17,10 @@ impl<T: bytemuck::Pod + Send + Sync> Element for T {}
 /// | `U32<B>`, `I32<B>`, `U64<B>`, `I64<B>` | `u32`, `i32`, `u64`, `i64` |
 /// | `C32<B>`, `C64<B>` | `num_complex::Complex<f32>`, `num_complex::Complex<f64>` |
 /// | an array of records | an array of their elements |
+/// | a struct `Name<B>` that [derives](macro@crate::Record) it | `PlainName` |
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a value that a kernel can load or store",
-    note = "use lane types such as `F32<B>`, `U32<B>`, `C32<B>` or arrays of them",
+    note = "use lane types such as `F32<B>`, `U32<B>`, `C32<B>`, arrays of them, or a struct with `#[derive(Record)]`",
     note = "mark a function that only other kernels call with `#[kernel(helper)]`"
 )]
 pub trait Record: Value<Self::Backend> + Sealed {
@@ -29,188 +31,252 @@ pub trait Record: Value<Self::Backend> + Sealed {
     /// The same record on another back end.
     #[doc(hidden)]
     type On<C: Backend>: Record<Backend = C, Element = Self::Element>;
+    /// Its first scalar.
     #[doc(hidden)]
-    type Register: Register<Self::Backend>;
-    /// The number of scalars in an element.
+    type Word: Word;
+    /// Whether it has scalars of both 32 and 64 bits.
     #[doc(hidden)]
-    const WIDTH: usize;
+    const MIXED: bool;
 
     #[doc(hidden)]
-    fn fill(register: Self::Register) -> Self;
+    fn zero() -> Self;
+    /// Whether the scalar at this byte of the element has 64 bits.
     #[doc(hidden)]
-    fn field(&mut self, field: usize) -> &mut Self::Register;
+    fn is_double(byte: usize) -> bool;
+    /// That scalar as it is stored, with every NaN made the same. `W` is of its size.
     #[doc(hidden)]
-    fn canonical(register: Self::Register) -> Self::Register;
+    fn word<W: Word>(&self, byte: usize) -> W::Lanes<Self::Backend>;
+    #[doc(hidden)]
+    fn set_word<W: Word>(&mut self, byte: usize, word: W::Lanes<Self::Backend>);
+    /// The record whose every scalar is `op` of the matching ones.
+    #[doc(hidden)]
+    fn fieldwise<const N: usize>(records: [&Self; N], op: &impl Fieldwise<N>) -> Self;
 }
 
+/// Only the derive implements it outside this crate.
 pub trait Sealed {}
+
+/// An operation on `N` numbers of any one type.
+pub trait Fieldwise<const N: usize> {
+    /// Its result in each lane.
+    fn apply<R: Register<B>, B: Backend>(&self, numbers: [R; N]) -> R;
+}
 
 impl<T: Float, B: Backend> Sealed for Real<T, B> {}
 impl<T: Integer, B: Backend> Sealed for Int<T, B> {}
 impl<T: Float, B: Backend> Sealed for Complex<T, B> {}
 impl<R: Record, const N: usize> Sealed for [R; N] {}
 
-impl<T: Float, B: Backend> Record for Real<T, B> {
-    type Element = T;
-    type Backend = B;
-    type On<C: Backend> = Real<T, C>;
-    type Register = T::Register<B>;
-    const WIDTH: usize = 1;
+macro_rules! numbers {
+    ($(
+        $Lanes:ident<$Kind:ident>: |$x:ident| $stored:expr,
+        $Single:ty: $single:ident $of_single:ident, $Double:ty: $double:ident $of_double:ident;
+    )*) => {$(
+        impl<T: $Kind, B: Backend> Record for $Lanes<T, B> {
+            type Element = T;
+            type Backend = B;
+            type On<C: Backend> = $Lanes<T, C>;
+            type Word = T::Word;
+            const MIXED: bool = false;
 
-    inlined! {
-        fn fill(register: Self::Register) -> Self = Real(register);
-        fn field(&mut self, _: usize) -> &mut Self::Register = &mut self.0;
-        fn canonical(register: Self::Register) -> Self::Register = Self::fill(register).canonical().0;
-    }
+            inlined! {
+                fn zero() -> Self = $Lanes(Register::splat(bytemuck::Zeroable::zeroed()));
+                fn is_double(_: usize) -> bool = size_of::<T>() == 8;
+                fn word<W: Word>(&self, _: usize) -> W::Lanes<B> = {
+                    let $x = *self;
+                    if const { size_of::<T>() == 4 } {
+                        <$Single>::reinterpret::<W, B>(T::$single::<B>($stored.0))
+                    } else {
+                        <$Double>::reinterpret::<W, B>(T::$double::<B>($stored.0))
+                    }
+                };
+                fn set_word<W: Word>(&mut self, _: usize, word: W::Lanes<B>) -> () =
+                    self.0 = if const { size_of::<T>() == 4 } {
+                        T::$of_single::<B>(W::reinterpret::<$Single, B>(word))
+                    } else {
+                        T::$of_double::<B>(W::reinterpret::<$Double, B>(word))
+                    };
+            }
+
+            #[inline(always)]
+            fn fieldwise<const N: usize>(records: [&Self; N], op: &impl Fieldwise<N>) -> Self {
+                $Lanes(op.apply(records.map(|number| number.0)))
+            }
+        }
+    )*};
 }
-
-impl<T: Integer, B: Backend> Record for Int<T, B> {
-    type Element = T;
-    type Backend = B;
-    type On<C: Backend> = Int<T, C>;
-    type Register = T::Register<B>;
-    const WIDTH: usize = 1;
-
-    inlined! {
-        fn fill(register: Self::Register) -> Self = Int(register);
-        fn field(&mut self, _: usize) -> &mut Self::Register = &mut self.0;
-        fn canonical(register: Self::Register) -> Self::Register = register;
-    }
+numbers! {
+    Real<Float>: |x| x.canonical(), f32: single of_single, f64: double of_double;
+    Int<Integer>: |x| x, u32: low_word of_w32, u64: zero_extend of_w64;
 }
 
 impl<T: Float, B: Backend> Record for Complex<T, B> {
     type Element = num_complex::Complex<T>;
     type Backend = B;
     type On<C: Backend> = Complex<T, C>;
-    type Register = T::Register<B>;
-    const WIDTH: usize = 2;
+    type Word = T::Word;
+    const MIXED: bool = false;
 
     inlined! {
-        fn fill(register: Self::Register) -> Self = Complex::new(Real(register), Real(register));
-        fn field(&mut self, field: usize) -> &mut Self::Register =
-            if field == 0 { &mut self.re.0 } else { &mut self.im.0 };
-        fn canonical(register: Self::Register) -> Self::Register =
-            <Real<T, B> as Record>::canonical(register);
+        fn zero() -> Self = Self { re: Record::zero(), im: Record::zero() };
+        fn is_double(_: usize) -> bool = size_of::<T>() == 8;
+        fn word<W: Word>(&self, byte: usize) -> W::Lanes<B> =
+            if byte == 0 { &self.re } else { &self.im }.word::<W>(0);
+        fn set_word<W: Word>(&mut self, byte: usize, word: W::Lanes<B>) -> () =
+            if byte == 0 { &mut self.re } else { &mut self.im }.set_word::<W>(0, word);
+    }
+
+    #[inline(always)]
+    fn fieldwise<const N: usize>(records: [&Self; N], op: &impl Fieldwise<N>) -> Self {
+        let re = Record::fieldwise(records.map(|number| &number.re), op);
+        Self { re, im: Record::fieldwise(records.map(|number| &number.im), op) }
     }
 }
 
-impl<R: Record, const N: usize> Record for [R; N] {
-    type Element = [R::Element; N];
+impl<R: Record, const LEN: usize> Record for [R; LEN] {
+    type Element = [R::Element; LEN];
     type Backend = R::Backend;
-    type On<C: Backend> = [R::On<C>; N];
-    type Register = R::Register;
-    const WIDTH: usize = {
-        assert!(N > 0, "a record cannot be an empty array");
-        N * R::WIDTH
+    type On<C: Backend> = [R::On<C>; LEN];
+    type Word = R::Word;
+    const MIXED: bool = {
+        assert!(LEN > 0, "a record cannot be an empty array");
+        R::MIXED
     };
 
     inlined! {
-        fn fill(register: R::Register) -> Self = [R::fill(register); N];
-        fn field(&mut self, field: usize) -> &mut R::Register =
-            self[field / R::WIDTH].field(field % R::WIDTH);
-        fn canonical(register: R::Register) -> R::Register = R::canonical(register);
+        fn zero() -> Self = [R::zero(); LEN];
+        fn is_double(byte: usize) -> bool = R::is_double(byte % size::<R>());
+        fn word<W: Word>(&self, byte: usize) -> W::Lanes<R::Backend> =
+            self[byte / size::<R>()].word::<W>(byte % size::<R>());
+        fn set_word<W: Word>(&mut self, byte: usize, word: W::Lanes<R::Backend>) -> () =
+            self[byte / size::<R>()].set_word::<W>(byte % size::<R>(), word);
+    }
+
+    #[inline(always)]
+    fn fieldwise<const N: usize>(records: [&Self; N], op: &impl Fieldwise<N>) -> Self {
+        let mut result = Self::zero();
+        for k in 0..LEN {
+            result[k] = R::fieldwise(records.map(|array| &array[k]), op);
+        }
+        result
     }
 }
 
 pub(crate) type Address<R> = <<R as Record>::Backend as Machine>::Address;
 pub(crate) type Places<R> = <<R as Record>::Backend as Machine>::Places;
 
+/// The bytes of a record in memory.
+#[inline(always)]
+pub const fn size<R: Record>() -> usize {
+    size_of::<R::Element>()
+}
+
 /// The most scalars of a record that one aligned access of up to 16 bytes can move.
 const fn piece<R: Record>() -> usize {
-    let scalar = size_of::<R::Element>() / R::WIDTH;
-    match R::WIDTH % 4 {
+    let scalar = size_of::<R::Word>();
+    match size::<R>() / scalar % 4 {
         0 if scalar == 4 => 4,
         0 | 2 => 2,
         _ => 1,
     }
 }
 
-/// Runs `$body` for each piece of a record `$R`, with its size `$W` and its first `$field`.
-macro_rules! each_piece {
-    ($R:ty, |$W:ident, $field:ident| $body:expr) => {
-        if const { piece::<$R>() == 4 } {
-            each_piece!(@ 4, $R, $W, $field, $body)
-        } else if const { piece::<$R>() == 2 } {
-            each_piece!(@ 2, $R, $W, $field, $body)
+/// A way to move `N` words of a record of `width`, from its `field`-th on.
+trait Transfer<R: Record> {
+    /// # Safety
+    /// As for the method of [`Register`] that it calls.
+    unsafe fn piece<W: Word, const N: usize>(&self, record: &mut R, width: usize, field: usize);
+}
+
+/// # Safety
+/// As for [`Transfer::piece`].
+#[inline(always)]
+unsafe fn transfer<R: Record>(mut record: R, how: impl Transfer<R>) -> R {
+    macro_rules! pieces {
+        ($N:literal) => {{
+            let width = size::<R>() / size_of::<R::Word>();
+            for number in 0..width / $N {
+                how.piece::<R::Word, $N>(&mut record, width, number * $N);
+            }
+        }};
+    }
+    // SAFETY: passed on to the caller. The pieces lie within the record.
+    unsafe {
+        if const { R::MIXED } {
+            // Each eight bytes hold one double word or two single ones.
+            let width = size::<R>() / 8;
+            for field in 0..width {
+                match R::is_double(8 * field) {
+                    true => how.piece::<u64, 1>(&mut record, width, field),
+                    false => how.piece::<u32, 2>(&mut record, 2 * width, 2 * field),
+                }
+            }
+        } else if const { piece::<R>() == 4 } {
+            pieces!(4)
+        } else if const { piece::<R>() == 2 } {
+            pieces!(2)
         } else {
-            each_piece!(@ 1, $R, $W, $field, $body)
+            pieces!(1)
+        }
+    }
+    record
+}
+
+/// Defines a function that reads a record by the method of [`Register`] of the same name.
+macro_rules! reader {
+    ($name:ident($($argument:ident: $Type:ident),*), |$width:pat_param, $field:ident| $($passed:expr),*) => {
+        /// # Safety
+        /// As for the method of [`Register`] of the same name.
+        #[inline(always)]
+        pub(crate) unsafe fn $name<R: Record>($($argument: $Type<R>),*) -> R {
+            struct Read<R: Record>($($Type<R>),*);
+
+            impl<R: Record> Transfer<R> for Read<R> {
+                #[inline(always)]
+                unsafe fn piece<W: Word, const N: usize>(&self, record: &mut R, $width: usize, $field: usize) {
+                    let &Read($($argument),*) = self;
+                    // SAFETY: passed on to the caller.
+                    let words = unsafe { W::Lanes::<R::Backend>::$name::<N>($($passed),*) };
+                    for k in 0..N {
+                        record.set_word::<W>(($field + k) * size_of::<W>(), words[k]);
+                    }
+                }
+            }
+            // SAFETY: passed on to the caller.
+            unsafe { transfer(R::zero(), Read::<R>($($argument),*)) }
         }
     };
-    (@ $size:literal, $R:ty, $W:ident, $field:ident, $body:expr) => {{
-        const $W: usize = $size;
-        for number in 0..<$R>::WIDTH / $W {
-            let $field = number * $W;
-            $body
-        }
-    }};
 }
-
-#[inline(always)]
-pub(crate) fn zero<R: Record>() -> R {
-    R::fill(Register::splat(bytemuck::Zeroable::zeroed()))
-}
-
-#[inline(always)]
-fn put<R: Record, const W: usize>(record: &mut R, field: usize, piece: [R::Register; W]) {
-    for k in 0..W {
-        *record.field(field + k) = piece[k];
-    }
-}
-
-/// # Safety
-/// As for [`Register::broadcast`].
-#[inline(always)]
-pub(crate) unsafe fn broadcast<R: Record>(address: Address<R>) -> R {
-    let mut record = zero();
-    each_piece!(R, |W, field| {
-        // SAFETY: passed on to the caller.
-        let piece = unsafe { Register::broadcast::<W>(address, field) };
-        put(&mut record, field, piece);
-    });
-    record
-}
-
-/// # Safety
-/// As for [`Register::load`].
-#[inline(always)]
-pub(crate) unsafe fn load<R: Record>(address: Address<R>) -> R {
-    let mut record = zero();
-    each_piece!(R, |W, field| {
-        // SAFETY: passed on to the caller.
-        let piece = unsafe { Register::load::<W>(address, R::WIDTH, field) };
-        put(&mut record, field, piece);
-    });
-    record
-}
-
-/// # Safety
-/// As for [`Register::gather`].
-#[inline(always)]
-pub(crate) unsafe fn gather<R: Record>(address: Address<R>, places: &Places<R>) -> R {
-    let places = R::Backend::recall(places);
-    let mut record = zero();
-    each_piece!(R, |W, field| {
-        // SAFETY: passed on to the caller.
-        let piece = unsafe { Register::gather::<W>(address, places, R::WIDTH, field) };
-        put(&mut record, field, piece);
-    });
-    record
-}
+reader!(broadcast(address: Address), |_, field| address, field);
+reader!(load(address: Address), |width, field| address, width, field);
+reader!(gather(address: Address, places: Places), |width, field| address, places, width, field);
 
 /// Stores `record`, with every NaN made the same.
 ///
 /// # Safety
 /// As for [`Register::store`].
 #[inline(always)]
-pub(crate) unsafe fn store<R: Record>(address: Address<R>, mut record: R) {
-    each_piece!(R, |W, field| {
-        let mut piece = [*record.field(field); W];
-        for k in 0..W {
-            piece[k] = R::canonical(*record.field(field + k));
+pub(crate) unsafe fn store<R: Record>(address: Address<R>, record: R) {
+    struct Write<R: Record>(Address<R>);
+
+    impl<R: Record> Transfer<R> for Write<R> {
+        #[inline(always)]
+        unsafe fn piece<W: Word, const N: usize>(
+            &self,
+            record: &mut R,
+            width: usize,
+            field: usize,
+        ) {
+            let mut words = [record.word::<W>(field * size_of::<W>()); N];
+            for k in 1..N {
+                words[k] = record.word::<W>((field + k) * size_of::<W>());
+            }
+            // SAFETY: passed on to the caller.
+            unsafe { Register::store::<N>(self.0, width, field, words) };
         }
-        // SAFETY: passed on to the caller.
-        unsafe { Register::store::<W>(address, R::WIDTH, field, piece) };
-    });
+    }
+    // SAFETY: passed on to the caller.
+    let _ = unsafe { transfer(record, Write::<R>(address)) };
 }
 
 impl<T: Float, B: Backend> Value<B> for Real<T, B> {

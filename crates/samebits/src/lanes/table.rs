@@ -81,7 +81,7 @@ impl<R: Record> Table<R> {
         let mut places = R::Backend::no_places();
         self.locate(index, &mut places);
         // SAFETY: the places are this table's.
-        unsafe { record::gather(self.address, &places) }
+        unsafe { record::gather(self.address, R::Backend::recall(&places)) }
     }
 
     /// `get(at.column() + offset)`, which a CPU reads as whole vectors, several times faster.
@@ -132,7 +132,8 @@ impl<R: Record> Table<R> {
         move |k| {
             let rounded = positions[k] + f64::from(ROUNDER) - f64::from(ROUNDER);
             // SAFETY: the places are this table's.
-            (unsafe { record::gather(self.address, &places[k]) }, positions[k] - rounded)
+            let record = unsafe { record::gather(self.address, R::Backend::recall(&places[k])) };
+            (record, positions[k] - rounded)
         }
     }
 

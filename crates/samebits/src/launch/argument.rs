@@ -1,7 +1,7 @@
 //! What a launch accepts for each type of parameter.
 
-use super::kernel::Updated;
-use super::slot::{Access, Place, Shape, Slot, Slots};
+use super::kernel::{Group, Updated};
+use super::slot::{Access, Place, Shape, Slot};
 use crate::cpu::Host;
 use crate::{Buffer, Element, Index, Record, Table, Uniform};
 use std::marker::PhantomData;
@@ -15,22 +15,25 @@ use std::marker::PhantomData;
 /// | [`Table`] | an array of any length |
 /// | [`Uniform`] | a `u32` |
 /// | [`Index`] | the number of elements, or `[rows, columns]` |
+/// | a struct `Name<B>` that derives [`Arguments`](crate::Arguments) | a `NameArgs` that holds one of these in each field |
 ///
 /// An array is a reference to a slice, a `Vec`, a Rust array or a [`Buffer`].
 #[diagnostic::on_unimplemented(
     message = "a `{Self}` cannot be passed for this parameter of the kernel",
     note = "`F32<B>` takes one `f32`, or `&[f32]`, `&Vec<f32>` or `&Buffer<f32>`; others likewise",
     note = "a `Table` takes only such an array, and a `&mut` parameter a `&mut` one",
-    note = "`Uniform<B>` takes a `u32`, and `Index<B>` a `usize` or `[rows, columns]`"
+    note = "`Uniform<B>` takes a `u32`, and `Index<B>` a `usize` or `[rows, columns]`",
+    note = "a struct `Name<B>` takes `PlainName` if it derives `Record`, or `NameArgs` if `Arguments`"
 )]
 pub trait Argument<'a, P>: IntoSlot<'a, P> {}
 
 #[diagnostic::do_not_recommend]
 impl<'a, P, A: IntoSlot<'a, P>> Argument<'a, P> for A {}
 
-/// The sealed half of [`Argument`].
+/// The hidden half of [`Argument`].
 pub trait IntoSlot<'a, P> {
-    fn into_slot(self) -> Slot<'a>;
+    /// The argument without its own type.
+    fn into_slot(self) -> Given<'a, P>;
 }
 
 /// An array of `E`, or a single one.
@@ -114,77 +117,101 @@ impl<'a, E: Element> Input<'a, E> for E {
 }
 
 impl<'a, R: Record, A: Input<'a, R::Element>> IntoSlot<'a, R> for A {
-    fn into_slot(self) -> Slot<'a> {
-        self.input()
+    fn into_slot(self) -> Given<'a, R> {
+        Given::new(self.input())
     }
 }
 
 impl<'a, R: Record, A: ArrayMut<'a, R::Element>> IntoSlot<'a, Updated<R>> for A {
-    fn into_slot(self) -> Slot<'a> {
-        each::<R::Element>(self.place_mut(), Access::Update)
+    fn into_slot(self) -> Given<'a, Updated<R>> {
+        Given::new(each::<R::Element>(self.place_mut(), Access::Update))
     }
 }
 
 impl<'a, R: Record, A: Array<'a, R::Element>> IntoSlot<'a, Table<R>> for A {
-    fn into_slot(self) -> Slot<'a> {
+    fn into_slot(self) -> Given<'a, Table<R>> {
         let size = size_of::<R::Element>();
-        match self.place() {
+        Given::new(match self.place() {
             (_, 0) => Slot::EmptyTable(vec![0; size]),
             (place, len) => Slot::Table { place, size, len },
-        }
+        })
     }
 }
 
 impl<'a> IntoSlot<'a, Uniform<Host>> for u32 {
-    fn into_slot(self) -> Slot<'a> {
-        Slot::Count(self)
+    fn into_slot(self) -> Given<'a, Uniform<Host>> {
+        Given::new(Slot::Count(self))
     }
 }
 
 impl<'a> IntoSlot<'a, Index<Host>> for usize {
-    fn into_slot(self) -> Slot<'a> {
-        Slot::Shape(Shape::line(self))
+    fn into_slot(self) -> Given<'a, Index<Host>> {
+        Given::new(Slot::Shape(Shape::line(self)))
     }
 }
 
 impl<'a> IntoSlot<'a, Index<Host>> for [usize; 2] {
-    fn into_slot(self) -> Slot<'a> {
+    fn into_slot(self) -> Given<'a, Index<Host>> {
         let [rows, columns] = self;
-        Slot::Shape(Shape { rows, columns })
+        Given::new(Slot::Shape(Shape { rows, columns }))
     }
 }
 
 /// An argument for a parameter of type `P`.
-pub struct Given<'a, P> {
-    name: &'static str,
-    slot: Slot<'a>,
-    parameter: PhantomData<P>,
+pub struct Given<'a, P>(Contents<'a>, PhantomData<P>);
+
+/// Slots, with the names that errors call them by.
+enum Contents<'a> {
+    One(&'static str, Slot<'a>),
+    Fields(Vec<(&'static str, Slot<'a>)>),
 }
 
 impl<'a, P> Given<'a, P> {
     /// `slot` must be of the kind and record size that `P` reads.
-    pub(super) fn new(name: &'static str, slot: Slot<'a>) -> Self {
-        Self { name, slot, parameter: PhantomData }
+    pub(super) fn new(slot: Slot<'a>) -> Self {
+        Self(Contents::One("", slot), PhantomData)
     }
 }
 
-/// Names an argument.
+impl<'a, G: Group> Given<'a, G> {
+    /// The arguments of a group's fields.
+    pub fn group(fields: impl GivenList<'a, G::Fields>) -> Self {
+        let mut slots = Vec::new();
+        fields.each_slot(&mut |name, slot| slots.push((name, slot)));
+        Self(Contents::Fields(slots), PhantomData)
+    }
+}
+
+/// Names an argument. The fields of a group keep their own names.
 pub fn given<'a, P>(name: &'static str, argument: impl Argument<'a, P>) -> Given<'a, P> {
-    Given::new(name, argument.into_slot())
+    let mut given = argument.into_slot();
+    if let Contents::One(own, _) = &mut given.0 {
+        *own = name;
+    }
+    given
 }
 
 /// Arguments for the list of parameters `L`.
 pub trait GivenList<'a, L> {
-    fn add_to(self, slots: &mut Slots<'a>);
+    fn each_slot(self, take: &mut dyn FnMut(&'static str, Slot<'a>));
 }
 
 impl<'a> GivenList<'a, ()> for () {
-    fn add_to(self, _: &mut Slots<'a>) {}
+    fn each_slot(self, _: &mut dyn FnMut(&'static str, Slot<'a>)) {}
 }
 
 impl<'a, P, L, Rest: GivenList<'a, L>> GivenList<'a, (P, L)> for (Given<'a, P>, Rest) {
-    fn add_to(self, slots: &mut Slots<'a>) {
-        slots.push(self.0.name, self.0.slot);
-        self.1.add_to(slots);
+    fn each_slot(self, take: &mut dyn FnMut(&'static str, Slot<'a>)) {
+        self.0.0.each_slot(take);
+        self.1.each_slot(take);
+    }
+}
+
+impl<'a> Contents<'a> {
+    fn each_slot(self, take: &mut dyn FnMut(&'static str, Slot<'a>)) {
+        match self {
+            Self::One(name, slot) => take(name, slot),
+            Self::Fields(fields) => fields.into_iter().for_each(|(name, slot)| take(name, slot)),
+        }
     }
 }

@@ -34,7 +34,8 @@ pub struct Binding<Address, Count> {
     pub shared: bool,
 }
 
-type BindingOn<B> = Binding<<B as Machine>::Address, <B as Machine>::Count>;
+/// A slot on the back end `B`.
+pub type BindingOn<B> = Binding<<B as Machine>::Address, <B as Machine>::Count>;
 type HostBinding = BindingOn<Host>;
 
 impl HostBinding {
@@ -47,9 +48,9 @@ impl HostBinding {
 /// The elements that one run of the kernel function computes.
 #[derive(Clone, Copy)]
 pub struct Position<B: Backend> {
-    pub index: Index<B>,
+    pub(crate) index: Index<B>,
     /// Where the first lane's records are, counted from each binding's address.
-    pub record: B::Count,
+    pub(crate) record: B::Count,
 }
 
 impl<B: Backend> Position<B> {
@@ -105,12 +106,7 @@ impl Sealed for Uniform<Host> {}
 impl Sealed for Index<Host> {}
 impl Sealed for () {}
 
-/// The type of a kernel's parameter.
-#[diagnostic::on_unimplemented(
-    message = "a kernel cannot be launched with a parameter of type `{Self}`",
-    note = "use lane types such as `F32<B>`, arrays of them, `Table`, `Uniform<B>` or `Index<B>`",
-    note = "mark a function that only other kernels call with `#[kernel(helper)]`"
-)]
+/// A parameter that takes one slot.
 pub trait Parameter: Sealed {
     /// Whether it gives the launch its shape.
     const IS_INDEX: bool = false;
@@ -120,16 +116,16 @@ pub trait Parameter: Sealed {
     type Plain<'a>;
 
     /// Binds `call`'s argument. An index goes to `place`, as its column and the number of columns.
-    fn bind_plain(plain: &mut Self::Plain<'_>, place: &mut [u32; 2]) -> HostBinding;
+    fn bind_one(plain: &mut Self::Plain<'_>, place: &mut [u32; 2]) -> HostBinding;
 
     /// # Safety
     /// As for `run_element`.
-    unsafe fn fetch<B: Backend>(binding: BindingOn<B>, at: Position<B>) -> Self::On<B>;
+    unsafe fn fetch_one<B: Backend>(binding: BindingOn<B>, at: Position<B>) -> Self::On<B>;
 
     /// # Safety
     /// As for `run_element`.
     #[inline(always)]
-    unsafe fn write_back<B: Backend>(_value: Self::On<B>, _: BindingOn<B>, _: Position<B>) {}
+    unsafe fn write_one<B: Backend>(_value: Self::On<B>, _: BindingOn<B>, _: Position<B>) {}
 }
 
 impl<R: Record> Parameter for R {
@@ -137,11 +133,11 @@ impl<R: Record> Parameter for R {
     type Plain<'a> = R::Element;
 
     inlined! {
-        fn bind_plain(plain: &mut R::Element, _: &mut [u32; 2]) -> HostBinding = Binding::value(plain);
+        fn bind_one(plain: &mut R::Element, _: &mut [u32; 2]) -> HostBinding = Binding::value(plain);
     }
 
     #[inline(always)]
-    unsafe fn fetch<B: Backend>(binding: BindingOn<B>, at: Position<B>) -> R::On<B> {
+    unsafe fn fetch_one<B: Backend>(binding: BindingOn<B>, at: Position<B>) -> R::On<B> {
         // SAFETY: passed on to the caller.
         unsafe {
             match binding.shared {
@@ -157,18 +153,18 @@ impl<R: Record> Parameter for Updated<R> {
     type Plain<'a> = &'a mut R::Element;
 
     inlined! {
-        fn bind_plain(plain: &mut Self::Plain<'_>, _: &mut [u32; 2]) -> HostBinding =
+        fn bind_one(plain: &mut Self::Plain<'_>, _: &mut [u32; 2]) -> HostBinding =
             Binding::value::<R::Element>(*plain);
     }
 
     #[inline(always)]
-    unsafe fn fetch<B: Backend>(binding: BindingOn<B>, at: Position<B>) -> R::On<B> {
+    unsafe fn fetch_one<B: Backend>(binding: BindingOn<B>, at: Position<B>) -> R::On<B> {
         // SAFETY: passed on to the caller.
         unsafe { record::load(at.address::<R>(binding)) }
     }
 
     #[inline(always)]
-    unsafe fn write_back<B: Backend>(value: R::On<B>, binding: BindingOn<B>, at: Position<B>) {
+    unsafe fn write_one<B: Backend>(value: R::On<B>, binding: BindingOn<B>, at: Position<B>) {
         // SAFETY: passed on to the caller.
         unsafe { record::store(at.address::<R>(binding), value) }
     }
@@ -179,7 +175,7 @@ impl<R: Record> Parameter for Table<R> {
     type Plain<'a> = &'a [R::Element];
 
     #[inline(always)]
-    fn bind_plain(plain: &mut Self::Plain<'_>, _: &mut [u32; 2]) -> HostBinding {
+    fn bind_one(plain: &mut Self::Plain<'_>, _: &mut [u32; 2]) -> HostBinding {
         // A CPU reads records at any alignment.
         static ZEROS: [u8; 4096] = [0; 4096];
         const { assert!(size_of::<R::Element>() <= 4096, "`call` reads records of up to 4 KiB") };
@@ -190,7 +186,7 @@ impl<R: Record> Parameter for Table<R> {
     }
 
     #[inline(always)]
-    unsafe fn fetch<B: Backend>(binding: BindingOn<B>, _: Position<B>) -> Self::On<B> {
+    unsafe fn fetch_one<B: Backend>(binding: BindingOn<B>, _: Position<B>) -> Self::On<B> {
         // SAFETY: passed on to the caller. The table cannot outlive the run: its type names `B`,
         // which a kernel does not know to be `'static`.
         unsafe { Table::new(binding.address, Uniform(binding.count)) }
@@ -202,11 +198,11 @@ impl Parameter for Uniform<Host> {
     type Plain<'a> = u32;
 
     inlined! {
-        fn bind_plain(plain: &mut u32, _: &mut [u32; 2]) -> HostBinding = Binding::count(*plain);
+        fn bind_one(plain: &mut u32, _: &mut [u32; 2]) -> HostBinding = Binding::count(*plain);
     }
 
     #[inline(always)]
-    unsafe fn fetch<B: Backend>(binding: BindingOn<B>, _: Position<B>) -> Uniform<B> {
+    unsafe fn fetch_one<B: Backend>(binding: BindingOn<B>, _: Position<B>) -> Uniform<B> {
         Uniform(binding.count)
     }
 }
@@ -218,44 +214,84 @@ impl Parameter for Index<Host> {
     type Plain<'a> = u32;
 
     #[inline(always)]
-    fn bind_plain(plain: &mut u32, place: &mut [u32; 2]) -> HostBinding {
+    fn bind_one(plain: &mut u32, place: &mut [u32; 2]) -> HostBinding {
         *place = [*plain, plain.wrapping_add(1)];
         Binding::count(0)
     }
 
     #[inline(always)]
-    unsafe fn fetch<B: Backend>(_: BindingOn<B>, at: Position<B>) -> Index<B> {
+    unsafe fn fetch_one<B: Backend>(_: BindingOn<B>, at: Position<B>) -> Index<B> {
         at.index
     }
 }
 
-/// A list of [`Parameter`]s, whose items and methods it mirrors.
+/// A `Parameter`, a [`Group`] or a list of these. Its items mirror `Parameter`'s.
+///
+/// # Safety
+/// `fetch` and `write_back` must use each binding only as that of its own parameter.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot be launched with a parameter of type `{Self}`",
+    note = "use lane types such as `F32<B>`, arrays of them, `Table`, `Uniform<B>` or `Index<B>`",
+    note = "a struct needs `#[derive(Record)]`, or `#[derive(Arguments)]` if it holds tables or counts",
+    note = "mark a function that only other kernels call with `#[kernel(helper)]`"
+)]
 #[expect(missing_docs, clippy::missing_safety_doc)]
-pub trait Parameters: SealedList {
+pub unsafe trait Parameters {
+    /// The number of slots.
     const COUNT: usize;
     const INDICES: usize;
     type On<B: Backend>;
     type Plain<'a>;
-    /// One `T` for each parameter.
+    /// One `T` for each slot.
     type List<T: Copy>: Copy;
 
     fn list<T: Copy>(first: usize, item: &impl Fn(usize) -> T) -> Self::List<T>;
     fn bind_plain(plain: &mut Self::Plain<'_>, place: &mut [u32; 2]) -> Self::List<HostBinding>;
     unsafe fn fetch<B: Backend>(bindings: Self::List<BindingOn<B>>, at: Position<B>)
     -> Self::On<B>;
-    unsafe fn write_back<B: Backend>(
-        values: Self::On<B>,
-        bindings: Self::List<BindingOn<B>>,
-        at: Position<B>,
-    );
+    #[inline(always)]
+    unsafe fn write_back<B: Backend>(_: Self::On<B>, _: Self::List<BindingOn<B>>, _: Position<B>) {}
 }
 
-pub trait SealedList {}
+/// A struct that derives [`Arguments`](crate::Arguments).
+///
+/// # Safety
+/// Its [`Parameters`] must have the slots of `Fields`.
+pub unsafe trait Group {
+    /// The types of its fields, as a list.
+    type Fields: Parameters;
+}
 
-impl SealedList for () {}
-impl<P, L> SealedList for (P, L) {}
+#[diagnostic::do_not_recommend]
+// SAFETY: its one binding is its own.
+unsafe impl<P: Parameter> Parameters for P {
+    const COUNT: usize = 1;
+    const INDICES: usize = P::IS_INDEX as usize;
+    type On<B: Backend> = P::On<B>;
+    type Plain<'a> = P::Plain<'a>;
+    type List<T: Copy> = T;
 
-impl Parameters for () {
+    inlined! {
+        fn list<T: Copy>(first: usize, item: &impl Fn(usize) -> T) -> T = item(first);
+        fn bind_plain(plain: &mut P::Plain<'_>, place: &mut [u32; 2]) -> HostBinding =
+            P::bind_one(plain, place);
+    }
+
+    #[inline(always)]
+    unsafe fn fetch<B: Backend>(binding: BindingOn<B>, at: Position<B>) -> P::On<B> {
+        // SAFETY: passed on to the caller.
+        unsafe { P::fetch_one(binding, at) }
+    }
+
+    #[inline(always)]
+    unsafe fn write_back<B: Backend>(value: P::On<B>, binding: BindingOn<B>, at: Position<B>) {
+        // SAFETY: passed on to the caller.
+        unsafe { P::write_one(value, binding, at) }
+    }
+}
+
+// SAFETY: it has no bindings.
+unsafe impl Parameters for () {
     const COUNT: usize = 0;
     const INDICES: usize = 0;
     type On<B: Backend> = ();
@@ -266,19 +302,19 @@ impl Parameters for () {
     #[inline(always)]
     fn bind_plain((): &mut (), _: &mut [u32; 2]) {}
     unsafe fn fetch<B: Backend>((): (), _: Position<B>) {}
-    unsafe fn write_back<B: Backend>((): (), (): (), _: Position<B>) {}
 }
 
-impl<P: Parameter, L: Parameters> Parameters for (P, L) {
-    const COUNT: usize = 1 + L::COUNT;
-    const INDICES: usize = P::IS_INDEX as usize + L::INDICES;
+// SAFETY: each half gets its own bindings.
+unsafe impl<P: Parameters, L: Parameters> Parameters for (P, L) {
+    const COUNT: usize = P::COUNT + L::COUNT;
+    const INDICES: usize = P::INDICES + L::INDICES;
     type On<B: Backend> = (P::On<B>, L::On<B>);
     type Plain<'a> = (P::Plain<'a>, L::Plain<'a>);
-    type List<T: Copy> = (T, L::List<T>);
+    type List<T: Copy> = (P::List<T>, L::List<T>);
 
     inlined! {
         fn list<T: Copy>(first: usize, item: &impl Fn(usize) -> T) -> Self::List<T> =
-            (item(first), L::list(first + 1, item));
+            (P::list(first, item), L::list(first + P::COUNT, item));
         fn bind_plain(plain: &mut Self::Plain<'_>, place: &mut [u32; 2]) -> Self::List<HostBinding> =
             (P::bind_plain(&mut plain.0, place), L::bind_plain(&mut plain.1, place));
     }

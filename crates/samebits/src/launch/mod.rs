@@ -7,12 +7,12 @@ mod reduce;
 mod slot;
 mod target;
 
-pub use argument::{Argument, given};
+pub use argument::{Argument, Given, IntoSlot, given};
 pub use dynamic::{Sink, Source};
-pub use kernel::{Kernel, Output, Parameter, Parameters, Updated};
+pub use kernel::{BindingOn, Group, Kernel, Output, Parameters, Position, Updated};
 pub use target::Target;
 
-pub(crate) use kernel::{Binding, Bindings, Position, run_element};
+pub(crate) use kernel::{Binding, Bindings, run_element};
 pub(crate) use slot::{Access, Place, Shape, Slot};
 
 use crate::{Buffer, Device, Element, Record, Result};
@@ -39,7 +39,7 @@ pub fn launch<'a, K: Kernel>(
 ) -> Launch<'a, K> {
     const { assert!(K::Parameters::INDICES <= 1, "a kernel has at most one `Index` parameter") };
     let mut slots = Slots::new(device, K::NAME);
-    arguments.add_to(&mut slots);
+    arguments.each_slot(&mut |name, slot| slots.push(name, slot));
     Launch { slots, kernel: PhantomData }
 }
 

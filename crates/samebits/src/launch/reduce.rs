@@ -9,7 +9,7 @@ use super::slot::{Access, Place};
 use super::{Launch, launch};
 use crate::backend::{Backend, Carried, Register, Select, Value};
 use crate::cpu::Host;
-use crate::lanes::record::{self, Record};
+use crate::lanes::record::{Fieldwise, Record};
 use crate::lanes::two_sum;
 use crate::{Buffer, Device, Float, Index, Mask, Real, Result, U32, Uniform, kernel};
 use bytemuck::Zeroable;
@@ -91,7 +91,7 @@ fn climb<T: Tree>(
     let whole_groups = (Place::Buffer(&below.storage), groups);
     let slot = each::<[ElementOf<T::Leaf>; GROUP]>(whole_groups, Access::Read);
     let count = (given("count", below.len() as u32), ());
-    let arguments = (given("at", groups), (Given::new("leaves", slot), count));
+    let arguments = (given("at", groups), (Given::new(slot), count));
     launch::<Climb<T>>(device, arguments).leaves()
 }
 
@@ -136,9 +136,39 @@ impl<T: Tree> Kernel for Climb<T> {
     }
 }
 
+/// Defines a [`Fieldwise`] operation.
+macro_rules! fieldwise {
+    ($Op:ident<$N:literal>, |$numbers:pat_param| $result:expr) => {
+        struct $Op;
+
+        impl Fieldwise<$N> for $Op {
+            #[inline(always)]
+            fn apply<R: Register<B>, B: Backend>(&self, $numbers: [R; $N]) -> R {
+                $result
+            }
+        }
+    };
+}
+fieldwise!(Add<2>, |[a, b]| a.add(b));
+fieldwise!(Smaller<2>, |[a, b]| {
+    let replaced = Mask::<B>(b.lt(a)) | !Mask(a.eq(a));
+    Carried::select(replaced.0, b, a)
+});
+fieldwise!(CompensatedTotal<4>, |numbers| compensated_sum(numbers)[0]);
+fieldwise!(CompensatedError<4>, |numbers| compensated_sum(numbers)[1]);
+
+/// The total and the error of two such pairs.
+#[inline(always)]
+fn compensated_sum<R: Register<B>, B: Backend>([a, a_error, b, b_error]: [R; 4]) -> [R; 2] {
+    let (sum, error) = two_sum(a, b);
+    let (total, error) = two_sum(sum, error.add(a_error.add(b_error)));
+    // An infinite sum makes its error NaN.
+    [Carried::select(error.eq(error), total, sum), error]
+}
+
 /// Defines a tree whose nodes are its leaves' type, from what it does to one field.
 macro_rules! fieldwise_tree {
-    ($Tree:ident, |$a:ident, $b:ident| $combined:expr) => {
+    ($Tree:ident, $Op:ident) => {
         struct $Tree<R>(PhantomData<R>);
 
         impl<R: Record + 'static> Tree for $Tree<R> {
@@ -152,21 +182,14 @@ macro_rules! fieldwise_tree {
             }
 
             #[inline(always)]
-            fn combine<B: Backend>(mut left: R::On<B>, mut right: R::On<B>) -> R::On<B> {
-                for field in 0..R::WIDTH {
-                    let ($a, $b) = (*left.field(field), *right.field(field));
-                    *left.field(field) = $combined;
-                }
-                left
+            fn combine<B: Backend>(left: R::On<B>, right: R::On<B>) -> R::On<B> {
+                Record::fieldwise([&left, &right], &$Op)
             }
         }
     };
 }
-fieldwise_tree!(Sum, |a, b| a.add(b));
-fieldwise_tree!(Least, |a, b| {
-    let replaced = Mask::<B>(b.lt(a)) | !Mask(a.eq(a));
-    Carried::select(replaced.0, b, a)
-});
+fieldwise_tree!(Sum, Add);
+fieldwise_tree!(Least, Smaller);
 
 /// A sum whose nodes are a rounded total and its error.
 struct Compensate<R>(PhantomData<R>);
@@ -179,7 +202,7 @@ impl<R: Record + 'static> Tree for Compensate<R> {
 
     #[inline(always)]
     fn lift<B: Backend>(leaf: R::On<B>) -> [R::On<B>; 2] {
-        [leaf, record::zero()]
+        [leaf, Record::zero()]
     }
 
     #[inline(always)]
@@ -199,16 +222,8 @@ impl<R: Record + 'static> Tree for Compensated<R> {
     }
 
     #[inline(always)]
-    fn combine<B: Backend>(mut left: [R::On<B>; 2], mut right: [R::On<B>; 2]) -> [R::On<B>; 2] {
-        for field in 0..R::WIDTH {
-            let (sum, error) = two_sum(*left[0].field(field), *right[0].field(field));
-            let error = error.add(left[1].field(field).add(*right[1].field(field)));
-            let (total, error) = two_sum(sum, error);
-            // An infinite sum makes its error NaN.
-            let finite = error.eq(error);
-            *left[0].field(field) = Carried::select(finite, total, sum);
-            *left[1].field(field) = error;
-        }
-        left
+    fn combine<B: Backend>(left: [R::On<B>; 2], right: [R::On<B>; 2]) -> [R::On<B>; 2] {
+        let parts = [&left[0], &left[1], &right[0], &right[1]];
+        [Record::fieldwise(parts, &CompensatedTotal), Record::fieldwise(parts, &CompensatedError)]
     }
 }

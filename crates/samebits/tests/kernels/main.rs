@@ -19,6 +19,7 @@ mod operations;
 mod records;
 mod reductions;
 mod staged;
+mod structs;
 mod support;
 mod tables;
 mod words;
