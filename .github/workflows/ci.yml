@@ -21,6 +21,15 @@ jobs:
         with:
           init-shell: none
       - run: rustup component add clippy rustfmt
+      - uses: Swatinem/rust-cache@v2
+        with:
+          cache-on-failure: true
+      # PoCL's compiler takes most of the Rust tests' time. It finds a kernel by its source.
+      - uses: actions/cache@v4
+        with:
+          path: ~/.cache/pocl
+          key: pocl-${{ hashFiles('crates/**/*.rs') }}
+          restore-keys: pocl-
       - run: .ci/run
 
   wheel:
@@ -35,6 +44,7 @@ jobs:
         with:
           manylinux: "2_28"
           args: --release --out dist
+          sccache: true
       - name: Try the wheel
         run: |
           python3 -m venv "$RUNNER_TEMP/venv"
@@ -53,6 +63,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: git config --global --add safe.directory "$PWD"
+      - uses: Swatinem/rust-cache@v2
       - run: cargo package --locked --workspace --exclude xtask --exclude samebits-oracle --exclude samebits-c --exclude samebits-python --exclude samebits-released
       - run: |
           apt-get update -q && apt-get install -qy pipx
