@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-DEFAULT = Path(__file__).parents[2] / "target/debug/samebits"
+DEFAULT = Path(__file__).resolve().parents[2] / "target/debug/samebits"
 BINARY = Path(os.environ.get("SAMEBITS_BIN", DEFAULT)).absolute()
 
 
