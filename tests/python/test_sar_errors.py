@@ -34,10 +34,10 @@ def history():
         ({"size": 0}, ValueError, "0 x 0 pixels is empty"),
         ({"size": 10**30}, ValueError, "`size` is 1000"),
         ({"size": 1 << 21}, ValueError, "too large"),
-        ({"size": 9, "spacing": 1}, ValueError, "`size` or `spacing`"),
+        ({"size": 9, "spacing": 1}, ValueError, "`spacing` cannot go with `size`"),
         ({"spacing": 0}, ValueError, "spacing 0.0"),
         ({"height": 1j}, TypeError, "`height` is 1j"),
-        ({"height": 0, "dem": "a.tif"}, ValueError, "`height` or `dem`"),
+        ({"height": 0, "dem": "a.tif"}, ValueError, "`height` cannot go with `dem`"),
         ({"dem_offset": 1}, ValueError, "needs a `dem`"),
         ({"dem": "a.tif"}, ValueError, "`dem` needs data that have a place"),
         ({"grid": "utm"}, ValueError, '`grid="utm"` need data'),
@@ -82,6 +82,26 @@ def test_options(history, options, error, words):
 def test_arrays(change, error, words):
     with pytest.raises(error, match=words):
         sb.sar.PhaseHistory(**arrays() | change)
+
+
+@pytest.mark.parametrize(
+    "dtype",
+    [
+        "V4",
+        [("x", "i2"), ("y", "i2")],
+        [("re", "i2"), ("im", "u2")],
+        [("re", "<i2"), ("im", ">i2")],
+        [("re", "c8"), ("im", "c8")],
+        [("re", "i2", 2), ("im", "i2", 2)],
+        [("re", "i2"), ("im", "i2"), ("flag", "i2")],
+        {"names": ["re", "im"], "formats": ["i2", "i2"], "itemsize": 8},
+        {"names": ["re", "im"], "formats": ["i2", "i2"], "offsets": [0, 4]},
+    ],
+    ids=str,
+)
+def test_records_that_are_not_complex_numbers(dtype):
+    with pytest.raises(ValueError, match="`signal`: its type .* is not an integer, float or"):
+        sb.sar.PhaseHistory(**arrays() | {"signal": np.zeros((40, 48), dtype)})
 
 
 @pytest.mark.parametrize("function", [sb.sar.form, sb.sar.read, sb.sar.info, sb.sar.Former])

@@ -108,8 +108,11 @@ def test_any_layout_gives_the_same_bits(history, layout):
     assert_same_bits(sb.sar.Former(history, **GRID)(signal), expected)
 
 
-def test_a_receivers_integers_are_a_signal():
-    stored = np.arange(40 * 48 * 2, dtype="<i2").view([("I", "<i2"), ("Q", "<i2")]).reshape(40, 48)
+@pytest.mark.parametrize("part", ["<i2", ">i2", "u1", "<f2", ">f8"])
+@pytest.mark.parametrize("order", "CF")
+def test_a_receivers_records_are_a_signal(part, order):
+    stored = np.arange(40 * 48 * 2).astype(part).view([("I", part), ("Q", part)]).reshape(40, 48)
+    stored = np.asarray(stored, order=order)
     history = sb.sar.PhaseHistory(**arrays() | {"signal": stored})
     np.testing.assert_array_equal(history.signal, stored["I"] + 1j * stored["Q"])
 

@@ -1,16 +1,14 @@
-//! Imaging from arrays and from files, by the command line's own steps.
+//! Imaging from arrays and from files: the options of the library's job, as C gives them.
 
 use crate::device::samebits_device;
-use crate::image::{Formed, samebits_image};
+use crate::image::{OwnedImage, samebits_image};
 use crate::math::samebits_complexf;
 use crate::pointer::{self, Growing, choice};
 use crate::radar::{read_pulses, reporter, samebits_progress, samebits_pulses};
 use crate::status::{Failure, Result, guarded, samebits_status};
 use bytemuck::Zeroable;
-use samebits_cli::sar::job::{DataOptions, GridOptions, Origin, operations};
-use samebits_sar::{
-    Autofocus, Axes, Collection, Former, Method, Quality, Settings, Sign, Signal, Window,
-};
+use samebits_sar::job::{Input, Job, Options};
+use samebits_sar::{Autofocus, Axes, Collection, Method, Quality, Sign, Window};
 use std::ffi::{c_char, c_int, c_void};
 
 /// The weighting, across frequency and across pulses.
@@ -114,83 +112,55 @@ impl Growing for samebits_form_options {
     const FIRST_SIZE: usize = std::mem::offset_of!(Self, context) + size_of::<usize>();
 }
 
-/// The options, checked.
-struct Request {
-    data: DataOptions,
-    grid: GridOptions,
-    settings: Settings,
-    progress: (samebits_progress, *mut c_void),
-}
-
+/// A zero stands for the default.
 fn given<T: Default + PartialEq>(value: T) -> Option<T> {
     (value != T::default()).then_some(value)
 }
 
-impl Request {
-    /// Safe under the header's contract.
-    unsafe fn read(options: *const samebits_form_options) -> Result<Self> {
-        // SAFETY: passed on to the caller.
-        let (options, extent, dem, channel) = unsafe {
-            let options = pointer::growing("options", options)?;
-            let extent = pointer::optional("extent", options.extent.cast::<[f64; 4]>(), 1)?;
-            let dem = (!options.dem.is_null()).then(|| pointer::path("dem", options.dem));
-            let channel = pointer::text(options.channel);
-            (options, extent, dem.transpose()?, channel)
-        };
-        let grid = GridOptions {
-            grid: Some(choice("grid", options.grid, &GRIDS)?),
-            extent: extent.map(|extent| extent[0]),
-            size: given([options.nx, options.ny]),
-            spacing: given(options.spacing),
-            height: options.height,
-            dem,
-            dem_offset: given(options.dem_offset),
-        };
-        let faults = [
-            (
-                grid.size.is_some() && grid.spacing.is_some(),
-                "`spacing` cannot go with `nx` and `ny`",
-            ),
-            (grid.dem.is_some() && grid.height != 0.0, "`height` cannot go with `dem`"),
-            (grid.dem.is_none() && grid.dem_offset.is_some(), "`dem_offset` needs `dem`"),
-            (!options.dem_offset.is_finite(), "`dem_offset` is not finite"),
-        ];
-        if let Some((_, cause)) = faults.iter().find(|(found, _)| *found) {
-            return Err(Failure::argument(cause));
-        }
-        let data = DataOptions {
-            channel: channel.map(|name| name.to_string_lossy().into()),
-            pulses: given([options.first_pulse, options.end_pulse].map(given)),
-            autofocus: choice("autofocus", options.autofocus, &AUTOFOCUS)?,
-            memory: given(options.memory),
-        };
-        let mut settings = Settings::new(
-            choice("window", options.window, &WINDOWS)?,
-            choice("quality", options.quality, &QUALITIES)?,
-        );
-        settings.method = choice("method", options.method, &METHODS)?;
-        settings.native = options.native != 0;
-        Ok(Self { data, grid, settings, progress: (options.progress, options.context) })
-    }
+/// Safe under the header's contract.
+unsafe fn translate(from: &samebits_form_options) -> Result<Options> {
+    // SAFETY: passed on to the caller.
+    let (extent, dem, channel) = unsafe {
+        let extent = pointer::optional("extent", from.extent.cast::<[f64; 4]>(), 1)?;
+        let dem = (!from.dem.is_null()).then(|| pointer::path("dem", from.dem));
+        (extent, dem.transpose()?, pointer::text(from.channel))
+    };
+    let mut options = Options::default();
+    let Options { data, grid, settings, .. } = &mut options;
+    grid.axes = Some(choice("grid", from.grid, &GRIDS)?);
+    grid.extent = extent.map(|extent| extent[0]);
+    grid.size = given([from.nx, from.ny]);
+    grid.spacing = given(from.spacing);
+    grid.height = given(from.height);
+    grid.dem = dem;
+    grid.dem_offset = given(from.dem_offset);
+    data.channel = channel.map(|name| name.to_string_lossy().into());
+    (data.first_pulse, data.end_pulse) = (from.first_pulse, given(from.end_pulse));
+    data.autofocus = choice("autofocus", from.autofocus, &AUTOFOCUS)?;
+    data.memory = given(from.memory);
+    settings.window = choice("window", from.window, &WINDOWS)?;
+    settings.quality = choice("quality", from.quality, &QUALITIES)?;
+    settings.method = choice("method", from.method, &METHODS)?;
+    settings.native = from.native != 0;
+    Ok(options)
+}
 
-    fn form(
-        self,
-        device: &samebits_device,
-        collection: &Collection,
-        signal: Signal<'_>,
-        origin: Origin,
-    ) -> Result<Formed> {
-        let (axes, memory) = (self.grid.grid.unwrap_or_default(), self.data.memory());
-        let (grid, mut remarks) = self.grid.resolve(collection, axes, memory)?;
-        let device = device.for_job(operations(collection, &grid, self.settings.method))?;
-        let mut former = Former::new(device, collection, &grid, self.settings)?.with_memory(memory);
-        // SAFETY: `read` was promised that the callback takes its context.
-        let progress = unsafe { reporter(self.progress.0, self.progress.1) };
-        let image =
-            former.form_with_progress(signal, progress).map_err(|error| origin.blame(error))?;
-        remarks.extend(origin.losses(former.skipped()));
-        Ok(Formed::new(image, &remarks, origin, self.grid))
-    }
+/// Safe under the header's contract.
+unsafe fn form(
+    device: *const samebits_device,
+    input: Input<'_>,
+    options: *const samebits_form_options,
+) -> Result<OwnedImage> {
+    // SAFETY: passed on to the caller.
+    let (options, progress, device) = unsafe {
+        let from = pointer::growing("options", options)?;
+        let progress = reporter(from.progress, from.context);
+        (translate(&from)?, progress, samebits_device::or_default(device)?)
+    };
+    let job = Job::new(input, &options)?;
+    let mut former = job.setup().former(device.for_job(job.setup().operations())?)?;
+    let (formed, warnings) = job.form(&mut former, progress)?;
+    Ok(OwnedImage::new(formed, &[job.remarks(), &warnings].concat()))
 }
 
 /// Forms the image of `signal`, which has `samples` frequency samples for each pulse in turn.
@@ -207,26 +177,19 @@ pub unsafe extern "C" fn samebits_form(
     image: *mut *mut samebits_image,
 ) -> samebits_status {
     // SAFETY: the header's contract.
-    let form = || unsafe {
-        let (request, pulses) = (Request::read(options)?, read_pulses(pulses)?);
-        if request.data.channel.is_some() || request.data.autofocus != Autofocus::None {
-            return Err(Failure::argument("`channel` and `autofocus` apply only to files"));
-        }
+    let make = || unsafe {
+        let pulses = read_pulses(pulses)?;
         let sign = match sign {
             -1 => Sign::Negative,
             1 => Sign::Positive,
             _ => return Err(Failure::argument(format!("`sign` is {sign}, not -1 or +1"))),
         };
-        let (count, [first, end]) = (pulses.len(), request.data.pulses.unwrap_or_default());
-        let chosen = first.unwrap_or(0)..end.unwrap_or(count);
-        let collection = Collection::new(pulses, samples, sign)?.select(chosen.clone())?;
-        let signal = pointer::slice("signal", signal.cast(), count * samples)?;
-        let signal = Signal::Host(&signal[chosen.start * samples..chosen.end * samples]);
-        let origin = Origin { pulses: chosen, ..Origin::default() };
-        request.form(samebits_device::or_default(device)?, &collection, signal, origin)
+        let collection = Collection::new(pulses, samples, sign)?;
+        let signal = pointer::slice("signal", signal.cast(), collection.pulses().len() * samples)?;
+        form(device, Input::Borrowed(collection, signal), options)
     };
     // SAFETY: the header's contract.
-    guarded(|| unsafe { pointer::create("image", image.cast(), form) })
+    guarded(|| unsafe { pointer::create("image", image.cast(), make) })
 }
 
 /// Forms the image of one CPHD file; or of GOTCHA files, or arrays in `.npz` or `.mat` files, which
@@ -240,13 +203,11 @@ pub unsafe extern "C" fn samebits_form_files(
     image: *mut *mut samebits_image,
 ) -> samebits_status {
     // SAFETY: the header's contract.
-    let form = || unsafe {
-        let (request, device) = (Request::read(options)?, samebits_device::or_default(device)?);
+    let make = || unsafe {
         let paths = pointer::slice("paths", paths, count)?.iter().enumerate();
         let paths = paths.map(|(k, &path)| pointer::path(&format!("paths[{k}]"), path));
-        let (recording, origin) = request.data.open(&paths.collect::<Result<Vec<_>>>()?)?;
-        request.form(device, recording.collection(), recording.signal(), origin)
+        form(device, Input::Files(paths.collect::<Result<_>>()?), options)
     };
     // SAFETY: the header's contract.
-    guarded(|| unsafe { pointer::create("image", image.cast(), form) })
+    guarded(|| unsafe { pointer::create("image", image.cast(), make) })
 }

@@ -2,10 +2,10 @@
 
 use crate::math::samebits_complexf;
 use crate::pointer;
-use crate::status::{c_text, guarded, in_c, samebits_status};
-use samebits_cli::sar::job::{GridOptions, Origin, Remark};
-use samebits_sar::Image;
+use crate::status::{c_text, guarded, samebits_status, spelled};
+use samebits_sar::job::{Formed, Remark};
 use std::ffi::{CString, c_char};
+use std::ops::ControlFlow;
 
 /// A formed image, which the library owns. Only the library makes one, so it may gain fields.
 #[repr(C)]
@@ -28,29 +28,25 @@ pub struct samebits_image {
 
 /// What a pointer to a [`samebits_image`] really points to.
 #[repr(C)]
-pub(crate) struct Formed {
+pub(crate) struct OwnedImage {
     view: samebits_image,
-    image: Image,
+    formed: Formed,
     /// What the view's `remarks` and `factoring` point to.
     texts: [CString; 2],
-    origin: Origin,
-    grid: GridOptions,
 }
 
-impl Formed {
-    pub fn new(image: Image, remarks: &[Remark], origin: Origin, grid: GridOptions) -> Self {
-        let line = |remark: &Remark| match remark {
-            Remark::Note(text) => format!("note: {text}\n"),
-            Remark::Warning(text) => format!("warning: {text}\n"),
-        };
-        let remarks = c_text(&in_c(&remarks.iter().map(line).collect::<String>()));
+impl OwnedImage {
+    pub fn new(formed: Formed, remarks: &[Remark]) -> Self {
+        let line = |remark: &Remark| spelled(&remark.labelled()) + "\n";
+        let (image, remarks) =
+            (&formed.image, c_text(&remarks.iter().map(line).collect::<String>()));
         let ([nx, ny], extent) = (image.grid().size(), image.grid().extent());
         let pixels = image.pixels().as_ptr().cast();
         let texts = [remarks, c_text(&image.factoring().to_string())];
         let [remarks, factoring] = texts.each_ref().map(|text| text.as_ptr());
         let stages = image.factoring().stages();
         let view = samebits_image { pixels, nx, ny, extent, remarks, stages, factoring };
-        Self { view, image, texts, origin, grid }
+        Self { view, formed, texts }
     }
 }
 
@@ -62,17 +58,16 @@ pub unsafe extern "C" fn samebits_image_save(
     path: *const c_char,
 ) -> samebits_status {
     guarded(|| {
-        // SAFETY: the header's contract; and each image is the start of a `Formed`.
-        let (Formed { image, origin, grid, .. }, path) =
+        // SAFETY: the header's contract; and each image is the start of an `OwnedImage`.
+        let (OwnedImage { formed, .. }, path) =
             unsafe { (pointer::one("image", image.cast())?, pointer::path("path", path)?) };
-        let (outputs, _) = grid.outputs(&[path], &origin.files, false)?;
-        Ok(image.save_to(&origin.annotate(outputs, grid))?)
+        Ok(formed.save(&[path], false, |_| ControlFlow::Continue(()))?)
     })
 }
 
 /// Frees an image and its pixels. NULL is ignored.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn samebits_image_free(image: *mut samebits_image) {
-    // SAFETY: the header's contract; and each image is the start of a `Formed`.
-    unsafe { pointer::destroy(image.cast::<Formed>()) }
+    // SAFETY: the header's contract; and each image is the start of an `OwnedImage`.
+    unsafe { pointer::destroy(image.cast::<OwnedImage>()) }
 }

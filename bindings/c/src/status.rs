@@ -1,6 +1,6 @@
 //! From Rust's errors and panics to a status and a message.
 
-use samebits_cli::sar::job::respell;
+use samebits_sar::job::{Message, OptionError, OptionName, OptionValue};
 use std::cell::RefCell;
 use std::ffi::{CString, c_char};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -74,27 +74,36 @@ impl From<samebits_dubins::Error> for Failure {
 
 impl From<samebits_sar::Error> for Failure {
     fn from(error: samebits_sar::Error) -> Self {
+        OptionError::from(error).into()
+    }
+}
+
+impl From<OptionError> for Failure {
+    fn from(error: OptionError) -> Self {
         use samebits_sar::Error::{Budget, Cancelled, Device, Memory, Read, Write};
-        let status = match error {
+        let status = match error.cause {
             Budget { .. } | Memory(_) => SAMEBITS_ERROR_MEMORY,
             Device(error) => return error.into(),
             Read { .. } | Write { .. } => SAMEBITS_ERROR_FILE,
             Cancelled => SAMEBITS_ERROR_CANCELLED,
             _ => SAMEBITS_ERROR_ARGUMENT,
         };
-        Self(status, in_c(&error.to_string()))
+        Self(status, spelled(&error.message))
     }
 }
 
-/// Names the command line's options as `samebits_form_options` does.
-pub(crate) fn in_c(message: &str) -> String {
-    respell(message, |name, value| match (name, value) {
-        ("pulses", _) => "`first_pulse` and `end_pulse`".into(),
+/// With its options as the fields and constants of `samebits_form_options`.
+pub(crate) fn spelled(message: &Message) -> String {
+    message.spelled(|name, value| match (name, value) {
+        (OptionName::Pulses, _) => "`first_pulse` and `end_pulse`".into(),
+        (OptionName::Size, _) => "`nx` and `ny`".into(),
         // The library does not write these.
-        ("complex", _) => "`samebits sar form --complex`".into(),
-        (_, "") => format!("`{name}`"),
-        (_, number) if number.parse::<f64>().is_ok() => format!("`{name} = {number}`"),
-        _ => format!("`{name} = SAMEBITS_{}`", format!("{name}_{value}").to_uppercase()),
+        (OptionName::Complex, _) => "`samebits sar form --complex`".into(),
+        (_, Some(OptionValue::Choice(choice))) => {
+            format!("`{name} = SAMEBITS_{}`", format!("{name}_{choice}").to_uppercase())
+        }
+        (_, Some(value)) => format!("`{name} = {value}`"),
+        (_, None) => format!("`{name}`"),
     })
 }
 

@@ -17,6 +17,7 @@
 mod array;
 mod error;
 mod function;
+mod names;
 mod rows;
 mod sum;
 mod text;
@@ -25,6 +26,7 @@ pub mod verify;
 pub use array::{Array, Dtype, Input, Kind, Output, Precision};
 pub use error::{Error, Result};
 pub use function::{Function, Parameter, Tier, Yardstick};
+pub use names::{Meanings, meanings, short_name};
 #[doc(hidden)]
 pub use rows::wanted as __wanted;
 pub use sum::sum;

@@ -6,8 +6,7 @@ mod completions;
 mod devices;
 mod eval;
 mod header;
-#[doc(hidden)]
-pub mod sar;
+mod sar;
 #[cfg(unix)]
 mod signals;
 mod text;
@@ -15,9 +14,10 @@ mod values;
 mod verify;
 
 #[doc(hidden)]
-pub use eval::names::{Meanings, meanings};
+pub use sar::forecast::Forecast;
 
 use clap::Parser;
+use samebits_sar::job::{OptionError, Remark};
 use std::ffi::OsString;
 use std::io::{self, Write};
 
@@ -63,7 +63,12 @@ pub fn run(mut words: Vec<OsString>) -> u8 {
         Command::Completions(completions) => completions.run(),
     };
     let Err(error) = report.and_then(print) else { return 0 };
-    note(format_args!("error: {error:#}"));
+    // The radar's errors name options, which only the command can spell.
+    let (message, error) = match error.downcast() {
+        Ok(OptionError { cause, message, .. }) => (text::spelled(&message), cause.into()),
+        Err(error) => (format!("{error:#}"), error),
+    };
+    note(format_args!("error: {message}"));
     if is_usage(&error) { 2 } else { 1 }
 }
 
@@ -82,18 +87,26 @@ fn note(line: std::fmt::Arguments<'_>) {
     let _ = writeln!(io::stderr(), "{line}");
 }
 
+fn remark(remark: &Remark) {
+    note(format_args!("{}", text::spelled(&remark.labelled())));
+}
+
 /// Whether the options are at fault, rather than a file or a device.
 fn is_usage(error: &anyhow::Error) -> bool {
     use samebits::Error::{ThreadCount, UnknownDevice};
-    error.is::<Usage>()
-        || matches!(error.downcast_ref(), Some(samebits_catalog::Error::UnknownFunction { .. }))
-        || matches!(error.downcast_ref(), Some(UnknownDevice { .. } | ThreadCount { .. }))
-        || matches!(
-            error.downcast_ref(),
-            Some(
-                samebits_sar::Error::Grid(_)
-                    | samebits_sar::Error::Data(_)
-                    | samebits_sar::Error::Format { .. }
-            )
-        )
+    use samebits_sar::Error::{Data, Device, Format, Grid};
+    let misnamed =
+        |error: &samebits::Error| matches!(error, UnknownDevice { .. } | ThreadCount { .. });
+    match error.downcast_ref() {
+        Some(Grid(_) | Data(_) | Format { .. }) => true,
+        Some(Device(error)) => misnamed(error),
+        _ => {
+            error.is::<Usage>()
+                || error.downcast_ref().is_some_and(misnamed)
+                || matches!(
+                    error.downcast_ref(),
+                    Some(samebits_catalog::Error::UnknownFunction { .. })
+                )
+        }
+    }
 }

@@ -1,20 +1,15 @@
-//! Numbers as people read them.
+//! Numbers and options as the command prints them.
 
+use samebits_files::rounded;
 use samebits_sar::Resolution;
+use samebits_sar::job::Message;
 
-/// `value` to `digits` significant digits, without trailing zeros.
-pub fn rounded(value: f64, digits: usize) -> String {
-    let rounded: f64 = format!("{value:.*e}", digits - 1).parse().unwrap_or(value);
-    match rounded.abs() {
-        0.0 => "0".into(),
-        1e-6..1e12 => rounded.to_string(),
-        _ => format!("{rounded:e}"),
-    }
-}
-
-/// `1 pulse`, or `2 pulses`.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+/// With its options as they are typed: `--dem-offset`, or `--grid utm`.
+pub fn spelled(message: &Message) -> String {
+    message.spelled(|name, value| {
+        let name = name.to_string().replace('_', "-");
+        value.map_or_else(|| format!("`--{name}`"), |value| format!("`--{name} {value}`"))
+    })
 }
 
 /// An array's shape as NumPy prints it.

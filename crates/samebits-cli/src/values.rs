@@ -37,13 +37,6 @@ pub fn size(text: &str) -> Result<[usize; 2], String> {
     }
 }
 
-/// Bytes, where K, M, G and T are powers of 1024.
-pub fn bytes(text: &str) -> Result<usize, String> {
-    let bytes = parse_size::Config::new().with_binary().parse_size(text.trim());
-    let bytes = bytes.ok().and_then(|bytes| usize::try_from(bytes).ok());
-    bytes.ok_or_else(|| "expected a size such as 500M or 2G".into())
-}
-
 /// `A:B`, where either end may be left out.
 pub fn range(text: &str) -> Result<[Option<usize>; 2], String> {
     let (start, end) = text.split_once(':').ok_or("expected A:B")?;

@@ -1,12 +1,11 @@
 //! `samebits verify`.
 
 use crate::devices::DeviceOptions;
-use crate::eval::names::meanings;
-use crate::text::{counted, rounded};
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use samebits_catalog::Function;
 use samebits_catalog::verify::{Hashes, verify};
+use samebits_catalog::{Function, meanings};
+use samebits_files::{counted, rounded};
 use std::time::Instant;
 
 #[derive(clap::Args)]

@@ -1,4 +1,20 @@
-//! A file's own text in messages: short, and unable to steer a terminal.
+//! Text for messages: numbers as people read them, and a file's own words made short and unable to
+//! steer a terminal.
+
+/// `value` to `digits` significant digits, without trailing zeros.
+pub fn rounded(value: f64, digits: usize) -> String {
+    let rounded: f64 = format!("{value:.*e}", digits - 1).parse().unwrap_or(value);
+    match rounded.abs() {
+        0.0 => "0".into(),
+        1e-6..1e12 => rounded.to_string(),
+        _ => format!("{rounded:e}"),
+    }
+}
+
+/// `1 pulse`, or `2 pulses`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
 
 /// A value from a file, in backticks.
 pub fn quoted(text: &str) -> String {

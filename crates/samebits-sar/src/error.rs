@@ -1,5 +1,6 @@
 //! What can go wrong.
 
+use crate::message::{Message, OptionName, message};
 use std::fmt::Display;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -58,11 +59,7 @@ pub enum Error {
     Grid(String),
 
     /// Not even the smallest piece of the work fits the memory that it was allowed.
-    #[error(
-        "`--memory` allows {:.1}M, but this image needs at least {}M",
-        *budget as f64 / f64::from(1 << 20),
-        needed.div_ceil(1 << 20)
-    )]
+    #[error("{}", over_budget(*needed, *budget))]
     Budget {
         /// The fewest bytes that would do.
         needed: usize,
@@ -77,6 +74,12 @@ pub enum Error {
     /// The progress callback asked to stop.
     #[error("image formation was cancelled")]
     Cancelled,
+}
+
+fn over_budget(needed: usize, budget: usize) -> Message {
+    let (allowed, needed) = (budget as f64 / f64::from(1 << 20), needed.div_ceil(1 << 20));
+    let amounts = format!(" allows {allowed:.1}M, but this image needs at least {needed}M");
+    message![OptionName::Memory, amounts]
 }
 
 impl Error {
@@ -120,12 +123,78 @@ impl From<samebits_files::Error> for Error {
     }
 }
 
-/// Returns the error `$kind`, with a formatted message, unless the condition holds.
+/// A failure, with a message in which options are still values.
+///
+/// `?` converts either way between this and its cause, whose text has the options as they print.
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
+#[non_exhaustive]
+pub struct OptionError {
+    /// What kind of failure it is, and of which file or device.
+    pub cause: Error,
+    /// What to tell the user.
+    pub message: Message,
+}
+
+impl OptionError {
+    /// `kind` is a variant that holds text, such as [`Error::Grid`].
+    #[doc(hidden)]
+    pub fn new(kind: fn(String) -> Error, message: Message) -> Self {
+        Self { cause: kind(message.to_string()), message }
+    }
+
+    /// As [`Error::in_file`].
+    #[doc(hidden)]
+    pub fn in_file(self, path: &Path) -> Self {
+        let message = match self.cause {
+            Error::Data(_) | Error::Memory(_) => {
+                message![format!("{}: ", path.display()), self.message]
+            }
+            Error::Grid(_) => self.message,
+            other => return other.in_file(path).into(),
+        };
+        Self { cause: self.cause.in_file(path), message }
+    }
+}
+
+impl From<Error> for OptionError {
+    fn from(cause: Error) -> Self {
+        let message = match cause {
+            Error::Budget { needed, budget } => over_budget(needed, budget),
+            _ => cause.to_string().into(),
+        };
+        Self { cause, message }
+    }
+}
+
+impl From<samebits::Error> for OptionError {
+    fn from(error: samebits::Error) -> Self {
+        Error::from(error).into()
+    }
+}
+
+impl From<OptionError> for Error {
+    fn from(error: OptionError) -> Self {
+        error.cause
+    }
+}
+
+/// Returns the error `$kind` unless the condition holds. Its message is formatted; or else it is a
+/// list in brackets of words and options, which makes an [`OptionError`].
 macro_rules! require {
+    ($condition:expr, $kind:ident, [$($part:expr),+ $(,)?]) => {
+        match $condition {
+            true => {}
+            false => {
+                let message = $crate::message::message![$($part),+];
+                return Err($crate::error::OptionError::new($crate::Error::$kind, message));
+            }
+        }
+    };
     ($condition:expr, $kind:ident, $($message:tt)+) => {
         match $condition {
             true => {}
-            false => return Err($crate::Error::$kind(format!($($message)+))),
+            false => return Err($crate::Error::$kind(format!($($message)+)).into()),
         }
     };
 }

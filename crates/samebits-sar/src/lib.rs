@@ -1,5 +1,7 @@
 //! Synthetic aperture radar imaging by exact or factorized backprojection, with the same bits on every device.
 //!
+//! A [`job`] goes from options to files as `samebits sar form` does. Its steps are public too:
+//!
 //! ```
 //! use samebits::Device;
 //! use samebits_sar::{Former, GridRequest, Scatterer, Scenario, Settings, simulate};
@@ -20,6 +22,8 @@ mod choice;
 mod error;
 mod form;
 mod io;
+pub mod job;
+mod message;
 mod model;
 
 pub use error::{Error, Result};
@@ -27,9 +31,9 @@ pub use error::{Error, Result};
 pub use form::Stages;
 pub use form::{Backprojection, PhaseReference, ProfileOptions, Profiles};
 pub use form::{Former, Signal};
-pub use io::cphd::{ChannelOverview, Overview, SampleFormat};
 #[doc(hidden)]
-pub use io::npy_streams;
+pub use io::ArrayView;
+pub use io::cphd::{ChannelOverview, Overview, SampleFormat};
 pub use io::{Autofocus, ImageWriter, Outputs, ReadOptions, Recording};
 pub use model::overflight::{Coverage, Mode, Overflight, Side};
 pub use model::{

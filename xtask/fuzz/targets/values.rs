@@ -28,5 +28,5 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     if let Ok([first, end]) = values::range(pulses) {
         let _ = COLLECTION.select(first.unwrap_or(0)..end.unwrap_or(COLLECTION.pulses().len()));
     }
-    let _ = values::bytes(memory);
+    let _ = samebits_files::parse_bytes(memory);
 });

@@ -1,6 +1,5 @@
-"""Hands arrays to the reader of `.npz` files, so that both are checked and converted alike."""
+"""Hands arrays to the compiled code, which checks and converts them as it does a file's."""
 
-import io
 from typing import Any
 
 import numpy as np
@@ -20,19 +19,19 @@ def numbers(name: str, value: ArrayLike, kinds: str) -> NDArray[Any]:
     return _numbers.numbers(name, value, kinds)
 
 
-def npy(name: str, value: ArrayLike) -> tuple[bytes, NDArray[np.uint8]]:
-    """The header and the numbers of a `.npy` file. A contiguous array is not copied."""
+def contiguous(name: str, value: ArrayLike) -> tuple[NDArray[Any], NDArray[np.uint8]]:
+    """In row- or column-major order, and its memory as bytes. It is not copied if it is so already."""
     array = numbers(name, value, "iufcV" if name == "signal" else "iuf")
-    # A file's long doubles are refused, since their format depends on the machine that wrote them.
+    # The format of a long double depends on the machine, so only NumPy reads it.
     if double := {"g": np.float64, "G": np.complex128}.get(array.dtype.char):
         array = _native.with_standard_floats(array.astype, double)
-    fields, header = np.lib.format.header_data_from_array_1_0(array), io.BytesIO()
-    np.lib.format.write_array_header_1_0(header, fields)
-    return header.getvalue(), array.ravel("F" if fields["fortran_order"] else "C").view(np.uint8)
+    if not array.flags.forc:
+        array = array.copy()
+    return array, array.ravel("A").view(np.uint8)
 
 
 def single(signal: NDArray[Any]) -> NDArray[np.complex64]:
     """Contiguous and in single precision. It is not copied if it is so already."""
     if signal.dtype == np.complex64 and signal.flags.c_contiguous and signal.flags.aligned:
         return signal
-    return _native.sar_signal(npy("signal", signal))
+    return _native.sar_signal(contiguous("signal", signal))

@@ -119,9 +119,9 @@ def _take_first(running: collections.deque[Any], tally: _Tally | None) -> Piece:
         if ready:
             break
         time.sleep(_POLL_SECONDS)
-    pixels, skipped, any_fit = running[0].result()
+    pixels, skipped, any_added = running[0].result()
     running.popleft().release()
-    return np.require(pixels, np.complex64, ["C", "A"]), skipped, any_fit
+    return np.require(pixels, np.complex64, ["C", "A"]), skipped, any_added
 
 
 def _in_order(

@@ -49,8 +49,8 @@ class PhaseHistory:
     ) -> None:
         arrays = {"signal": signal, "f0": f0, "df": df, "tx": tx, "sign": sign}
         arrays |= {name: value for name, value in [("rx", rx), ("r0", r0)] if value is not None}
-        streams = [(name, _arrays.npy(name, value)) for name, value in arrays.items()]
-        self._compiled = _native.SarHistory(streams)
+        views = [(name, _arrays.contiguous(name, value)) for name, value in arrays.items()]
+        self._compiled = _native.SarHistory(views)
 
     @classmethod
     def _of(cls, native: _native.SarHistory) -> PhaseHistory:

@@ -93,10 +93,5 @@ def checked(options: Mapping[str, object]) -> dict[str, object]:
     for name in options.keys() - _CONVERTERS.keys():
         raise TypeError(f"`{name}` is not an option; the options are {', '.join(_CONVERTERS)}")
     given = {name: value for name, value in options.items() if value is not None}
-    for one, other in [("size", "spacing"), ("height", "dem")]:
-        if one in given and other in given:
-            raise ValueError(f"give `{one}` or `{other}`, not both")
-    if "dem_offset" in given and "dem" not in given:
-        raise ValueError("`dem_offset` needs a `dem`")
     converted = {name: _CONVERTERS[name](name, value) for name, value in given.items()}
     return dict.fromkeys(_CONVERTERS) | converted

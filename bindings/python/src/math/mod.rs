@@ -16,8 +16,7 @@ use operand::Operand;
 use plan::Plan;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
-use samebits_catalog::{Function as Row, Kind, Tier};
-use samebits_cli::{Meanings, meanings};
+use samebits_catalog::{Function as Row, Kind, Meanings, Tier, meanings};
 use strum::VariantNames;
 
 /// One for each argument or result. Allocating such lists would be much of a tiny call's time.

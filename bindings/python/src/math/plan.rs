@@ -6,8 +6,7 @@ use super::{Few, cuda, parse_tier};
 use crate::call;
 use crate::error::{Error, Result};
 use pyo3::prelude::*;
-use samebits_catalog::{Dtype, Function, Input, Kind, Precision};
-use samebits_cli::Meanings;
+use samebits_catalog::{Dtype, Function, Input, Kind, Meanings, Precision};
 
 /// A function, a precision, and the arguments that are the same for all elements.
 #[pyclass(frozen, module = "samebits._native")]

@@ -2,11 +2,17 @@
 
 use crate::error::Error;
 use pyo3::exceptions::{PyIsADirectoryError, PyMemoryError, PyOSError};
-use samebits_cli::sar::job::{Remark, respell};
+use samebits_sar::job::{Message, OptionError, OptionValue, Remark};
 use samebits_sar::{Factoring, Method, Settings};
 
 impl From<samebits_sar::Error> for Error {
     fn from(error: samebits_sar::Error) -> Self {
+        OptionError::from(error).into()
+    }
+}
+
+impl From<OptionError> for Error {
+    fn from(OptionError { cause: error, message, .. }: OptionError) -> Self {
         use samebits_sar::Error::{Budget, Device, Memory, Read, Write};
         if let Read { path, cause, .. } | Write { path, cause, .. } = &error
             && let Some(number) = cause.raw_os_error()
@@ -15,7 +21,7 @@ impl From<samebits_sar::Error> for Error {
             let text = cause.to_string().replace(&format!(" (os error {number})"), "");
             return PyOSError::new_err((number, text, path.as_os_str().to_owned())).into();
         }
-        let message = in_python(&error.to_string());
+        let message = spelled(&message);
         match error {
             Budget { .. } | Memory(_) => PyMemoryError::new_err(message).into(),
             Device(error) => error.into(),
@@ -29,7 +35,7 @@ impl From<samebits_sar::Error> for Error {
 }
 
 pub fn warnings(remarks: impl IntoIterator<Item = Remark>) -> Vec<String> {
-    let text = |(Remark::Note(text) | Remark::Warning(text))| in_python(&text);
+    let text = |(Remark::Note(message) | Remark::Warning(message))| spelled(&message);
     remarks.into_iter().map(text).collect()
 }
 
@@ -40,11 +46,11 @@ pub fn fallback(settings: Settings, factoring: Factoring) -> Option<String> {
         .then(|| format!("`method` is \"{method}\", but the image is {factoring}"))
 }
 
-/// Spells `--grid utm` as `grid="utm"`.
-fn in_python(message: &str) -> String {
-    respell(message, |name, value| match value {
-        "" => format!("`{name}`"),
-        number if number.parse::<f64>().is_ok() => format!("`{name}={number}`"),
-        word => format!("`{name}={word:?}`"),
+/// With its options as keywords: `dem_offset`, or `grid="utm"`.
+fn spelled(message: &Message) -> String {
+    message.spelled(|name, value| match value {
+        Some(OptionValue::Choice(choice)) => format!("`{name}={choice:?}`"),
+        Some(value) => format!("`{name}={value}`"),
+        None => format!("`{name}`"),
     })
 }

@@ -2,8 +2,9 @@
 
 use super::error::fallback;
 use super::gpu;
-use super::job::{Plan, SarJob};
+use super::job::{SarJob, plan};
 use super::watch::watched;
+use crate::devices::Choice;
 use crate::dlpack::CudaArray;
 use crate::error::Result;
 use crate::process::Process;
@@ -11,6 +12,7 @@ use num_complex::Complex32;
 use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray2};
 use pyo3::prelude::*;
 use samebits::Device;
+use samebits_sar::job::Setup;
 use samebits_sar::{Factoring, Former};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -31,7 +33,8 @@ impl Drop for Planned {
 
 #[pyclass(frozen, module = "samebits._native")]
 pub struct SarFormer {
-    plan: Plan,
+    setup: Setup,
+    choice: Choice,
     factoring: Factoring,
     planned: Mutex<Option<Planned>>,
 }
@@ -54,7 +57,7 @@ impl SarFormer {
             match idle.filter(|it| it.process == process && it.device == device.name()) {
                 Some(planned) => planned,
                 None => {
-                    let former = Some(self.plan.former(py, device.clone())?);
+                    let former = Some(plan(py, &self.setup, device.clone())?);
                     Planned { process, device: device.name().into(), former }
                 }
             };
@@ -65,7 +68,7 @@ impl SarFormer {
 
     /// Many images repay a GPU's start, however small each is.
     pub fn device(&self, py: Python<'_>) -> Result<Device> {
-        self.plan.choice.open(py, f64::INFINITY)
+        self.choice.open(py, f64::INFINITY)
     }
 }
 
@@ -73,8 +76,8 @@ impl SarFormer {
 impl SarFormer {
     #[new]
     fn new(py: Python<'_>, job: &SarJob) -> Result<Self> {
-        let (plan, planned) = (job.plan.clone(), Mutex::new(None));
-        let mut new = Self { plan, factoring: Factoring::default(), planned };
+        let (setup, choice) = (job.job.setup().clone(), job.choice.clone());
+        let mut new = Self { setup, choice, factoring: Factoring::default(), planned: None.into() };
         new.factoring = new.with_former(py, &new.device(py)?, |former| Ok(former.factoring()))?;
         Ok(new)
     }
@@ -84,7 +87,7 @@ impl SarFormer {
     }
 
     fn warnings(&self) -> Vec<String> {
-        Vec::from_iter(fallback(self.plan.settings, self.factoring))
+        Vec::from_iter(fallback(self.setup.settings, self.factoring))
     }
 
     fn form<'py>(
@@ -97,7 +100,7 @@ impl SarFormer {
         let image = self.with_former(py, &self.device(py)?, |former| {
             watched(py, progress, |report| former.form_with_progress(signal, report))
         })?;
-        let [nx, ny] = self.plan.grid.size();
+        let [nx, ny] = self.setup.grid.size();
         Ok(PyArray1::from_vec(py, image.into_pixels()).reshape([ny, nx])?)
     }
 

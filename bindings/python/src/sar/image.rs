@@ -1,7 +1,7 @@
 //! A formed image, whose pixels NumPy shares.
 
 use super::error::fallback;
-use super::options::Options;
+use super::options::Keywords;
 use super::watch::{abandonable, watched};
 use crate::call;
 use crate::error::Result;
@@ -9,53 +9,30 @@ use num_complex::Complex32;
 use numpy::PyArray2;
 use numpy::ndarray::ArrayViewMut2;
 use pyo3::prelude::*;
-use samebits_cli::sar::demo;
-use samebits_cli::sar::job::{GridOptions, Origin, operations};
-use samebits_sar::{Axes, Former, Image, Outputs, simulate};
+use samebits_sar::job::{Formed, Job};
+use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 #[pyclass(module = "samebits._native")]
-pub struct SarImage {
-    image: Image,
-    /// What its files note. The demo's note nothing.
-    origin: Option<Origin>,
-    grid_options: GridOptions,
-}
+pub struct SarImage(pub Formed);
 
 /// The image that `sar demo` forms, and any warnings.
 #[pyfunction]
-pub fn sar_demo(py: Python<'_>, options: Options) -> Result<(SarImage, Vec<String>)> {
-    call::guarded(|| {
-        let (settings, (collection, grid)) = (options.settings()?, demo::view(Axes::Data)?);
-        let device = options.choice()?.open(py, operations(&collection, &grid, settings.method))?;
-        let image = abandonable(py, move || {
-            let history = simulate(&device, collection, &demo::scene())?;
-            Ok(Former::new(&device, history.collection(), &grid, settings)?
-                .form(history.signal())?)
-        })?;
-        let warnings = Vec::from_iter(fallback(settings, image.factoring()));
-        Ok((SarImage { image, origin: None, grid_options: options.grid()? }, warnings))
-    })
-}
-
-impl SarImage {
-    pub fn new(image: Image, origin: Origin, grid_options: GridOptions) -> Self {
-        Self { image, origin: Some(origin), grid_options }
-    }
-
-    fn annotate(&self, outputs: Outputs) -> Outputs {
-        match &self.origin {
-            Some(origin) => origin.annotate(outputs, &self.grid_options),
-            None => outputs,
-        }
-    }
+pub fn sar_demo(py: Python<'_>, keywords: Keywords<'_>) -> Result<(SarImage, Vec<String>)> {
+    let (settings, device) = (keywords.options()?.settings, keywords.device()?.open(py, 0.0)?);
+    let (formed, _) = abandonable(py, move || {
+        let job = Job::demo(&device, settings, Vec::new())?;
+        Ok(job.form(&mut job.setup().former(&device)?, |_| ControlFlow::Continue(()))?)
+    })?;
+    let warnings = Vec::from_iter(fallback(settings, formed.image.factoring()));
+    Ok((SarImage(formed), warnings))
 }
 
 #[pymethods]
 impl SarImage {
     /// A view, through which the pixels may be changed.
     fn pixels<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyArray2<Complex32>>> {
-        let image = &mut this.try_borrow_mut()?.image;
+        let image = &mut this.try_borrow_mut()?.0.image;
         let [nx, ny] = image.grid().size();
         let view =
             ArrayViewMut2::from_shape((ny, nx), image.pixels_mut()).expect("it fills its grid");
@@ -64,16 +41,16 @@ impl SarImage {
     }
 
     fn factoring(&self) -> String {
-        self.image.factoring().to_string()
+        self.0.image.factoring().to_string()
     }
 
     /// The JSON that goes beside a `.npy`.
     fn description(&self) -> Result<String> {
-        call::guarded(|| Ok(self.image.description(&self.annotate(Outputs::default()))))
+        call::guarded(|| Ok(self.0.description()))
     }
 
     fn preview(&self, py: Python<'_>, side: usize) -> Result<Vec<u8>> {
-        call::detached(py, || Ok(self.image.preview(side)))
+        call::detached(py, || Ok(self.0.image.preview(side)))
     }
 
     fn save(
@@ -83,12 +60,6 @@ impl SarImage {
         complex: bool,
         progress: Option<Py<PyAny>>,
     ) -> Result<()> {
-        let Self { image, origin, grid_options } = self;
-        let grid_options = GridOptions { grid: Some(image.grid().axes()), ..grid_options.clone() };
-        watched(py, progress, |report| {
-            let inputs = origin.as_ref().map_or(&[][..], |origin| &origin.files);
-            let (outputs, _) = grid_options.outputs(&paths, inputs, complex)?;
-            image.save_with_progress(&self.annotate(outputs), report)
-        })
+        watched(py, progress, |report| self.0.save(&paths, complex, report))
     }
 }

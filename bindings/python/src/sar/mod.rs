@@ -1,5 +1,6 @@
-//! The compiled part of `samebits.sar`. Defaults, notes and warnings are the command's own.
+//! The compiled part of `samebits.sar`. It translates for the library's job.
 
+mod arrays;
 mod error;
 mod former;
 mod gpu;
@@ -19,7 +20,7 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<image::SarImage>()?;
     module.add_class::<job::SarJob>()?;
     module.add_class::<profiles::SarProfiles>()?;
-    module.add_function(wrap_pyfunction!(history::sar_signal, module)?)?;
+    module.add_function(wrap_pyfunction!(arrays::sar_signal, module)?)?;
     module.add_function(wrap_pyfunction!(pieces::sar_piece, module)?)?;
     module.add_function(wrap_pyfunction!(pieces::sar_join, module)?)?;
     module.add_function(wrap_pyfunction!(pieces::sar_join_to, module)?)?;

@@ -1,69 +1,57 @@
-//! The keyword arguments, whose types Python has checked, as the command's options.
+//! The keyword arguments, whose types Python has checked, as the job's options.
 
 use crate::devices::Choice;
 use crate::error::{Error, Result};
+use pyo3::conversion::FromPyObjectOwned;
 use pyo3::prelude::*;
-use samebits_cli::sar::job::{DataOptions, GridOptions};
-use samebits_cli::sar::parse_bytes;
-use samebits_sar::Settings;
-use std::path::PathBuf;
+use pyo3::types::PyDict;
+use samebits_sar::job::Options;
 use std::str::FromStr;
 use strum::VariantNames;
 
+/// Every option by name, with None for the default.
 #[derive(FromPyObject)]
-#[pyo3(from_item_all)]
-pub struct Options {
-    extent: Option<[f64; 4]>,
-    size: Option<[usize; 2]>,
-    spacing: Option<f64>,
-    height: Option<f64>,
-    dem: Option<PathBuf>,
-    dem_offset: Option<f64>,
-    grid: Option<String>,
-    window: Option<String>,
-    quality: Option<String>,
-    method: Option<String>,
-    native: Option<bool>,
-    channel: Option<String>,
-    pulses: Option<[Option<usize>; 2]>,
-    autofocus: Option<String>,
-    memory: Option<String>,
-    device: Option<String>,
-    threads: Option<i64>,
+pub struct Keywords<'py>(Bound<'py, PyDict>);
+
+impl<'py> Keywords<'py> {
+    pub fn options(&self) -> Result<Options> {
+        let mut options = Options::default();
+        let Options { data, grid, settings, .. } = &mut options;
+        grid.axes = self.choice("grid")?;
+        grid.extent = self.get("extent")?;
+        grid.size = self.get("size")?;
+        grid.spacing = self.get("spacing")?;
+        grid.height = self.get("height")?;
+        grid.dem = self.get("dem")?;
+        grid.dem_offset = self.get("dem_offset")?;
+        let [first, end]: [Option<usize>; 2] = self.get("pulses")?.unwrap_or_default();
+        (data.first_pulse, data.end_pulse) = (first.unwrap_or(0), end);
+        data.channel = self.get("channel")?;
+        data.autofocus = self.choice("autofocus")?.unwrap_or_default();
+        data.memory = self.get("memory")?.map(bytes).transpose()?;
+        settings.window = self.choice("window")?.unwrap_or_default();
+        settings.quality = self.choice("quality")?.unwrap_or_default();
+        settings.method = self.choice("method")?.unwrap_or_default();
+        settings.native = self.get("native")?.unwrap_or_default();
+        Ok(options)
+    }
+
+    pub fn device(&self) -> Result<Choice> {
+        Choice::new(self.get::<String>("device")?.as_deref(), self.get("threads")?)
+    }
+
+    pub fn get<T: FromPyObjectOwned<'py>>(&self, name: &str) -> PyResult<Option<T>> {
+        self.0.as_any().get_item(name)?.extract().map_err(Into::into)
+    }
+
+    pub fn choice<T: FromStr + VariantNames>(&self, name: &str) -> Result<Option<T>> {
+        named(name, &self.get(name)?)
+    }
 }
 
-impl Options {
-    pub fn data(&self) -> Result<DataOptions> {
-        let bytes = |text: &str| {
-            parse_bytes(text)
-                .map_err(|cause| Error::value(format!("`memory` is {text:?}: {cause}")))
-        };
-        Ok(DataOptions {
-            channel: self.channel.clone(),
-            pulses: self.pulses,
-            autofocus: named("autofocus", &self.autofocus)?.unwrap_or_default(),
-            memory: self.memory.as_deref().map(bytes).transpose()?,
-        })
-    }
-
-    pub fn grid(&self) -> Result<GridOptions> {
-        let Self { extent, size, spacing, dem_offset, .. } = *self;
-        let (grid, height) = (named("grid", &self.grid)?, self.height.unwrap_or_default());
-        Ok(GridOptions { grid, extent, size, spacing, height, dem: self.dem.clone(), dem_offset })
-    }
-
-    pub fn settings(&self) -> Result<Settings> {
-        let window = named("window", &self.window)?.unwrap_or_default();
-        let mut settings =
-            Settings::new(window, named("quality", &self.quality)?.unwrap_or_default());
-        settings.method = named("method", &self.method)?.unwrap_or_default();
-        settings.native = self.native.unwrap_or_default();
-        Ok(settings)
-    }
-
-    pub fn choice(&self) -> Result<Choice> {
-        Choice::new(self.device.as_deref(), self.threads)
-    }
+fn bytes(text: String) -> Result<usize> {
+    samebits_files::parse_bytes(&text)
+        .map_err(|cause| Error::value(format!("`memory` is {text:?}: {cause}")))
 }
 
 /// One of an enum's names, in any letter case.

@@ -1,7 +1,7 @@
 //! Backprojection of range profiles.
 
 use super::gpu;
-use super::options::{Options, named};
+use super::options::{Keywords, named};
 use super::watch::{abandonable, watched};
 use crate::call;
 use crate::dlpack::CudaArray;
@@ -50,11 +50,11 @@ impl SarProfiles {
         &self,
         py: Python<'py>,
         profiles: PyReadonlyArray2<'py, Complex32>,
-        options: Options,
+        keywords: Keywords<'_>,
         progress: Option<Py<PyAny>>,
     ) -> Result<Bound<'py, PyArray1<Complex32>>> {
         let profiles = profiles.as_slice().map_err(PyErr::from)?;
-        let device = options.choice()?.open(py, self.0.operations())?;
+        let device = keywords.device()?.open(py, self.0.operations())?;
         let pixels = watched(py, progress, |report| self.0.form(&device, profiles, report))?;
         Ok(PyArray1::from_vec(py, pixels))
     }

@@ -13,18 +13,18 @@ pub type Report<'a> = &'a mut dyn FnMut(f64) -> ControlFlow<()>;
 
 /// Runs work that reports to `progress`. An exception from that, or from a signal's handler, cancels
 /// the work, and is raised once that has cleaned up.
-pub fn watched<T: Send>(
+pub fn watched<T: Send, E: Into<Error>>(
     py: Python<'_>,
     progress: Option<Py<PyAny>>,
-    work: impl FnOnce(Report<'_>) -> samebits_sar::Result<T> + Send,
+    work: impl FnOnce(Report<'_>) -> Result<T, E> + Send,
 ) -> Result<T> {
     call::detached(py, || follow(progress.as_ref(), work))
 }
 
 /// The same, for a caller that has let go of the GIL.
-pub fn follow<T>(
+pub fn follow<T, E: Into<Error>>(
     progress: Option<&Py<PyAny>>,
-    work: impl FnOnce(Report<'_>) -> samebits_sar::Result<T>,
+    work: impl FnOnce(Report<'_>) -> Result<T, E>,
 ) -> Result<T> {
     let (mut last, mut raised) = (Instant::now(), None);
     let result = work(&mut |share| {
@@ -39,7 +39,7 @@ pub fn follow<T>(
         }
         if raised.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     });
-    raised.map_or_else(|| Ok(result?), |error| Err(error.into()))
+    raised.map_or_else(|| result.map_err(Into::into), |error| Err(error.into()))
 }
 
 /// Runs work that cannot be stopped, and that writes no file. After Ctrl-C it is left to finish on

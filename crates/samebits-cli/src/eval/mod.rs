@@ -1,16 +1,16 @@
 //! `samebits eval`.
 
 mod argument;
-pub mod names;
+mod names;
 mod number;
 mod results;
 
 use crate::devices::DeviceOptions;
-use crate::text::counted;
 use crate::{Usage, values};
 use anyhow::{Result, ensure};
 use argument::{Argument, Converted};
 use samebits_catalog::{Function, Precision, Tier};
+use samebits_files::counted;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
@@ -61,7 +61,7 @@ pub fn shield_negative_numbers(words: &mut [OsString]) {
 impl Eval {
     pub fn run(self) -> Result<String> {
         let Some(name) = &self.function else { return Ok(names::list()) };
-        let meanings = names::meanings(name)?;
+        let meanings = samebits_catalog::meanings(name)?;
         self.check_usage(meanings.real)?;
         let arguments = self.arguments.iter().map(Argument::read).collect::<Result<Vec<_>>>()?;
         let complex = arguments.iter().any(Argument::is_complex);

@@ -1,6 +1,6 @@
 //! Tells, early in an exact run that will be long, of the faster method.
 
-use crate::text::rounded;
+use samebits_files::rounded;
 use samebits_sar::Method;
 
 /// How long the pace is measured for.

@@ -1,7 +1,9 @@
 //! `samebits sar form`.
 
-use super::imaging::Imaging;
-use super::job::{DataOptions, GridOptions, Remark};
+use super::data::DataArgs;
+use super::grid::GridArgs;
+use super::imaging::{ImagingArgs, write};
+use samebits_sar::job::{Input, Job, Options};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -17,27 +19,25 @@ pub struct Form {
     #[arg(long)]
     complex: bool,
     #[command(flatten)]
-    data: DataOptions,
+    data: DataArgs,
     #[command(flatten)]
-    grid: GridOptions,
+    grid: GridArgs,
     #[command(flatten)]
-    imaging: Imaging,
+    imaging: ImagingArgs,
 }
 
 impl Form {
     pub fn run(self) -> anyhow::Result<String> {
-        let (outputs, axes) = self.grid.outputs(&self.outputs, &self.files, self.complex)?;
-        let (recording, origin) = self.data.open(&self.files)?;
-        let (collection, memory) = (recording.collection(), self.data.memory());
-        let (grid, remarks) = self.grid.resolve(collection, axes, memory)?;
-        remarks.iter().for_each(Remark::print);
+        let mut options = Options::default();
+        options.data = self.data.options();
+        options.grid = self.grid.options();
+        options.settings = self.imaging.settings();
+        options.outputs = self.outputs;
+        options.complex = self.complex;
 
-        let outputs = origin.annotate(outputs, &self.grid);
-        let device = self.imaging.open(collection, &grid)?;
-        let job = self.imaging.job(&device, collection, &grid, &self.outputs);
-        let formed = job.form(recording.signal(), &outputs, memory);
-        let (summary, unfit) = formed.map_err(|error| origin.blame(error))?;
-        origin.losses(unfit).iter().for_each(Remark::print);
-        Ok(summary)
+        let job = Job::new(Input::Files(self.files), &options)?;
+        job.remarks().iter().for_each(crate::remark);
+        let device = job.setup().device(self.imaging.device.request())?;
+        Ok(write(&job, &device, &options.outputs)?)
     }
 }

@@ -1,22 +1,21 @@
 //! What `form` and `demo` share: their imaging options, the progress bar and the summary.
 
 use super::forecast::Forecast;
-use super::job::Remark;
 use crate::devices::DeviceOptions;
-use crate::text::{counted, lengths, resolution, rounded};
+use crate::text::{lengths, resolution};
 use crate::values;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use samebits::Device;
-use samebits_sar::{
-    Collection, Former, Grid, Method, Outputs, Quality, Result, Settings, Signal, Window,
-};
+use samebits_files::{counted, rounded};
+use samebits_sar::job::{Job, OptionError, Remark, Setup};
+use samebits_sar::{Method, Quality, Settings, Window};
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::time::Instant;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Imaging")]
-pub struct Imaging {
+pub struct ImagingArgs {
     /// The weighting, across frequency and across pulses
     #[arg(long, default_value_t, ignore_case = true, value_parser = values::named::<Window>())]
     window: Window,
@@ -30,82 +29,57 @@ pub struct Imaging {
     #[arg(long)]
     native: bool,
     #[command(flatten)]
-    device: DeviceOptions,
+    pub device: DeviceOptions,
 }
 
-impl Imaging {
-    pub fn open(&self, collection: &Collection, grid: &Grid) -> samebits::Result<Device> {
-        self.device.open(super::job::operations(collection, grid, self.method))
-    }
-
-    pub fn job<'a>(
-        &self,
-        device: &'a Device,
-        collection: &'a Collection,
-        grid: &'a Grid,
-        names: &'a [PathBuf],
-    ) -> Job<'a> {
+impl ImagingArgs {
+    pub fn settings(&self) -> Settings {
         let mut settings = Settings::new(self.window, self.quality);
         (settings.method, settings.native) = (self.method, self.native);
-        Job { device, collection, grid, settings, names }
+        settings
     }
 }
 
-pub struct Job<'a> {
-    device: &'a Device,
-    collection: &'a Collection,
-    grid: &'a Grid,
-    settings: Settings,
-    names: &'a [PathBuf],
-}
+/// Forms the image into the job's outputs, which have these names, and returns the summary.
+pub fn write(job: &Job<'_>, device: &Device, names: &[PathBuf]) -> Result<String, OptionError> {
+    const STEPS: u64 = 1000;
+    let Setup { collection, grid, settings, .. } = job.setup();
+    let start = Instant::now();
+    let mut former = job.setup().former(device)?;
 
-impl Job<'_> {
-    /// Forms and saves the image. Returns the summary, and how many pulses had unfit samples.
-    pub fn form(
-        &self,
-        signal: Signal<'_>,
-        outputs: &Outputs,
-        memory: usize,
-    ) -> Result<(String, usize)> {
-        const STEPS: u64 = 1000;
-        let Self { device, collection, grid, settings, names } = *self;
-        let start = Instant::now();
-        let mut former = Former::new(device, collection, grid, settings)?.with_memory(memory);
+    // The bar shows on stderr, and only if that is a terminal.
+    let style = ProgressStyle::with_template("forming {wide_bar} {percent:>3}%, {eta} left");
+    let bar = ProgressBar::new(STEPS).with_style(style.expect("the template is sound"));
+    let (bar, mut seconds) = (bar.with_finish(ProgressFinish::AndClear), 0.0);
+    let mut forecast = Forecast::new(settings.method);
+    let warnings = job.write(&mut former, |share| {
+        bar.set_position((share * STEPS as f64) as u64);
+        seconds = start.elapsed().as_secs_f64();
+        if let Some(advice) = forecast.advice(share, seconds) {
+            bar.suspend(|| crate::remark(&Remark::Note(advice.into())));
+        }
+        ControlFlow::Continue(())
+    })?;
+    drop(bar);
+    warnings.iter().for_each(crate::remark);
 
-        // The bar shows on stderr, and only if that is a terminal.
-        let style = ProgressStyle::with_template("forming {wide_bar} {percent:>3}%, {eta} left");
-        let bar = ProgressBar::new(STEPS).with_style(style.expect("the template is sound"));
-        let (bar, mut seconds) = (bar.with_finish(ProgressFinish::AndClear), 0.0);
-        let mut forecast = Forecast::new(settings.method);
-        former.form_to(signal, outputs, |share| {
-            bar.set_position((share * STEPS as f64) as u64);
-            seconds = start.elapsed().as_secs_f64();
-            if let Some(advice) = forecast.advice(share, seconds) {
-                bar.suspend(|| Remark::Note(advice).print());
-            }
-            ControlFlow::Continue(())
-        })?;
-
-        let names: Vec<_> = names.iter().map(|path| path.display().to_string()).collect();
-        let [nx, ny] = grid.size();
-        let (pulses, work) = (collection.pulses().len(), collection.pixel_pulses(grid));
-        let each = (work / (nx * ny) as f64).round() as usize;
-        let dwell =
-            if each < pulses { format!(" ({each} in a pixel's dwell)") } else { String::new() };
-        let factoring = match settings.method {
-            Method::Exact => String::new(),
-            _ => format!(", {}", former.factoring()),
-        };
-        let summary = format!(
-            "{}: {nx} x {ny} pixels of {}, resolution {}, {}{dwell}{factoring}, on {device} in {} s, \
-             {} Gbp/s",
-            names.join(", "),
-            lengths(grid.spacing()),
-            resolution(collection.resolution(grid.centre(), settings.window)),
-            counted(pulses - former.skipped(), "pulse"),
-            rounded(seconds, 3),
-            rounded(work / seconds / 1e9, 3),
-        );
-        Ok((summary, former.skipped()))
-    }
+    let names: Vec<_> = names.iter().map(|path| path.display().to_string()).collect();
+    let [nx, ny] = grid.size();
+    let (pulses, work) = (collection.pulses().len(), collection.pixel_pulses(grid));
+    let each = (work / (nx * ny) as f64).round() as usize;
+    let dwell = if each < pulses { format!(" ({each} in a pixel's dwell)") } else { String::new() };
+    let factoring = match settings.method {
+        Method::Exact => String::new(),
+        _ => format!(", {}", former.factoring()),
+    };
+    Ok(format!(
+        "{}: {nx} x {ny} pixels of {}, resolution {}, {}{dwell}{factoring}, on {device} in {} s, \
+         {} Gbp/s",
+        names.join(", "),
+        lengths(grid.spacing()),
+        resolution(collection.resolution(grid.centre(), settings.window)),
+        counted(pulses - former.skipped(), "pulse"),
+        rounded(seconds, 3),
+        rounded(work / seconds / 1e9, 3),
+    ))
 }

@@ -1,17 +1,16 @@
-//! `samebits sar`. What is public here serves the Python package, and may change in any release.
+//! `samebits sar`: options for the library's job, and what is printed of it.
 
-pub mod demo;
+mod data;
+mod demo;
 pub mod forecast;
 mod form;
+mod grid;
 mod imaging;
-pub mod info;
-pub mod job;
-pub mod simulate;
-
-pub use crate::values::bytes as parse_bytes;
+mod info;
+mod simulate;
 
 #[derive(clap::Subcommand)]
-pub(crate) enum Command {
+pub enum Command {
     /// Simulate a scene and form its image; needs no data
     Demo(demo::Demo),
     /// Write the phase history of point targets

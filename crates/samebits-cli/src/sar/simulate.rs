@@ -1,26 +1,21 @@
 //! `samebits sar simulate`.
 
-use super::job::Remark;
 use crate::devices::DeviceOptions;
-use crate::text::{counted, rounded};
 use crate::{Usage, note, values};
 use num_complex::Complex64;
-use samebits::Device;
+use samebits_files::{counted, rounded};
+use samebits_sar::job::Simulation;
 use samebits_sar::{
-    Collection, Coverage, Grid, Mode, Overflight, PhaseHistory, SampleFormat, Scatterer, Scenario,
-    Side, Track, simulate,
+    Coverage, Mode, Overflight, PhaseHistory, SampleFormat, Scatterer, Scenario, Side, Track,
 };
 use std::path::PathBuf;
-
-/// Roughly the work for one target in one sample of an array.
-pub const OPERATIONS_AN_ECHO: f64 = 200.0;
 
 fn usual() -> Scenario {
     Scenario::default()
 }
 
 #[derive(clap::Args)]
-pub(crate) struct Simulate {
+pub struct Simulate {
     /// The .npz or .cphd to write; in CPHD, x, y and z are east, north and up
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
@@ -172,25 +167,22 @@ impl Simulate {
         scenario
     }
 
-    fn open_device(&self, operations_an_echo: f64) -> samebits::Result<Device> {
-        let echoes = self.pulses as f64 * self.samples as f64 * self.targets.len() as f64;
-        self.device.open(operations_an_echo * echoes)
-    }
-
     fn write_arrays(&self) -> anyhow::Result<()> {
         if let Some(option) = self.earth.first_given() {
             let output = self.output.display();
             return Err(Usage(format!("`{option}` is only for .cphd, not for {output}")).into());
         }
         PhaseHistory::check_output(&self.output)?;
-        let collection = self.scenario(Track::Arc).collection()?;
-        let history = simulate(&self.open_device(OPERATIONS_AN_ECHO)?, collection, &self.targets)?;
+        let (scenario, targets) = (self.scenario(Track::Arc), self.targets.clone());
+        let simulation = Simulation { scenario, targets };
+        let (history, warning) = simulation.run(&self.device.open(simulation.operations())?)?;
         history.save(&self.output)?;
-        aliasing(history.collection(), &self.targets).iter().for_each(Remark::print);
+        warning.iter().for_each(crate::remark);
         Ok(())
     }
 
     fn write_cphd(&self) -> anyhow::Result<Coverage> {
+        const OPERATIONS_AN_ECHO: f64 = 40.0;
         const LOWEST_ORBIT_METRES: f64 = 150e3;
         let earth = &self.earth;
         let height = self.range * samebits::math::scalar::sin(self.elevation.to_radians());
@@ -207,7 +199,9 @@ impl Simulate {
         overflight.chirp_rate_hz_s = earth.chirp_rate;
         overflight.refractivity = earth.refractivity.unwrap_or_default();
 
-        let (device, format) = (self.open_device(40.0)?, earth.format.unwrap_or_default());
+        let echoes = self.pulses as f64 * self.samples as f64 * self.targets.len() as f64;
+        let device = self.device.open(OPERATIONS_AN_ECHO * echoes)?;
+        let format = earth.format.unwrap_or_default();
         let coverage = overflight.save(&device, &self.targets, format, &self.output)?;
         if self.aperture.is_some_and(|degrees| coverage.aperture_deg < degrees) {
             note(format_args!(
@@ -229,16 +223,4 @@ impl Simulate {
 
 fn area(coverage: &Coverage) -> String {
     coverage.area.map(|metres| rounded(metres, 9)).join(",")
-}
-
-/// Warns of the first target that lies outside the swath.
-pub fn aliasing(collection: &Collection, targets: &[Scatterer]) -> Option<Remark> {
-    let outside = |&[x, y, z]: &[f64; 3]| {
-        Grid::new([x, x, y, y], [1, 1], z).is_ok_and(|at| collection.share_outside_swath(&at) > 0.0)
-    };
-    let [x, y, z] = targets.iter().map(|target| target.position).find(outside)?;
-    Some(Remark::Warning(format!(
-        "the target at {x},{y},{z} lies outside the unambiguous range swath, and will image at a \
-         false range; more `--samples` widen the swath"
-    )))
 }

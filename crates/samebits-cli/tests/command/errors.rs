@@ -55,7 +55,7 @@ fn bad_options_for_an_image() {
         ("--threads -1", 2, "'-1' for '--threads"),
         ("--size 0,5", 2, "0 x 5 pixels is empty"),
         ("--size 1000000,1000000", 2, "1000000 x 1000000 pixels is too large"),
-        ("--size 5,5 --spacing 1", 2, "cannot be used with"),
+        ("--size 5,5 --spacing 1", 2, "`--spacing` cannot go with `--size`"),
         ("--spacing 1e-9", 2, "spacing 1e-9 makes the grid too large"),
         ("--spacing -1", 2, "spacing -1.0 is not a positive length"),
         ("--extent 5,-5,0,1", 2, "empty along x"),

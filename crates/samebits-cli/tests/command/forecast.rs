@@ -1,6 +1,6 @@
 //! The note in a long exact run, judged on made-up times.
 
-use samebits_cli::sar::forecast::Forecast;
+use samebits_cli::Forecast;
 use samebits_sar::Method;
 
 /// When advice comes, in a run that reports each second, and that works after a `delay`.

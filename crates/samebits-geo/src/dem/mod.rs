@@ -47,7 +47,7 @@ impl Dem {
             let need = Bytes(cells.saturating_mul(bytes_per_cell) as u64);
             Error::Memory(format!(
                 "its {columns} x {rows} cells under the scene need {need}, which is more memory \
-                 than they may have; raise `--memory`, or use a coarser model"
+                 than they may have"
             ))
         };
         let mut heights = Vec::new();

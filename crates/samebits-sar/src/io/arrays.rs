@@ -2,7 +2,8 @@
 
 use super::variables::Variables;
 use super::{Autofocus, array_form, gotcha, mat, mat_hdf5, npz, unreadable};
-use crate::error::require;
+use crate::error::{OptionError, require};
+use crate::message::{OptionName, message};
 use crate::{Error, PhaseHistory, Result};
 use samebits_files::{Bytes, open_file};
 use std::io::{BufRead, BufReader};
@@ -16,7 +17,7 @@ pub fn read(
     paths: &[impl AsRef<Path>],
     autofocus: Autofocus,
     memory: usize,
-) -> Result<PhaseHistory> {
+) -> Result<PhaseHistory, OptionError> {
     let surveys = survey(paths, memory)?;
     let mut parts = Vec::new();
     let mut all_gotcha = true;
@@ -37,7 +38,7 @@ pub fn read(
 }
 
 /// Reads the arrays' headers, and checks that what they need fits the memory.
-fn survey(paths: &[impl AsRef<Path>], memory: usize) -> Result<Vec<Variables>> {
+fn survey(paths: &[impl AsRef<Path>], memory: usize) -> Result<Vec<Variables>, OptionError> {
     let mut surveys = Vec::new();
     let (mut kept, mut passing, mut first_beyond) = (0, 0, None);
     for (number, path) in paths.iter().map(AsRef::as_ref).enumerate() {
@@ -59,9 +60,9 @@ fn survey(paths: &[impl AsRef<Path>], memory: usize) -> Result<Vec<Variables>> {
         1 => "it is read whole, and needs".into(),
         count => format!("the {count} files are read whole, and together need"),
     };
-    let cause =
-        format!("{subject} {need}, but only {memory} of memory is allowed; raise `--memory`");
-    Err(Error::Memory(cause).in_file(paths[number].as_ref()))
+    let cause = format!("{subject} {need}, but only {memory} of memory is allowed; raise ");
+    let error = OptionError::new(Error::Memory, message![cause, OptionName::Memory]);
+    Err(error.in_file(paths[number].as_ref()))
 }
 
 /// The history, and whether the file is one of GOTCHA's.

@@ -1,6 +1,7 @@
 //! Drapes a grid over a height model.
 
-use crate::error::require;
+use crate::error::{OptionError, require};
+use crate::message::{OptionName, message};
 use crate::model::grid::check_height;
 use crate::model::placement::{Terrain, outline};
 use crate::{Axes, Error, Grid, Result};
@@ -13,30 +14,46 @@ impl Grid {
     ///
     /// The sum is taken as metres above the WGS 84 ellipsoid. The file must cover the grid, and only
     /// that part is read. It is refused if that needs more than half of `memory` bytes.
-    pub fn on_dem(mut self, path: impl AsRef<Path>, offset: f64, memory: usize) -> Result<Self> {
-        let (path, extent, height) = (path.as_ref(), self.extent(), self.height());
-        check_height(offset)?;
-        let Some(placement) = self.placement.as_mut().map(Arc::make_mut) else {
-            return Err(Error::Grid(
-                "`--dem` needs data that have a place on the Earth, as CPHD has".into(),
-            ));
-        };
-        require!(
-            placement.axes != Axes::Sicd,
-            Grid,
-            "SICD's grid is a plane, and cannot follow `--dem`; write a .tif with `--complex`, or \
-             give `--height` instead"
-        );
-        let place = |[x, y]: [f64; 2]| placement.earth.geodetic(placement.point([x, y, height]));
-        let edge: Vec<_> = outline(extent).map(place).collect();
-        // The device gets a copy.
-        let dem =
-            Dem::read(path, &edge, memory / 2).map_err(|cause| Error::from(cause).in_file(path))?;
-        let terrain = Terrain::new(dem, offset);
-        check_range(terrain.range).map_err(|cause| cause.in_file(path))?;
-        placement.terrain = Some(Arc::new(terrain));
-        Ok(self)
+    pub fn on_dem(self, path: impl AsRef<Path>, offset: f64, memory: usize) -> Result<Self> {
+        Ok(drape(self, path.as_ref(), offset, memory)?)
     }
+}
+
+/// See [`Grid::on_dem`].
+pub fn drape(mut grid: Grid, path: &Path, offset: f64, memory: usize) -> Result<Grid, OptionError> {
+    let (extent, height) = (grid.extent(), grid.height());
+    check_height(offset)?;
+    let Some(placement) = grid.placement.as_mut().map(Arc::make_mut) else {
+        let needs = " needs data that have a place on the Earth, as CPHD has";
+        return Err(OptionError::new(Error::Grid, message![OptionName::Dem, needs]));
+    };
+    require!(
+        placement.axes != Axes::Sicd,
+        Grid,
+        [
+            "SICD's grid is a plane, and cannot follow ",
+            OptionName::Dem,
+            "; write a .tif with ",
+            OptionName::Complex,
+            ", or give ",
+            OptionName::Height,
+            " instead",
+        ]
+    );
+    let place = |[x, y]: [f64; 2]| placement.earth.geodetic(placement.point([x, y, height]));
+    let edge: Vec<_> = outline(extent).map(place).collect();
+    // The device gets a copy.
+    let dem = Dem::read(path, &edge, memory / 2).map_err(|cause| advise(cause).in_file(path))?;
+    let terrain = Terrain::new(dem, offset);
+    check_range(terrain.range).map_err(|cause| cause.in_file(path))?;
+    placement.terrain = Some(Arc::new(terrain));
+    Ok(grid)
+}
+
+fn advise(error: samebits_files::Error) -> OptionError {
+    let samebits_files::Error::Memory(cause) = error else { return Error::from(error).into() };
+    let advice = message![cause, "; raise ", OptionName::Memory, ", or use a coarser model"];
+    OptionError::new(Error::Memory, advice)
 }
 
 /// A no-data value that the file does not declare would pass for a height.

@@ -23,7 +23,7 @@ pub fn history(variables: &mut Variables, autofocus: Autofocus) -> Result<PhaseH
     let ([count, samples], mut signal) = variables.required("data.fp")?.into_signal()?;
     let (f0, df) = fit_line(&variables.required("data.freq")?.vector(samples, "samples")?)?;
 
-    let mut per_pulse = |name| {
+    let mut per_pulse = |name| -> Result<_> {
         let values = variables.required(name)?.vector(count, "pulses")?;
         let good = values.iter().take_while(|value| value.is_finite()).count();
         require!(good == count, Data, "pulse {good}: `{name}` is {}", values[good]);

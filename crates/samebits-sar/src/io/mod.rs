@@ -2,21 +2,22 @@
 
 mod array;
 mod array_form;
+mod array_view;
 mod arrays;
 pub(crate) mod cphd;
-mod dem;
+pub(crate) mod dem;
 mod gotcha;
 mod mat;
 mod mat_hdf5;
-pub mod npy_streams;
 mod npz;
 mod output;
 mod quiet_sink;
-mod recording;
+pub(crate) mod recording;
 mod save;
 mod variables;
 mod xml;
 
+pub use array_view::ArrayView;
 pub use output::{ImageWriter, Outputs};
 pub use recording::{Autofocus, ReadOptions, Recording};
 

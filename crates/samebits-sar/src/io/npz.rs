@@ -29,7 +29,7 @@ pub fn read(file: impl Read + Seek, variables: &mut Variables) -> Result<()> {
 }
 
 /// Reads the `found` bytes of a `.npy` file.
-pub fn array(
+fn array(
     mut member: &mut dyn Read,
     found: u64,
     name: &str,

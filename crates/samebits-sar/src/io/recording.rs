@@ -2,7 +2,8 @@
 
 use super::{arrays, cphd};
 use crate::choice::choice;
-use crate::error::{no_room, require};
+use crate::error::{OptionError, no_room, require};
+use crate::message::OptionName;
 use crate::model::collection::all_fit;
 use crate::{Collection, Error, PhaseHistory, Result, Signal, Source};
 use num_complex::Complex32;
@@ -39,7 +40,7 @@ pub struct ReadOptions {
 }
 
 impl ReadOptions {
-    pub(super) fn pulses(&self, count: usize) -> Range<usize> {
+    pub(crate) fn pulses(&self, count: usize) -> Range<usize> {
         self.first_pulse..self.end_pulse.unwrap_or(count)
     }
 }
@@ -60,21 +61,7 @@ impl Recording {
     /// The format is told by the contents. Pulses follow the order of `paths`, except that GOTCHA
     /// files are put in order of azimuth.
     pub fn open(paths: &[impl AsRef<Path>], options: &ReadOptions) -> Result<Self> {
-        require!(!paths.is_empty(), Data, "there is no file to read");
-        check_distinct(paths)?;
-        if let Some(path) = paths.iter().map(AsRef::as_ref).find(|path| cphd::has_signature(path)) {
-            let name = path.display();
-            require!(paths.len() == 1, Data, "{name} is CPHD, and so cannot join other files");
-            if options.autofocus != Autofocus::None {
-                return Err(Error::read(path, "it has no autofocus solution to apply"));
-            }
-            return Ok(Self(Contents::Cphd(Box::new(cphd::Channel::open(path, options)?))));
-        }
-        let history = arrays::read(paths, options.autofocus, options.memory.unwrap_or(usize::MAX))?;
-        let name = paths[0].as_ref().display();
-        require!(options.channel.is_none(), Data, "{name} is not CPHD, and has no `--channel`");
-        let pulses = options.pulses(history.collection().pulses().len());
-        Ok(Self(Contents::Arrays(history.select(pulses)?)))
+        Ok(open(paths, options)?)
     }
 
     /// The geometry and frequencies of the pulses that are used.
@@ -118,6 +105,29 @@ impl Recording {
         signal.retain(|_| each.next() == Some(true));
         PhaseHistory::new(channel.collection().filter(|number| sound[number]), signal)
     }
+}
+
+/// See [`Recording::open`].
+pub fn open(paths: &[impl AsRef<Path>], options: &ReadOptions) -> Result<Recording, OptionError> {
+    require!(!paths.is_empty(), Data, "there is no file to read");
+    check_distinct(paths)?;
+    if let Some(path) = paths.iter().map(AsRef::as_ref).find(|path| cphd::has_signature(path)) {
+        let name = path.display();
+        require!(paths.len() == 1, Data, "{name} is CPHD, and so cannot join other files");
+        if options.autofocus != Autofocus::None {
+            return Err(Error::read(path, "it has no autofocus solution to apply").into());
+        }
+        return Ok(Recording(Contents::Cphd(Box::new(cphd::Channel::open(path, options)?))));
+    }
+    let history = arrays::read(paths, options.autofocus, options.memory.unwrap_or(usize::MAX))?;
+    let name = paths[0].as_ref().display();
+    require!(
+        options.channel.is_none(),
+        Data,
+        [format!("{name} is not CPHD, and has no "), OptionName::Channel]
+    );
+    let pulses = options.pulses(history.collection().pulses().len());
+    Ok(Recording(Contents::Arrays(history.select(pulses)?)))
 }
 
 /// Overlapping wildcards would repeat part of the aperture, and spoil the image without a sign.

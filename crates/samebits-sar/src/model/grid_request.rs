@@ -3,7 +3,9 @@
 use super::grid::{check_extent, check_height, ends};
 use super::placement::{Axes, Placement};
 use super::{Collection, Grid, default_grid};
-use crate::error::require;
+use crate::error::{OptionError, require};
+use crate::message::OptionName::{Extent, Spacing};
+use crate::message::message;
 use crate::{Error, Result};
 use std::sync::Arc;
 
@@ -56,40 +58,50 @@ impl GridRequest {
 
     /// Fills in what was left open.
     pub fn resolve(self, collection: &Collection) -> Result<Grid> {
+        Ok(self.complete(collection)?)
+    }
+
+    /// The same, for a job, which keeps the options that an error names.
+    pub(crate) fn complete(self, collection: &Collection) -> Result<Grid, OptionError> {
         check_height(self.height)?;
         self.extent.map_or(Ok(()), check_extent)?;
-        let Some(earth) = collection.earth() else { return self.level(collection) };
+        let Some(earth) = collection.earth() else {
+            require!(
+                self.axes == Axes::Data,
+                Grid,
+                [
+                    if self.axes == Axes::Utm { "a .tif and " } else { "a .nitf and " },
+                    self.axes.option(),
+                    " need data that have a place on the Earth, as CPHD has; these have only \
+                     their own axes, which a .npy or a .png can hold",
+                ]
+            );
+            return Ok(self.level(collection)?);
+        };
         let placement = Placement::new(collection, earth, self.axes)?;
         let spacing = || default_grid::spacing_on_earth(collection, &placement, self.extent);
         let area = || self.extent.unwrap_or_else(|| default_grid::area(&placement));
         let mut grid = match (self.sampling, self.extent) {
-            (Some(Sampling::Size(size)), _) => Grid::new(area(), size, self.height),
+            (Some(Sampling::Size(size)), _) => Grid::new(area(), size, self.height)?,
             (Some(Sampling::Spacing(metres)), Some(extent)) => {
-                spaced(extent, [metres; 2], self.height)
+                spaced(extent, [metres; 2], self.height)?
             }
-            (Some(Sampling::Spacing(metres)), None) => covering(area(), [metres; 2], self.height),
-            (None, Some(extent)) => Grid::new(extent, at_least(extent, spacing()?), self.height),
+            (Some(Sampling::Spacing(metres)), None) => covering(area(), [metres; 2], self.height)?,
+            (None, Some(extent)) => Grid::new(extent, at_least(extent, spacing()?), self.height)?,
             (None, None) => covering(area(), spacing()?, self.height).map_err(|cause| {
-                Error::Grid(format!(
+                let cause = format!(
                     "the file's `ImageArea` cannot be imaged whole at full resolution ({cause}); \
-                     choose a part with `--extent`, or a `--spacing`"
-                ))
-            }),
-        }?;
+                     choose a part with "
+                );
+                OptionError::new(Error::Grid, message![cause, Extent, ", or a ", Spacing])
+            })?,
+        };
         placement.check_reach(grid.extent(), self.height)?;
         grid.placement = Some(Arc::new(placement));
         Ok(grid)
     }
 
     fn level(self, collection: &Collection) -> Result<Grid> {
-        require!(
-            self.axes == Axes::Data,
-            Grid,
-            "{} and `--grid {}` need data that have a place on the Earth, as CPHD has; \
-             these have only their own axes, which a .npy or a .png can hold",
-            if self.axes == Axes::Utm { "a .tif" } else { "a .nitf" },
-            self.axes
-        );
         let extent =
             self.extent.map_or_else(|| default_grid::extent(collection, self.height), Ok)?;
         check_extent(extent)?;

@@ -6,7 +6,8 @@ use super::frame::Frame;
 use super::surface::Surface;
 use super::vector::{Point, add, bounds, cross, dot, scale, subtract, unit};
 use crate::choice::choice;
-use crate::error::require;
+use crate::error::{OptionError, require};
+use crate::message::{Message, OptionName, message};
 use crate::{Error, Result};
 use samebits_geo::{Dem, Geodetic, Utm};
 use std::sync::Arc;
@@ -27,6 +28,13 @@ choice! {
         Utm,
         /// SICD's rows and columns on a ground plane: away from the radar, and to the left of that.
         Sicd,
+    }
+}
+
+impl Axes {
+    /// The option that asks for these axes, for a message.
+    pub(crate) fn option(self) -> Message {
+        OptionName::Grid.choice(self)
     }
 }
 
@@ -68,17 +76,22 @@ pub struct Placement {
 }
 
 impl Placement {
-    pub fn new(collection: &Collection, earth: &Arc<Earth>, axes: Axes) -> Result<Self> {
+    pub fn new(
+        collection: &Collection,
+        earth: &Arc<Earth>,
+        axes: Axes,
+    ) -> Result<Self, OptionError> {
         let centre = earth.geodetic([0.0; 3]);
         let map = match axes {
             Axes::Data => Map::Surface(earth.surface),
             Axes::Utm => {
                 let zone = Utm::containing(centre).ok_or_else(|| {
-                    Error::Grid(format!(
-                        "UTM does not reach the scene's latitude of {:.2} degrees; \
-                         use `--grid sicd` with a .nitf, or `--grid data`",
+                    let cause = format!(
+                        "UTM does not reach the scene's latitude of {:.2} degrees; use ",
                         centre.latitude
-                    ))
+                    );
+                    let [sicd, data] = [Axes::Sicd, Axes::Data].map(Axes::option);
+                    OptionError::new(Error::Grid, message![cause, sicd, " with a .nitf, or ", data])
                 })?;
                 Map::Utm { zone, origin: zone.project(centre), plane: level_plane(earth) }
             }
@@ -156,7 +169,7 @@ fn level_plane(earth: &Earth) -> Option<Frame> {
 }
 
 /// The plane through the scene centre whose x runs along the ground range there.
-fn ground_plane(collection: &Collection, earth: &Earth) -> Result<Surface> {
+fn ground_plane(collection: &Collection, earth: &Earth) -> Result<Surface, OptionError> {
     let (up, lit) = (level_plane(earth).unwrap_or(earth.frame).axes[2], collection.lit([0.0; 3]));
     let number = lit.start + lit.len() / 2;
     // Pulses chosen from elsewhere in a strip look at their own reference point in the same way.
@@ -167,7 +180,7 @@ fn ground_plane(collection: &Collection, earth: &Earth) -> Result<Surface> {
     require!(
         dot(along, along) > 1e-12,
         Grid,
-        "the radar looks straight down, so `--grid sicd` has no range direction"
+        ["the radar looks straight down, so ", Axes::Sicd.option(), " has no range direction"]
     );
     Ok(Surface::plane(earth.frame.origin, unit(along), cross(up, unit(along))))
 }

@@ -160,7 +160,7 @@ fn an_absurd_parameter_is_named_with_its_vector() {
 fn the_parameters_must_fit_the_memory() {
     let mut options = ReadOptions::default();
     options.memory = Some(1000);
-    assert!(Parts::usual(Cf8).open(&options).unwrap_err().to_string().contains("`--memory`"));
+    assert!(Parts::usual(Cf8).open(&options).unwrap_err().to_string().contains("`memory`"));
 }
 
 #[test]

@@ -14,6 +14,7 @@ mod files;
 mod gotcha;
 mod grids;
 mod identity;
+mod job;
 #[path = "../../../samebits/tests/kernels/machine.rs"]
 mod machine;
 mod overflights;

@@ -238,7 +238,7 @@ fn what_sicd_cannot_describe_is_refused() {
     assert!(scene.refusal(aside).contains("away from the radar"));
 
     let message = scene.refusal(fine().spacing(2.0));
-    let (_, advice) = message.split_once("`--spacing ").unwrap();
+    let (_, advice) = message.split_once("`spacing = ").unwrap();
     let advised: f64 = advice.split_once('`').unwrap().0.parse().unwrap();
     assert!(scene.refusal(fine().spacing(1.1 * advised)).contains("alias"));
     scene.save(&scene.form(fine().spacing(advised), Window::Taylor));

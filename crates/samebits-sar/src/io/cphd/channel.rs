@@ -8,8 +8,9 @@ use super::storage::Storage;
 use super::vectors::Offsets;
 use super::xml::{self, Element};
 use super::{capella, dwell, scene};
-use crate::error::{require, reserve};
+use crate::error::{OptionError, require, reserve};
 use crate::io::ReadOptions;
+use crate::message::OptionName::{Memory, Pulses};
 use crate::model::collection::check_choice;
 use crate::model::earth::{Earth, Vector};
 use crate::model::frame::Frame;
@@ -44,7 +45,7 @@ struct Row {
 
 impl Channel {
     /// Reads and checks everything but the samples.
-    pub fn open(path: &Path, options: &ReadOptions) -> Result<Self> {
+    pub fn open(path: &Path, options: &ReadOptions) -> Result<Self, OptionError> {
         let in_file = |error: Error| error.in_file(path);
         let storage = Storage::open(path).map_err(in_file)?;
         let header = Header::read(&storage).map_err(in_file)?;
@@ -63,7 +64,7 @@ impl Channel {
         check_choice(&numbers, arrays.vectors)?;
 
         let reader = Reader { storage: &storage, header: &header, root, layout: &layout, arrays };
-        check_memory(numbers.len(), options.memory).map_err(in_file)?;
+        check_memory(numbers.len(), options.memory).map_err(|error| error.in_file(path))?;
         let (collection, rows) = reader.collection(numbers.clone()).map_err(in_file)?;
         Ok(Self {
             path: path.into(),
@@ -124,22 +125,31 @@ fn reference_channel(root: Element, layout: &Layout) -> Result<usize> {
     position.ok_or_else(|| reference.is_not("the `Identifier` of any `Data/Channel`"))
 }
 
-fn check_memory(vectors: usize, memory: Option<usize>) -> Result<()> {
+fn check_memory(vectors: usize, memory: Option<usize>) -> Result<(), OptionError> {
     let most = Collection::MAX_PULSES;
     require!(
         vectors <= most,
         Data,
-        "`NumVectors` gives {vectors} pulses, and the limit is {most}; choose some with `--pulses`"
+        [
+            format!("`NumVectors` gives {vectors} pulses, and the limit is {most}"),
+            "; choose some with ",
+            Pulses
+        ]
     );
     let need = vectors as u64 * size_of::<(Pulse, Vector, Row)>() as u64;
     let allowed = memory.map_or(u64::MAX, |bytes| bytes as u64);
     require!(
         need <= allowed,
         Memory,
-        "`--memory` allows {}, but the parameters of its {vectors} vectors alone take {}, and an \
-         image needs more",
-        Bytes(allowed),
-        Bytes(need)
+        [
+            Memory,
+            format!(
+                " allows {}, but the parameters of its {vectors} vectors alone take {}, and an \
+                 image needs more",
+                Bytes(allowed),
+                Bytes(need)
+            ),
+        ]
     );
     Ok(())
 }

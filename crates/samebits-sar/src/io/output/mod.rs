@@ -8,7 +8,8 @@ mod writers;
 
 pub use writers::ImageWriter;
 
-use crate::error::require;
+use crate::error::{OptionError, require};
+use crate::message::OptionName;
 use crate::{Axes, Collection, Error, Factoring, Grid, Result, Settings};
 use num_complex::Complex32;
 use samebits_files::{check_output, destination, extension};
@@ -80,7 +81,12 @@ impl Format {
     }
 
     /// `file` is to become the one at `path`.
-    fn writer(self, file: File, path: &Path, product: &Product<'_>) -> Result<Box<dyn Writer>> {
+    fn writer(
+        self,
+        file: File,
+        path: &Path,
+        product: &Product<'_>,
+    ) -> Result<Box<dyn Writer>, OptionError> {
         let writer = match self {
             Self::Npy => array::writer(file, product),
             Self::Json => array::description_writer(file, product),
@@ -88,7 +94,7 @@ impl Format {
             Self::GeoTiff => map::writer(file, product),
             Self::Sicd => sicd::writer(file, &sicd::Metadata::new(product)?),
         };
-        writer.map_err(failed(path))
+        Ok(writer.map_err(failed(path))?)
     }
 }
 
@@ -135,9 +141,17 @@ impl Outputs {
 
     /// Makes a GeoTIFF hold the complex pixels instead of their amplitude. There must be one.
     pub fn complex(self) -> Result<Self> {
+        Ok(self.with_complex(true)?)
+    }
+
+    pub(crate) fn with_complex(self, complex: bool) -> Result<Self, OptionError> {
         let has_map = self.files.iter().any(|&(_, format)| format == Format::GeoTiff);
-        require!(has_map, Data, "`--complex` applies only to a .tif output");
-        Ok(Self { complex: true, ..self })
+        require!(
+            has_map || !complex,
+            Data,
+            [OptionName::Complex, " applies only to a .tif output"]
+        );
+        Ok(Self { complex, ..self })
     }
 
     /// Adds a name and a value to the `.json` and the GeoTIFF, such as how the data were chosen.
@@ -149,6 +163,10 @@ impl Outputs {
 
     /// The axes that suit every file: `wanted` if it is given, or else those that a format implies.
     pub fn axes(&self, wanted: Option<Axes>) -> Result<Axes> {
+        Ok(self.common_axes(wanted)?)
+    }
+
+    pub(crate) fn common_axes(&self, wanted: Option<Axes>) -> Result<Axes, OptionError> {
         let needs = || self.files.iter().filter_map(|(path, format)| Some((path, format.axes()?)));
         let chooser = needs().next().filter(|_| wanted.is_none());
         let axes = wanted.or(chooser.map(|(_, axes)| axes)).unwrap_or_default();
@@ -157,9 +175,11 @@ impl Outputs {
             require!(
                 needed == axes,
                 Grid,
-                "{} can hold only `--grid {needed}`, but the grid is `{axes}`{reason}; \
-                 a .npy or a .png holds any",
-                path.display()
+                [
+                    format!("{} can hold only ", path.display()),
+                    needed.option(),
+                    format!(", but the grid is `{axes}`{reason}; a .npy or a .png holds any"),
+                ]
             );
         }
         Ok(axes)

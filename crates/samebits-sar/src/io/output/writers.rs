@@ -1,7 +1,7 @@
 //! Writes an image's files together, from memory or while it is formed.
 
 use super::{Format, Outputs, Product, Writer, array, failed, picture};
-use crate::error::require;
+use crate::error::{OptionError, require};
 use crate::{Error, Former, Image, Result, Signal};
 use num_complex::Complex32;
 use samebits::Buffer;
@@ -16,6 +16,8 @@ use std::thread::ScopedJoinHandle;
 pub struct ImageWriter {
     files: Vec<(PathBuf, Box<dyn Writer>, Staged)>,
     size: [usize; 2],
+    /// About the most bytes that the writers hold.
+    memory: usize,
     /// The rows that every file has taken, or nothing once one has failed.
     rows: Option<usize>,
 }
@@ -27,20 +29,20 @@ impl std::fmt::Debug for ImageWriter {
 }
 
 impl ImageWriter {
-    fn create(product: Product<'_>) -> Result<Self> {
+    fn create(product: Product<'_>) -> Result<Self, OptionError> {
         let Outputs { files, .. } = product.outputs;
-        product.outputs.axes(Some(product.grid.axes()))?;
+        product.outputs.common_axes(Some(product.grid.axes()))?;
         // The files most often share a disk.
         let mut bytes = 0;
         let start = |(path, format): &(PathBuf, Format)| {
-            let staged = Staged::create(path)?;
+            let staged = Staged::create(path).map_err(Error::from)?;
             bytes += format.bytes(&product).map_err(failed(path))?;
-            staged.check_room(bytes)?;
-            let writer = format.writer(staged.handle()?, path, &product)?;
-            Ok((path.clone(), writer, staged))
+            let file = staged.check_room(bytes).and_then(|()| staged.handle());
+            Ok((path.clone(), format.writer(file.map_err(Error::from)?, path, &product)?, staged))
         };
-        let files = files.iter().map(start).collect::<Result<_>>()?;
-        Ok(Self { files, size: product.grid.size(), rows: Some(0) })
+        let files = files.iter().map(start).collect::<Result<_, OptionError>>()?;
+        let memory = product.outputs.memory(product.grid);
+        Ok(Self { files, size: product.grid.size(), memory, rows: Some(0) })
     }
 
     fn rows(&self) -> Result<usize> {
@@ -88,7 +90,16 @@ impl Former {
         outputs: &Outputs,
         progress: impl FnMut(f64) -> ControlFlow<()>,
     ) -> Result<()> {
-        let (spent, writers) = (outputs.memory(self.subject().1), self.writer(outputs)?);
+        self.form_through(signal.into(), self.writer(outputs)?, progress)
+    }
+
+    pub(crate) fn form_through(
+        &mut self,
+        signal: Signal<'_>,
+        writers: ImageWriter,
+        progress: impl FnMut(f64) -> ControlFlow<()>,
+    ) -> Result<()> {
+        let spent = writers.memory;
         // Each band is written while the next is formed.
         std::thread::scope(|scope| {
             let mut writing = Some(scope.spawn(|| Ok(writers)));
@@ -101,13 +112,17 @@ impl Former {
                 writing = Some(scope.spawn(move || writers.write_rows(&pixels).map(|()| writers)));
                 Ok(())
             };
-            self.stream(signal.into(), spent, &mut write, progress)?;
+            self.stream(signal, spent, &mut write, progress)?;
             wait(&mut writing)?.finish()
         })
     }
 
     /// Starts the files of an image whose rows come from [`form_rows`](Self::form_rows).
     pub fn writer(&self, outputs: &Outputs) -> Result<ImageWriter> {
+        Ok(self.start_files(outputs)?)
+    }
+
+    pub(crate) fn start_files(&self, outputs: &Outputs) -> Result<ImageWriter, OptionError> {
         let ((collection, grid, settings), factoring) = (self.subject(), self.factoring());
         ImageWriter::create(Product { collection, grid, settings, factoring, outputs })
     }
@@ -128,10 +143,22 @@ impl Image {
     pub fn save_with_progress(
         &self,
         outputs: &Outputs,
+        progress: impl FnMut(f64) -> ControlFlow<()>,
+    ) -> Result<()> {
+        self.write(self.start_files(outputs)?, progress)
+    }
+
+    pub(crate) fn start_files(&self, outputs: &Outputs) -> Result<ImageWriter, OptionError> {
+        ImageWriter::create(self.product(outputs))
+    }
+
+    pub(crate) fn write(
+        &self,
+        mut writers: ImageWriter,
         mut progress: impl FnMut(f64) -> ControlFlow<()>,
     ) -> Result<()> {
         const PIXELS_A_STEP: usize = 1 << 22;
-        let (mut writers, mut done) = (ImageWriter::create(self.product(outputs))?, 0);
+        let mut done = 0;
         for rows in self.pixels.chunks(PIXELS_A_STEP.next_multiple_of(self.grid.size()[0])) {
             writers.write_rows(rows)?;
             done += rows.len();

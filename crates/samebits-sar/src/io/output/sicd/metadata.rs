@@ -7,7 +7,8 @@ use super::plane::Plane;
 use super::spectrum::Spectrum;
 use super::tracks::Tracks;
 use super::{OTHER_FORMATS, Product, fit, security};
-use crate::error::require;
+use crate::error::{OptionError, require};
+use crate::message::OptionName::{Extent, Pulses, Spacing};
 use crate::model::default_grid::two_digits;
 use crate::model::dwell::Polynomial;
 use crate::model::earth::Earth;
@@ -46,7 +47,7 @@ pub struct Version {
 impl<'a> Metadata<'a> {
     pub fn new(
         &Product { collection, grid, settings, factoring, .. }: &Product<'a>,
-    ) -> Result<Self> {
+    ) -> Result<Self, OptionError> {
         let plane = Plane::new(grid)?;
         let refuse = |why: &str| Error::Grid(format!("{why}; {OTHER_FORMATS}"));
         let earth = collection.earth().ok_or_else(|| refuse("SICD needs a place on the Earth"))?;
@@ -98,16 +99,21 @@ impl<'a> Metadata<'a> {
     }
 }
 
-fn used_pulses(apertures: &Apertures<'_>) -> Result<Range<usize>> {
+fn used_pulses(apertures: &Apertures<'_>) -> Result<Range<usize>, OptionError> {
     /// Polynomials in later times lose the track to rounding.
     const LATEST_SECONDS: f64 = 86_400.0;
     let at_scp = apertures.pulses([0.0; 2]);
     require!(
         at_scp.len() >= 2,
         Grid,
-        "SICD needs two pulses or more in the dwell at the middle of the grid, but there are {}: \
-         choose more `--pulses` or another `--extent`, or write a .tif or a .npy",
-        at_scp.len()
+        [
+            "SICD needs two pulses or more in the dwell at the middle of the grid, but there are ",
+            format!("{}: choose more ", at_scp.len()),
+            Pulses,
+            " or another ",
+            Extent,
+            ", or write a .tif or a .npy",
+        ]
     );
     let each = apertures.plane.lattice().into_iter().map(|place| apertures.pulses(place));
     let join =
@@ -138,7 +144,7 @@ fn centre_time(apertures: &Apertures<'_>) -> Polynomial {
     [UNLIT, 0.01, 0.1].into_iter().map(fit).find(stays_near).unwrap_or_else(|| fit(1.0))
 }
 
-fn check_geometry(geometry: &Geometry, plane: &Plane) -> Result<()> {
+fn check_geometry(geometry: &Geometry, plane: &Plane) -> Result<(), OptionError> {
     /// Slower than this, in metres a second, a track is only its rounding errors.
     const LEAST_SPEED: f64 = 1e-6;
     /// Nearer to upright than this, the slant plane has no sure side.
@@ -153,13 +159,17 @@ fn check_geometry(geometry: &Geometry, plane: &Plane) -> Result<()> {
     require!(
         down > across.abs(),
         Grid,
-        "SICD's rows must run away from the radar, but in the middle of the grid they run more \
-         across its view: choose an `--extent` nearer the scene centre, or write a .tif"
+        [
+            "SICD's rows must run away from the radar, but in the middle of the grid they run more \
+             across its view: choose an ",
+            Extent,
+            " nearer the scene centre, or write a .tif",
+        ]
     );
     Ok(())
 }
 
-fn check_sampling(spectra: &[Spectrum; 2], plane: &Plane) -> Result<()> {
+fn check_sampling(spectra: &[Spectrum; 2], plane: &Plane) -> Result<(), OptionError> {
     let [x, y] = spectra.each_ref().map(|axis| 1.0 / axis.span.max(axis.bandwidth));
     require!(
         x.min(y) > 0.0 && x.max(y).is_finite(),
@@ -172,9 +182,12 @@ fn check_sampling(spectra: &[Spectrum; 2], plane: &Plane) -> Result<()> {
     require!(
         dx <= x && dy <= y,
         Grid,
-        "pixels {dx:.3} x {dy:.3} m apart alias the image's spectrum, which SICD does not allow: \
-         use `--spacing {}` or finer, or write a .tif or a .npy",
-        suggest(x.min(y))
+        [
+            format!("pixels {dx:.3} x {dy:.3} m apart alias the image's spectrum, "),
+            "which SICD does not allow: use ",
+            Spacing.number(suggest(x.min(y))),
+            " or finer, or write a .tif or a .npy",
+        ]
     );
     Ok(())
 }

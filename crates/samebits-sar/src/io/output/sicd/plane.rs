@@ -24,7 +24,7 @@ impl Plane {
     pub fn new(grid: &Grid) -> Result<Self> {
         let Some(Map::Surface(Surface::Plane(ground))) = grid.placement.as_ref().map(|on| on.map)
         else {
-            return Err(Error::Grid(format!("SICD needs `--grid sicd`; {OTHER_FORMATS}")));
+            return Err(Error::Grid(format!("SICD needs a grid on a plane; {OTHER_FORMATS}")));
         };
         let (size @ [nx, ny], spacing) = (grid.size(), grid.spacing());
         require!(

@@ -1,0 +1,33 @@
+//! The options that choose the pulses.
+
+use crate::values;
+use samebits_sar::{Autofocus, ReadOptions};
+
+/// Which part of the data to use, and in how much memory.
+#[derive(clap::Args)]
+pub struct DataArgs {
+    /// The CPHD channel [default: the file's reference channel]
+    #[arg(long, value_name = "ID")]
+    channel: Option<String>,
+    /// Use only the pulses from A up to, but not including, B, counted from 0
+    #[arg(long, value_name = "A:B", allow_hyphen_values = true, value_parser = values::range)]
+    pulses: Option<[Option<usize>; 2]>,
+    /// Whether to apply the autofocus solution stored in the files
+    #[arg(long, default_value_t, ignore_case = true, value_parser = values::named::<Autofocus>())]
+    autofocus: Autofocus,
+    /// The most memory to use, such as 500M or 2G; it changes no bit [default: half the machine's]
+    #[arg(long, value_name = "SIZE", allow_hyphen_values = true, value_parser = samebits_files::parse_bytes)]
+    memory: Option<usize>,
+}
+
+impl DataArgs {
+    pub fn options(self) -> ReadOptions {
+        let mut data = ReadOptions::default();
+        let [first, end] = self.pulses.unwrap_or_default();
+        data.channel = self.channel;
+        (data.first_pulse, data.end_pulse) = (first.unwrap_or(0), end);
+        data.autofocus = self.autofocus;
+        data.memory = self.memory;
+        data
+    }
+}

@@ -1,0 +1,48 @@
+//! The options that place the pixels.
+
+use crate::values;
+use samebits_sar::Axes;
+use samebits_sar::job::GridOptions;
+use std::path::PathBuf;
+
+/// Where the pixels are.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Grid (in metres; the defaults come from the data)")]
+pub struct GridArgs {
+    /// What x and y are: the data's own axes, easting and northing, or SICD's rows and columns
+    /// [default: utm for a .tif, sicd for a .nitf, or else data]
+    #[arg(long, ignore_case = true, value_parser = values::named::<Axes>())]
+    grid: Option<Axes>,
+    /// The centres of the first and last pixels; for CPHD, from the scene centre
+    #[arg(long, value_name = "X0,X1,Y0,Y1", allow_hyphen_values = true, value_parser = values::extent)]
+    extent: Option<[f64; 4]>,
+    /// The number of pixels
+    #[arg(long, value_name = "NX,NY", allow_hyphen_values = true, value_parser = values::size)]
+    size: Option<[usize; 2]>,
+    /// The distance between pixels
+    #[arg(long, value_name = "M", allow_hyphen_values = true, value_parser = values::number)]
+    spacing: Option<f64>,
+    /// The height of the image plane; for CPHD, above the file's reference surface [default: 0]
+    #[arg(long, value_name = "Z", allow_hyphen_values = true, value_parser = values::number)]
+    height: Option<f64>,
+    /// A GeoTIFF of heights above the WGS 84 ellipsoid, for the pixels to lie on
+    #[arg(long, value_name = "FILE")]
+    dem: Option<PathBuf>,
+    /// Added to the DEM: the geoid's height at the scene, if the DEM counts from sea level
+    #[arg(long, value_name = "M", allow_hyphen_values = true, value_parser = values::number)]
+    dem_offset: Option<f64>,
+}
+
+impl GridArgs {
+    pub fn options(self) -> GridOptions {
+        let mut grid = GridOptions::default();
+        grid.axes = self.grid;
+        grid.extent = self.extent;
+        grid.size = self.size;
+        grid.spacing = self.spacing;
+        grid.height = self.height;
+        grid.dem = self.dem;
+        grid.dem_offset = self.dem_offset;
+        grid
+    }
+}

@@ -1,0 +1,167 @@
+//! The pulses that a job images, from files or from memory.
+
+use super::options::memory_budget;
+use super::origin::Origin;
+use super::remark::Remark;
+use crate::error::{OptionError, require};
+use crate::io::recording;
+use crate::message::OptionName::{self, Channel, Memory, Pulses};
+use crate::{Autofocus, Collection, PhaseHistory, ReadOptions, Recording, Signal};
+use num_complex::Complex32;
+use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+/// The data to image.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Input<'a> {
+    /// One CPHD file; or GOTCHA files, or arrays in `.npz` or MAT files, which are one aperture.
+    Files(Vec<PathBuf>),
+    /// The caller's own pulses, and the samples of each in turn.
+    Borrowed(Collection, &'a [Complex32]),
+    /// A phase history that several jobs may share.
+    Loaded(Loaded),
+}
+
+impl Input<'_> {
+    /// [`Input::Files`], from any kind of paths.
+    pub fn files(paths: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
+        Self::Files(paths.into_iter().map(Into::into).collect())
+    }
+
+    pub(super) fn paths(&self) -> &[PathBuf] {
+        match self {
+            Self::Files(files) => files,
+            Self::Borrowed(..) => &[],
+            Self::Loaded(loaded) => &loaded.origin.files,
+        }
+    }
+}
+
+/// A phase history in memory, which remembers any files that it came from. A clone shares it.
+#[derive(Clone, Debug)]
+pub struct Loaded {
+    history: Arc<PhaseHistory>,
+    origin: Origin,
+}
+
+impl From<PhaseHistory> for Loaded {
+    fn from(history: PhaseHistory) -> Self {
+        let origin = Origin::in_memory(history.collection().pulses().len());
+        Self { history: Arc::new(history), origin }
+    }
+}
+
+impl Loaded {
+    /// Reads all the samples of one aperture, and warns of any pulses that were left out.
+    pub fn read(
+        files: Vec<PathBuf>,
+        data: &ReadOptions,
+    ) -> Result<(Self, Vec<Remark>), OptionError> {
+        let memory = memory_budget(data);
+        let (recording, origin) = open_files(files, data, memory)?;
+        let count = recording.collection().pulses().len();
+        let bytes = count * recording.collection().samples() * size_of::<Complex32>();
+        require!(
+            bytes <= memory,
+            Memory,
+            [
+                format!("{}: its samples take {bytes} bytes, but ", origin.files[0].display()),
+                Memory,
+                format!(" allows {memory}; give `form` the file itself, or choose some "),
+                Pulses
+            ]
+        );
+        let history = Arc::new(recording.load().map_err(|error| origin.blame(error))?);
+        let warnings = origin.losses(count - history.collection().pulses().len());
+        Ok((Self { history, origin: Origin { skipped: 0, ..origin } }, warnings))
+    }
+
+    /// The pulses and their samples.
+    pub fn history(&self) -> &PhaseHistory {
+        &self.history
+    }
+}
+
+/// An input once it is open, and its pulses are chosen.
+#[derive(Debug)]
+pub struct Aperture<'a> {
+    pub collection: Collection,
+    pub samples: Samples<'a>,
+    pub origin: Origin,
+}
+
+#[derive(Debug)]
+pub enum Samples<'a> {
+    Files(Recording),
+    Borrowed(&'a [Complex32]),
+    Loaded(Arc<PhaseHistory>, Range<usize>),
+}
+
+impl<'a> Aperture<'a> {
+    pub fn open(input: Input<'a>, data: &ReadOptions, memory: usize) -> Result<Self, OptionError> {
+        match input {
+            Input::Files(files) => {
+                let (recording, origin) = open_files(files, data, memory)?;
+                let collection = recording.collection().clone();
+                Ok(Self { collection, samples: Samples::Files(recording), origin })
+            }
+            Input::Borrowed(all, signal) => {
+                check_not_for_files(data, "only to files")?;
+                all.check_signal_len(signal.len())?;
+                let origin = Origin::in_memory(all.pulses().len());
+                Self::select(&all, origin, data, |span| Samples::Borrowed(&signal[span]))
+            }
+            Input::Loaded(Loaded { history, origin }) => {
+                check_not_for_files(data, "to files, not to a PhaseHistory; give them to `read`")?;
+                let samples = |span| Samples::Loaded(history.clone(), span);
+                Self::select(history.collection(), origin, data, samples)
+            }
+        }
+    }
+
+    /// Chooses among pulses in memory. `samples` gets the span of the signal that is theirs.
+    fn select(
+        all: &Collection,
+        mut origin: Origin,
+        data: &ReadOptions,
+        samples: impl FnOnce(Range<usize>) -> Samples<'a>,
+    ) -> Result<Self, OptionError> {
+        let Range { start, end } = data.pulses(all.pulses().len());
+        let collection = all.select(start..end)?;
+        if start > 0 || data.end_pulse.is_some() {
+            origin.pulses = origin.pulses.start + start..origin.pulses.start + end;
+        }
+        Ok(Self {
+            collection,
+            samples: samples(start * all.samples()..end * all.samples()),
+            origin,
+        })
+    }
+
+    pub fn signal(&self) -> Signal<'_> {
+        match &self.samples {
+            Samples::Files(recording) => recording.signal(),
+            Samples::Borrowed(signal) => Signal::Host(signal),
+            Samples::Loaded(history, span) => Signal::Host(&history.signal()[span.clone()]),
+        }
+    }
+}
+
+fn open_files(
+    files: Vec<PathBuf>,
+    data: &ReadOptions,
+    memory: usize,
+) -> Result<(Recording, Origin), OptionError> {
+    let recording = recording::open(&files, &ReadOptions { memory: Some(memory), ..data.clone() })?;
+    let (first, skipped) = (data.first_pulse, recording.skipped());
+    let pulses = first..first + recording.collection().pulses().len() + skipped;
+    Ok((recording, Origin { files, autofocus: data.autofocus, pulses, skipped }))
+}
+
+fn check_not_for_files(data: &ReadOptions, to_what: &str) -> Result<(), OptionError> {
+    let unused = data.channel.is_none() && data.autofocus == Autofocus::None;
+    require!(unused, Data, [Channel, " and ", OptionName::Autofocus, " apply ", to_what]);
+    Ok(())
+}

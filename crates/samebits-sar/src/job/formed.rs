@@ -1,0 +1,63 @@
+//! A job's image, and what its files owe to the job.
+
+use crate::error::OptionError;
+use crate::{Axes, Image, Outputs};
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+
+/// What an image was made from.
+#[derive(Clone, Debug)]
+pub struct Provenance {
+    /// The files that no output may replace.
+    pub inputs: Vec<PathBuf>,
+    /// What the `.json` and the GeoTIFF tell besides the grid and the settings.
+    pub notes: Vec<(&'static str, String)>,
+}
+
+impl Provenance {
+    /// Checks the files to write, and gives the axes that suit them.
+    pub fn outputs(
+        &self,
+        paths: &[PathBuf],
+        complex: bool,
+        wanted: Option<Axes>,
+    ) -> Result<(Outputs, Axes), OptionError> {
+        let outputs = Outputs::new(paths, &self.inputs)?;
+        let axes = outputs.common_axes(wanted)?;
+        Ok((outputs.with_complex(complex)?, axes))
+    }
+
+    pub fn annotate(&self, outputs: Outputs) -> Outputs {
+        self.notes.iter().fold(outputs, |outputs, (name, value)| outputs.note(name, value))
+    }
+}
+
+/// An image in memory that is saved as its job would have written it.
+#[derive(Clone, Debug)]
+pub struct Formed {
+    /// The pixels, the grid and the settings.
+    pub image: Image,
+    pub(super) provenance: Provenance,
+}
+
+impl Formed {
+    /// Writes all the files or none. `paths` and `complex` are as in [`Options`](super::Options).
+    ///
+    /// `progress` gets the share of the rows that is written, and `Break` cancels.
+    pub fn save(
+        &self,
+        paths: &[PathBuf],
+        complex: bool,
+        progress: impl FnMut(f64) -> ControlFlow<()>,
+    ) -> Result<(), OptionError> {
+        let (outputs, _) =
+            self.provenance.outputs(paths, complex, Some(self.image.grid().axes()))?;
+        let writer = self.image.start_files(&self.provenance.annotate(outputs))?;
+        Ok(self.image.write(writer, progress)?)
+    }
+
+    /// The JSON that goes beside a `.npy`.
+    pub fn description(&self) -> String {
+        self.image.description(&self.provenance.annotate(Outputs::default()))
+    }
+}

@@ -1,0 +1,188 @@
+//! What `samebits sar info` tells of an aperture.
+
+#![expect(clippy::disallowed_methods, reason = "these angles are only printed")]
+
+use super::aperture::{Aperture, Input, Samples};
+use super::options::memory_budget;
+use crate::error::OptionError;
+use crate::{
+    Acquisition, Axes, ChannelOverview, Collection, Grid, GridRequest, Overview, Pulse,
+    ReadOptions, Recording, Resolution, Window,
+};
+use num_complex::Complex32;
+use serde_json::{Map, Value, json};
+use std::f64::consts::{PI, TAU};
+
+/// The band, geometry, resolution and default grid of an aperture.
+///
+/// Angles and ranges are those of the transmitter, seen from the middle of the default grid. For
+/// CPHD they are seen from the scene centre, during its dwell.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Info {
+    /// The pulses that were chosen.
+    pub collection: Collection,
+    /// The lowest and highest frequencies.
+    pub band_hz: [f64; 2],
+    /// Whether the transmitter and the receiver are different radars.
+    pub bistatic: bool,
+    /// The slant range of the middle pulse.
+    pub range_m: f64,
+    /// Its azimuth, from the x axis towards y.
+    pub look_deg: f64,
+    /// Its angle above the ground.
+    pub elevation_deg: f64,
+    /// The azimuths that the track spans.
+    pub aperture_deg: f64,
+    /// With the default window.
+    pub resolution: Resolution,
+    /// The default grid, or why the data suggest none.
+    pub grid: Result<Grid, OptionError>,
+    /// What only a CPHD file tells.
+    pub cphd: Option<CphdInfo>,
+}
+
+/// What a CPHD file adds to an [`Info`].
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct CphdInfo {
+    /// Its channels, timing and place.
+    pub overview: Overview,
+    /// Who collected it, and when.
+    pub acquisition: Acquisition,
+    /// How many vectors were left out.
+    pub skipped: usize,
+    /// The default grid for each kind of axes.
+    pub grids: Vec<(Axes, Result<Grid, OptionError>)>,
+}
+
+impl Info {
+    /// Opens the data as a [`Job`](super::Job) does. A CPHD file's samples are not read.
+    pub fn new(input: Input<'_>, data: &ReadOptions) -> Result<Self, OptionError> {
+        let Aperture { collection, samples, .. } =
+            Aperture::open(input, data, memory_budget(data))?;
+        let cphd = match &samples {
+            Samples::Files(recording) => CphdInfo::new(recording),
+            _ => None,
+        };
+        let grid = GridRequest::default().complete(&collection);
+        let centre = grid.as_ref().ok().filter(|_| cphd.is_none()).map_or([0.0; 3], Grid::centre);
+        let sight = |pulse: &Pulse| [0, 1, 2].map(|axis| pulse.tx[axis] - centre[axis]);
+        let azimuth = |pulse: &Pulse| sight(pulse)[1].atan2(sight(pulse)[0]);
+        let turn =
+            |pair: &[Pulse]| (azimuth(&pair[1]) - azimuth(&pair[0]) + PI).rem_euclid(TAU) - PI;
+        let top = |pulse: &Pulse| pulse.f0 + pulse.df * (collection.samples() - 1) as f64;
+        let all = collection.pulses();
+        let pulses = cphd.as_ref().map_or(all, |cphd| &all[cphd.overview.dwell.clone()]);
+        let middle = &pulses[pulses.len() / 2];
+        let [x, y, z] = sight(middle);
+        let mut info = Self {
+            band_hz: [
+                pulses.iter().map(|pulse| pulse.f0).fold(f64::INFINITY, f64::min),
+                pulses.iter().map(top).fold(0.0, f64::max),
+            ],
+            bistatic: pulses.iter().any(|pulse| pulse.tx != pulse.rx),
+            range_m: x.hypot(y).hypot(z),
+            look_deg: azimuth(middle).to_degrees(),
+            elevation_deg: z.atan2(x.hypot(y)).to_degrees(),
+            aperture_deg: pulses.windows(2).map(turn).sum::<f64>().abs().to_degrees(),
+            resolution: collection.resolution(centre, Window::default()),
+            collection,
+            grid,
+            cphd,
+        };
+        if let Some(CphdInfo { overview, acquisition, .. }) = &info.cphd {
+            (info.band_hz, info.range_m) = (overview.band_hz, overview.range_m);
+            // One radar moves on while its echo is in flight, and is still monostatic.
+            info.bistatic = acquisition.bistatic;
+        }
+        Ok(info)
+    }
+
+    /// What `samebits sar info --json` prints.
+    pub fn json(&self) -> String {
+        let swath = self.collection.middle().swath();
+        let mut json = json!({
+            "samebits": env!("CARGO_PKG_VERSION"),
+            "pulses": self.collection.pulses().len(),
+            "samples": self.collection.samples(),
+            "sign": self.collection.sign().value(),
+            "bistatic": self.bistatic,
+            "band_hz": self.band_hz,
+            "range_m": self.range_m,
+            "look_deg": self.look_deg,
+            "elevation_deg": self.elevation_deg,
+            "aperture_deg": self.aperture_deg,
+            "swath_m": [swath.start, swath.end],
+            "range_resolution_m": self.resolution.range,
+            "cross_range_resolution_m": self.resolution.cross_range,
+            "default_grid": grid_json(&self.grid),
+        });
+        if let (Value::Object(all), Some(Value::Object(more))) =
+            (&mut json, self.cphd.as_ref().map(CphdInfo::json))
+        {
+            all.extend(more);
+        }
+        format!("{json:#}")
+    }
+}
+
+impl CphdInfo {
+    fn new(recording: &Recording) -> Option<Self> {
+        let collection = recording.collection();
+        let grid = |axes| (axes, GridRequest::default().axes(axes).complete(collection));
+        Some(Self {
+            overview: recording.overview()?,
+            acquisition: collection.acquisition()?.clone(),
+            skipped: recording.skipped(),
+            grids: [Axes::Data, Axes::Utm, Axes::Sicd].map(grid).into(),
+        })
+    }
+
+    fn json(&self) -> Value {
+        let Self { overview, acquisition, .. } = self;
+        let channel = |channel: &ChannelOverview| {
+            json!({
+                "identifier": channel.identifier,
+                "polarization": channel.polarization,
+                "pulses": channel.pulses,
+                "samples": channel.samples,
+            })
+        };
+        let grids = self.grids.iter().map(|(axes, grid)| (axes.to_string(), grid_json(grid)));
+        json!({
+            "version": overview.version,
+            "format": overview.format.to_string().to_uppercase(),
+            "collector": acquisition.collector,
+            "illuminator": acquisition.illuminator,
+            "collection": acquisition.name,
+            "classification": acquisition.classification,
+            "start": acquisition.start,
+            "mode": acquisition.mode,
+            "channel": acquisition.channel,
+            "channels": Value::from_iter(overview.channels.iter().map(channel)),
+            "corrections": acquisition.corrections,
+            "skipped": self.skipped,
+            "duration_s": overview.duration_s,
+            "prf_hz": overview.prf_hz,
+            "dwell_pulses": overview.dwell.len(),
+            "grazing_deg": overview.grazing_deg,
+            "azimuth_from_north_deg": overview.azimuth_from_north_deg,
+            "squint_deg": overview.squint_deg,
+            "side": overview.side.to_string(),
+            "bistatic_deg": overview.bistatic_deg,
+            "centre": overview.centre,
+            "corners": overview.corners,
+            "default_grids": Map::from_iter(grids),
+        })
+    }
+}
+
+fn grid_json(grid: &Result<Grid, OptionError>) -> Value {
+    json!(grid.as_ref().ok().map(|grid| json!({
+        "extent": grid.extent(),
+        "size": grid.size(),
+        "spacing": grid.spacing(),
+        "bytes": grid.size().iter().product::<usize>() * size_of::<Complex32>(),
+    })))
+}

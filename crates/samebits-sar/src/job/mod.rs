@@ -1,0 +1,54 @@
+//! One image, from options to files: what `samebits sar form`, Python and C all run.
+//!
+//! A [`Job`] checks the options, opens the data, and places the grid. Its errors and remarks name
+//! options by [`OptionName`], which each front end spells in its own way.
+//!
+//! ```
+//! use samebits::Device;
+//! use samebits_sar::job::{Input, Job, OptionName, Options};
+//! use samebits_sar::{Scatterer, Scenario, simulate};
+//! use std::ops::ControlFlow;
+//!
+//! let folder = tempfile::tempdir()?;
+//! let (scene, picture) = (folder.path().join("scene.npz"), folder.path().join("scene.png"));
+//! let target = Scatterer::new([2.0, -3.0, 0.0], 1.0.into());
+//! simulate(&Device::open("cpu")?, Scenario::default().collection()?, &[target])?.save(&scene)?;
+//!
+//! let mut options = Options::default();
+//! options.grid.extent = Some([-4.0, 4.0, -4.0, 4.0]);
+//! options.outputs = vec![picture.clone()];
+//! let job = Job::new(Input::files([&scene]), &options)?;
+//! let mut former = job.setup().former(&job.setup().device(Device::request())?)?;
+//! let warnings = job.write(&mut former, |_| ControlFlow::Continue(()))?;
+//! assert!(picture.exists() && job.remarks().is_empty() && warnings.is_empty());
+//!
+//! options.grid.dem_offset = Some(48.0);
+//! let message = Job::new(Input::files([&scene]), &options).unwrap_err().message;
+//! assert!(message.options().eq([(OptionName::DemOffset, None), (OptionName::Dem, None)]));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod aperture;
+mod demo;
+mod formed;
+mod grid;
+mod info;
+mod options;
+mod origin;
+mod pieces;
+mod remark;
+mod setup;
+mod simulation;
+mod steps;
+
+pub use crate::error::OptionError;
+pub use crate::message::{Message, OptionName, OptionValue};
+pub use aperture::{Input, Loaded};
+pub use formed::Formed;
+pub use info::{CphdInfo, Info};
+pub use options::{GridOptions, Options};
+pub use pieces::Tally;
+pub use remark::Remark;
+pub use setup::Setup;
+pub use simulation::Simulation;
+pub use steps::Job;

@@ -1,0 +1,65 @@
+//! What a job is told, and which of that cannot go together.
+
+use crate::error::{OptionError, require};
+use crate::message::OptionName::{Dem, DemOffset, Height, Size, Spacing};
+use crate::{Axes, ReadOptions, Settings};
+use std::path::PathBuf;
+
+/// The options of `samebits sar form`, with its defaults. The device is chosen later.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// Which pulses to use. Its `memory` is the whole job's, and by default half the machine's.
+    pub data: ReadOptions,
+    /// Where the pixels are.
+    pub grid: GridOptions,
+    /// How they are formed.
+    pub settings: Settings,
+    /// The files to write, in the formats that [`Outputs`](crate::Outputs) lists.
+    pub outputs: Vec<PathBuf>,
+    /// Whether a GeoTIFF holds the complex pixels instead of their amplitude.
+    pub complex: bool,
+}
+
+/// Where the pixels are, in metres. What is left open comes from the data, as for a
+/// [`GridRequest`](crate::GridRequest).
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct GridOptions {
+    /// What x and y are: the option `grid`. The default suits the outputs.
+    pub axes: Option<Axes>,
+    /// `[x0, x1, y0, y1]`: the centres of the first and last pixels.
+    pub extent: Option<[f64; 4]>,
+    /// `[nx, ny]`.
+    pub size: Option<[usize; 2]>,
+    /// The distance between pixels, in place of `size`.
+    pub spacing: Option<f64>,
+    /// Of the image plane; for CPHD, above its reference surface. The default is zero.
+    pub height: Option<f64>,
+    /// A GeoTIFF of heights for the pixels to lie on, in place of `height`.
+    pub dem: Option<PathBuf>,
+    /// Added to those, to give heights above the WGS 84 ellipsoid.
+    pub dem_offset: Option<f64>,
+}
+
+impl Options {
+    /// Refuses what is at fault whatever the data.
+    pub(super) fn check(&self) -> Result<(), OptionError> {
+        let GridOptions { size, spacing, height, ref dem, dem_offset, .. } = self.grid;
+        require!(spacing.is_none() || size.is_none(), Grid, [Spacing, " cannot go with ", Size]);
+        require!(height.is_none() || dem.is_none(), Grid, [Height, " cannot go with ", Dem]);
+        require!(dem_offset.is_none() || dem.is_some(), Grid, [DemOffset, " needs a ", Dem]);
+        require!(dem_offset.is_none_or(f64::is_finite), Grid, [DemOffset, " is not finite"]);
+        Ok(())
+    }
+}
+
+/// In bytes. Within a container, its own limit counts as the machine's.
+pub(super) fn memory_budget(data: &ReadOptions) -> usize {
+    data.memory.unwrap_or_else(|| {
+        let mut system = sysinfo::System::new();
+        system.refresh_memory();
+        let limit = system.cgroup_limits().map(|limits| limits.total_memory);
+        (limit.unwrap_or(system.total_memory()) / 2) as usize
+    })
+}

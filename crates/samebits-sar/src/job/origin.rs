@@ -1,0 +1,55 @@
+//! Where an image's pulses came from.
+
+use super::remark::Remark;
+use crate::error::OptionError;
+use crate::{Autofocus, Error};
+use samebits_files::counted;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+#[derive(Clone, Debug, Default)]
+pub struct Origin {
+    /// None for data that were made in memory.
+    pub files: Vec<PathBuf>,
+    /// What was applied to them.
+    pub autofocus: Autofocus,
+    /// Those that were chosen.
+    pub pulses: Range<usize>,
+    /// How many of those the reader left out.
+    pub skipped: usize,
+}
+
+impl Origin {
+    /// Of this many pulses that no file holds.
+    pub fn in_memory(pulses: usize) -> Self {
+        Self { pulses: 0..pulses, ..Self::default() }
+    }
+
+    /// What the image's files say of how it was made, besides its grid and settings.
+    pub fn notes(&self, dem: Option<&Path>) -> Vec<(&'static str, String)> {
+        let Range { start, end } = self.pulses;
+        let mut notes =
+            vec![("autofocus", self.autofocus.to_string()), ("pulses", format!("{start}:{end}"))];
+        notes.extend(dem.and_then(Path::file_name).map(|name| ("dem", name.display().to_string())));
+        notes
+    }
+
+    /// Names the file in a fault that showed only while its samples were read.
+    pub fn blame(&self, error: Error) -> OptionError {
+        match (error, self.files.first()) {
+            (error @ Error::Data(_), Some(path)) => error.in_file(path).into(),
+            (other, _) => other.into(),
+        }
+    }
+
+    /// Counts the pulses that were left out, by the reader or for their `unfit` samples.
+    pub fn losses(&self, unfit: usize) -> Vec<Remark> {
+        let lost = self.skipped + unfit;
+        let warning = format!(
+            "skipped {} of {}, flagged as invalid or with values that are not finite",
+            counted(lost, "vector"),
+            self.pulses.len()
+        );
+        if lost > 0 { vec![Remark::Warning(warning.into())] } else { Vec::new() }
+    }
+}

@@ -1,0 +1,83 @@
+//! The steps from options to an image, in their order.
+
+use super::aperture::{Aperture, Input};
+use super::formed::{Formed, Provenance};
+use super::grid;
+use super::options::{Options, memory_budget};
+use super::remark::Remark;
+use super::setup::Setup;
+use crate::error::OptionError;
+use crate::{Former, ImageWriter, Outputs};
+use std::ops::ControlFlow;
+
+/// Data, a grid and outputs, checked and ready to form.
+///
+/// The methods that form take a [`Former`] from its [`setup`](Self::setup), and a `progress` that
+/// gets the share of the work that is done; `Break` cancels. They warn of pulses that were left out.
+#[derive(Debug)]
+pub struct Job<'a> {
+    pub(super) aperture: Aperture<'a>,
+    pub(super) provenance: Provenance,
+    setup: Setup,
+    outputs: Outputs,
+    remarks: Vec<Remark>,
+}
+
+impl<'a> Job<'a> {
+    /// Checks the options and the outputs, opens the data, and places the grid on its surface.
+    pub fn new(input: Input<'a>, options: &Options) -> Result<Self, OptionError> {
+        options.check()?;
+        let inputs = input.paths().iter().chain(&options.grid.dem).cloned().collect();
+        let mut provenance = Provenance { inputs, notes: Vec::new() };
+        let (outputs, axes) =
+            provenance.outputs(&options.outputs, options.complex, options.grid.axes)?;
+
+        let memory = memory_budget(&options.data);
+        let aperture = Aperture::open(input, &options.data, memory)?;
+        provenance.notes = aperture.origin.notes(options.grid.dem.as_deref());
+
+        let collection = aperture.collection.clone();
+        let grid = grid::place(&options.grid, &collection, axes, memory)?;
+        let remarks = grid::remarks(&options.grid, &collection, &grid);
+        let setup = Setup { collection, grid, settings: options.settings, memory };
+        Ok(Self { aperture, provenance, setup, outputs, remarks })
+    }
+
+    /// What was assumed of the data, and where the grid misses them.
+    pub fn remarks(&self) -> &[Remark] {
+        &self.remarks
+    }
+
+    /// What was decided, from which come the device and the former.
+    pub fn setup(&self) -> &Setup {
+        &self.setup
+    }
+
+    /// Forms the image in memory, and writes nothing.
+    pub fn form(
+        &self,
+        former: &mut Former,
+        progress: impl FnMut(f64) -> ControlFlow<()>,
+    ) -> Result<(Formed, Vec<Remark>), OptionError> {
+        let (signal, origin) = (self.aperture.signal(), &self.aperture.origin);
+        let image = former.form_with_progress(signal, progress).map_err(|e| origin.blame(e))?;
+        Ok((Formed { image, provenance: self.provenance.clone() }, origin.losses(former.skipped())))
+    }
+
+    /// Forms the image straight into the outputs, so that it need not fit in memory.
+    pub fn write(
+        &self,
+        former: &mut Former,
+        progress: impl FnMut(f64) -> ControlFlow<()>,
+    ) -> Result<Vec<Remark>, OptionError> {
+        let (signal, origin) = (self.aperture.signal(), &self.aperture.origin);
+        let writer = self.writer(former)?;
+        former.form_through(signal, writer, progress).map_err(|error| origin.blame(error))?;
+        Ok(origin.losses(former.skipped()))
+    }
+
+    /// Starts the outputs, for rows that come from [`form_rows`](Self::form_rows).
+    pub fn writer(&self, former: &Former) -> Result<ImageWriter, OptionError> {
+        former.start_files(&self.provenance.annotate(self.outputs.clone()))
+    }
+}
