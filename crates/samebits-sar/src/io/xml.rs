@@ -2,24 +2,22 @@
 
 use crate::model::dwell::Polynomial;
 use crate::model::vector::Point;
-use quick_xml::escape::escape;
+use quick_xml::Writer;
+use quick_xml::events::{BytesDecl, BytesEnd, BytesStart, BytesText, Event};
 use samebits_geo::Geodetic;
 use std::fmt::Display;
 
 pub type Attributes<'a> = &'a [(&'a str, &'a dyn Display)];
 
 /// A document in the making, with one element to a line.
-pub struct Xml {
-    text: String,
-    depth: usize,
-}
+pub struct Xml(Writer<Vec<u8>>);
 
 impl Xml {
     pub fn document(root: &str, namespace: &str, content: impl FnOnce(&mut Self)) -> String {
-        let text = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n".into();
-        let mut xml = Self { text, depth: 0 };
+        let mut xml = Self(Writer::new_with_indent(Vec::new(), ' ', 2));
+        xml.write(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)));
         xml.group_with(root, &[("xmlns", &namespace)], content);
-        xml.text
+        String::from_utf8(xml.0.into_inner()).expect("only text was written") + "\n"
     }
 
     pub fn group(&mut self, name: &str, content: impl FnOnce(&mut Self)) {
@@ -32,12 +30,13 @@ impl Xml {
         with: Attributes<'_>,
         content: impl FnOnce(&mut Self),
     ) {
-        self.open(name, with);
-        self.text.push('\n');
-        self.depth += 1;
+        let mut start = BytesStart::new(name);
+        for (name, value) in with {
+            start.push_attribute((*name, legal(value).as_str()));
+        }
+        self.write(Event::Start(start));
         content(self);
-        self.depth -= 1;
-        self.text += &format!("{}</{name}>\n", "  ".repeat(self.depth));
+        self.write(Event::End(BytesEnd::new(name)));
     }
 
     pub fn value(&mut self, name: &str, value: impl Display) {
@@ -45,8 +44,7 @@ impl Xml {
     }
 
     pub fn value_with(&mut self, name: &str, with: Attributes<'_>, value: impl Display) {
-        self.open(name, with);
-        self.text += &format!("{}</{name}>\n", safe(&value));
+        self.group_with(name, with, |xml| xml.write(Event::Text(BytesText::new(&legal(&value)))));
     }
 
     /// The fewest digits that read back as the same number.
@@ -96,17 +94,13 @@ impl Xml {
         });
     }
 
-    fn open(&mut self, name: &str, attributes: Attributes<'_>) {
-        self.text += &format!("{}<{name}", "  ".repeat(self.depth));
-        for (name, value) in attributes {
-            self.text += &format!(" {name}=\"{}\"", safe(value));
-        }
-        self.text.push('>');
+    fn write(&mut self, event: Event<'_>) {
+        self.0.write_event(event).expect("a vector takes every write");
     }
 }
 
-/// Escapes markup, and replaces the characters that XML cannot hold even so.
-fn safe(value: &dyn Display) -> String {
+/// Replaces the characters that XML cannot hold even if they are escaped.
+fn legal(value: &dyn Display) -> String {
     let barred = |c| matches!(c, ..' ' | '\u{fffe}' | '\u{ffff}') && !"\t\n\r".contains(c);
-    escape(value.to_string().replace(barred, "\u{fffd}")).into_owned()
+    value.to_string().replace(barred, "\u{fffd}")
 }

@@ -1,51 +1,40 @@
 //! The collection's start, in the forms that SICD and NITF want.
 
+use jiff::civil::DateTime;
+
 /// A time in UTC.
 pub struct Date<'a> {
-    /// `YYYY-MM-DDThh:mm:ss`.
-    whole: &'a str,
-    /// Nothing, or a point and digits.
+    second: DateTime,
+    /// Nothing, or a point and the file's own digits, which may be finer than nanoseconds.
     fraction: &'a str,
 }
 
 impl<'a> Date<'a> {
     /// Reads ISO 8601's extended form, in UTC.
     pub fn parse(text: &'a str) -> Option<Self> {
-        const FORM: &str = "0000-00-00T00:00:00";
         let text = text.trim();
         let bare = ["Z", "+00:00", "-00:00"].iter().find_map(|zone| text.strip_suffix(zone));
-        let (whole, fraction) = bare.unwrap_or(text).split_at_checked(FORM.len())?;
+        let (whole, fraction) =
+            bare.unwrap_or(text).split_at_checked("YYYY-MM-DDThh:mm:ss".len())?;
+        let second: DateTime = whole.parse().ok()?;
+        // The parser also takes other forms, and moves a leap second.
+        let plain = second.year() > 0 && second.to_string() == whole;
         let digits = |text: &str| !text.is_empty() && text.bytes().all(|c| c.is_ascii_digit());
-        let formed = whole.replace(|c: char| c.is_ascii_digit(), "0") == FORM
-            && (fraction.is_empty() || fraction.strip_prefix('.').is_some_and(digits));
-        let numbers: Vec<_> = whole.split(['-', 'T', ':']).flat_map(str::parse).collect();
-        (formed && exists(&numbers)).then_some(Self { whole, fraction })
+        let decimal = fraction.is_empty() || fraction.strip_prefix('.').is_some_and(digits);
+        (plain && decimal).then_some(Self { second, fraction })
     }
 
     pub fn exact(&self) -> String {
-        format!("{}{}Z", self.whole, self.fraction)
+        format!("{}{}Z", self.second, self.fraction)
     }
 
     pub fn to_the_second(&self) -> String {
-        format!("{}Z", self.whole)
+        format!("{}Z", self.second)
     }
 
     /// `YYYYMMDDhhmmss`.
     pub fn digits(&self) -> String {
-        self.whole.replace(['-', 'T', ':'], "")
-    }
-}
-
-/// Whether the calendar has this year, month, day, hour, minute and second.
-fn exists(numbers: &[u16]) -> bool {
-    let &[year @ 1..=9999, month @ 1..=12, day @ 1..=31, ..24, ..60, ..60] = numbers else {
-        return false;
-    };
-    let leap = year.is_multiple_of(if year.is_multiple_of(100) { 400 } else { 4 });
-    day <= match month {
-        2 => 28 + u16::from(leap),
-        4 | 6 | 9 | 11 => 30,
-        _ => 31,
+        self.second.strftime("%Y%m%d%H%M%S").to_string()
     }
 }
 
@@ -63,6 +52,16 @@ mod tests {
         }
         for text in ["", "2021-13-04T05:06:07Z", "2021-03-04T05:06:07+02:00", "2021-03-04T05:06:é"]
         {
+            assert!(Date::parse(text).is_none(), "{text}");
+        }
+    }
+
+    #[test]
+    fn the_files_digits_are_kept_or_refused() {
+        let fine = "0987-03-04T05:06:07.123456789010Z";
+        let date = Date::parse(fine).unwrap();
+        assert_eq!([date.exact(), date.digits()], [fine, "09870304050607"]);
+        for text in ["2016-12-31T23:59:60Z", "2021-03-04T05:06+02Z", "2021-03-04T05:06:07.Z"] {
             assert!(Date::parse(text).is_none(), "{text}");
         }
     }
