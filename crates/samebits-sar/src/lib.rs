@@ -32,9 +32,11 @@ pub use form::Stages;
 pub use form::{Backprojection, PhaseReference, ProfileOptions, Profiles};
 pub use form::{Former, Signal};
 #[doc(hidden)]
-pub use io::ArrayView;
+pub use io::arrays::ArrayView;
 pub use io::cphd::{ChannelOverview, Overview, SampleFormat};
-pub use io::{Autofocus, ImageWriter, Outputs, ReadOptions, Recording};
+pub use io::output::{ImageWriter, Outputs};
+pub use io::read_options::{Autofocus, ReadOptions};
+pub use io::recording::Recording;
 pub use model::overflight::{Coverage, Mode, Overflight, Side};
 pub use model::{
     Acquisition, Axes, Collection, Factoring, Grid, GridRequest, Image, Method, PhaseHistory,

@@ -1,56 +1,22 @@
 //! Opens the files of one aperture, whatever their format.
 
+use super::cphd::Overview;
+use super::read_options::{Autofocus, ReadOptions};
 use super::{arrays, cphd};
-use crate::choice::choice;
 use crate::error::{OptionError, no_room, require};
 use crate::message::OptionName;
 use crate::model::collection::all_fit;
 use crate::{Collection, Error, PhaseHistory, Result, Signal, Source};
 use num_complex::Complex32;
 use std::collections::HashSet;
-use std::ops::Range;
 use std::path::Path;
-
-choice! {
-    /// Whether to apply the autofocus solution that comes with the data.
-    #[non_exhaustive]
-    pub enum Autofocus {
-        /// Use the data as measured.
-        #[default]
-        None,
-        /// Apply the corrections in a GOTCHA file's `af` field.
-        File,
-    }
-}
-
-/// Which part of the data to read, and how.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct ReadOptions {
-    /// Whether to apply an autofocus solution.
-    pub autofocus: Autofocus,
-    /// The identifier of a CPHD file's channel. The default is its reference channel.
-    pub channel: Option<String>,
-    /// The first pulse to use, counted from zero as the files store them.
-    pub first_pulse: usize,
-    /// The pulse past the last to use. The default is the end.
-    pub end_pulse: Option<usize>,
-    /// The most bytes to take. A file that must be read whole and needs more is refused.
-    pub memory: Option<usize>,
-}
-
-impl ReadOptions {
-    pub(crate) fn pulses(&self, count: usize) -> Range<usize> {
-        self.first_pulse..self.end_pulse.unwrap_or(count)
-    }
-}
 
 /// One aperture from files. CPHD keeps its samples on disk until they are needed.
 #[derive(Debug)]
-pub struct Recording(pub(super) Contents);
+pub struct Recording(Contents);
 
 #[derive(Debug)]
-pub(super) enum Contents {
+enum Contents {
     Arrays(PhaseHistory),
     Cphd(Box<cphd::Channel>),
 }
@@ -88,6 +54,14 @@ impl Recording {
         }
     }
 
+    /// What a CPHD file holds. Other formats have no place on the Earth, and give `None`.
+    pub fn overview(&self) -> Option<Overview> {
+        match &self.0 {
+            Contents::Arrays(_) => None,
+            Contents::Cphd(channel) => channel.overview(),
+        }
+    }
+
     /// Brings all the samples into memory, leaving out pulses whose samples are not finite.
     pub fn load(self) -> Result<PhaseHistory> {
         let channel = match self.0 {
@@ -119,7 +93,7 @@ pub fn open(paths: &[impl AsRef<Path>], options: &ReadOptions) -> Result<Recordi
         }
         return Ok(Recording(Contents::Cphd(Box::new(cphd::Channel::open(path, options)?))));
     }
-    let history = arrays::read(paths, options.autofocus, options.memory.unwrap_or(usize::MAX))?;
+    let history = arrays::load(paths, options.autofocus, options.memory.unwrap_or(usize::MAX))?;
     let name = paths[0].as_ref().display();
     require!(
         options.channel.is_none(),

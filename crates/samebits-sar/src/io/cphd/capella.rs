@@ -1,6 +1,6 @@
 //! Where Capella's files depart from the standard.
 
-use super::xml::Element;
+use super::xml_reader::Element;
 use crate::Sign;
 use crate::model::surface::Surface;
 use crate::model::vector::bounds;

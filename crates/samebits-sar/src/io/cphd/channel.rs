@@ -1,15 +1,15 @@
 //! Opens one channel of a file, and streams its samples.
 
 use super::header::Header;
-use super::layout::{Arrays, Layout};
-use super::overview::ChannelOverview;
+use super::layout::{ChannelArrays, Layout};
+use super::overview::{ChannelOverview, Overview};
+use super::pvp::PvpOffsets;
 use super::samples::SampleFormat;
 use super::storage::Storage;
-use super::vectors::Offsets;
-use super::xml::{self, Element};
+use super::xml_reader::{self, Element};
 use super::{capella, dwell, scene};
 use crate::error::{OptionError, require, reserve};
-use crate::io::ReadOptions;
+use crate::io::read_options::ReadOptions;
 use crate::message::OptionName::{Memory, Pulses};
 use crate::model::collection::check_choice;
 use crate::model::earth::{Earth, Vector};
@@ -26,9 +26,9 @@ use std::path::{Path, PathBuf};
 pub struct Channel {
     path: PathBuf,
     storage: Storage,
-    pub(super) version: String,
-    pub(super) format: SampleFormat,
-    pub(super) channels: Vec<ChannelOverview>,
+    version: String,
+    format: SampleFormat,
+    channels: Vec<ChannelOverview>,
     signal_offset: u64,
     /// One for each pulse.
     rows: Vec<Row>,
@@ -49,8 +49,8 @@ impl Channel {
         let in_file = |error: Error| error.in_file(path);
         let storage = Storage::open(path).map_err(in_file)?;
         let header = Header::read(&storage).map_err(in_file)?;
-        let text = xml::read(&storage, header.xml).map_err(in_file)?;
-        let document = xml::parse(&text).map_err(in_file)?;
+        let text = xml_reader::read(&storage, header.xml).map_err(in_file)?;
+        let document = xml_reader::parse(&text).map_err(in_file)?;
         let root = Element::root(&document).map_err(in_file)?;
         check_domain(root).map_err(in_file)?;
         let layout = Layout::read(root, &header).map_err(in_file)?;
@@ -81,6 +81,10 @@ impl Channel {
 
     pub fn collection(&self) -> &Collection {
         &self.collection
+    }
+
+    pub fn overview(&self) -> Option<Overview> {
+        Overview::new(&self.collection, self.version.clone(), self.format, self.channels.clone())
     }
 
     pub fn skipped(&self) -> usize {
@@ -160,7 +164,7 @@ struct Reader<'a> {
     header: &'a Header,
     root: Element<'a>,
     layout: &'a Layout,
-    arrays: &'a Arrays,
+    arrays: &'a ChannelArrays,
 }
 
 impl Reader<'_> {
@@ -211,7 +215,7 @@ impl Reader<'_> {
         corrections: &mut Vec<String>,
     ) -> Result<(Vec<Pulse>, Vec<Vector>, Vec<Row>)> {
         let (size, count) = (self.layout.parameter_bytes, numbers.len());
-        let offsets = Offsets::read(self.root, size)?;
+        let offsets = PvpOffsets::read(self.root, size)?;
         let (mut pulses, mut vectors, mut rows) =
             (reserve(count)?, reserve(count)?, reserve(count)?);
         let (mut before, mut sound_delays) = (f64::NEG_INFINITY, true);
@@ -277,7 +281,7 @@ fn polarization(channel: Element) -> [String; 2] {
 fn channels(root: Element, layout: &Layout) -> Vec<ChannelOverview> {
     let listed = root.find("Channel").into_iter().flat_map(|list| list.children("Parameters"));
     let listed: HashMap<_, _> = listed.map(|each| (each.text_at("Identifier"), each)).collect();
-    let overview = |arrays: &Arrays| ChannelOverview {
+    let overview = |arrays: &ChannelArrays| ChannelOverview {
         identifier: arrays.identifier.clone(),
         polarization: listed.get(&arrays.identifier).copied().map(polarization).unwrap_or_default(),
         pulses: arrays.vectors,

@@ -1,9 +1,9 @@
 //! A channel's dwell times.
 
 use super::header::Block;
+use super::pvp::MAX_SECONDS;
 use super::storage::Storage;
-use super::vectors::MAX_SECONDS;
-use super::xml::Element;
+use super::xml_reader::Element;
 use crate::error::require;
 use crate::model::dwell::{Dwell, Polynomial, Table};
 use crate::model::earth::Earth;

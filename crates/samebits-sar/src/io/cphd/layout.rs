@@ -2,7 +2,7 @@
 
 use super::header::{Block, Header};
 use super::samples::SampleFormat;
-use super::xml::Element;
+use super::xml_reader::Element;
 use crate::error::require;
 use crate::{Collection, Error, Result};
 use samebits_files::quoted;
@@ -12,7 +12,7 @@ const MAX_PARAMETER_BYTES: usize = 1 << 16;
 
 /// One channel's arrays, which are known to lie within the file.
 #[derive(Clone, Debug)]
-pub struct Arrays {
+pub struct ChannelArrays {
     pub identifier: String,
     pub vectors: usize,
     pub samples: usize,
@@ -25,7 +25,7 @@ pub struct Layout {
     pub format: SampleFormat,
     /// The size of one vector's parameters.
     pub parameter_bytes: usize,
-    pub channels: Vec<Arrays>,
+    pub channels: Vec<ChannelArrays>,
 }
 
 impl Layout {
@@ -57,7 +57,7 @@ impl Layout {
             if layout.position(&identifier.text()).is_some() {
                 return Err(identifier.is_not("unique"));
             }
-            layout.channels.push(Arrays {
+            layout.channels.push(ChannelArrays {
                 identifier: identifier.text(),
                 vectors: channel.get("NumVectors")?.count(u32::MAX as usize)?,
                 samples: channel.get("NumSamples")?.count(Collection::MAX_SAMPLES)?,
@@ -84,7 +84,7 @@ impl Layout {
         block: Block,
         offset_field: &str,
         width_fields: &str,
-        shape: impl Fn(&Arrays) -> (u64, usize, usize),
+        shape: impl Fn(&ChannelArrays) -> (u64, usize, usize),
     ) -> Result<()> {
         let mut channels: Vec<_> = self.channels.iter().collect();
         channels.sort_by_key(|arrays| shape(arrays).0);

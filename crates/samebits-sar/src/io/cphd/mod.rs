@@ -9,12 +9,12 @@ mod dwell;
 mod header;
 mod layout;
 mod overview;
+mod pvp;
 mod samples;
 mod scene;
 mod storage;
-mod vectors;
 mod write;
-mod xml;
+mod xml_reader;
 
 pub use channel::Channel;
 pub use header::has_signature;

@@ -2,10 +2,9 @@
 
 use super::samples::SampleFormat;
 use super::scene::corners;
-use crate::io::recording::Contents;
 use crate::model::aspect::{self, Bearing};
 use crate::model::vector::bounds;
-use crate::{Recording, Side};
+use crate::{Collection, Side};
 use std::ops::Range;
 
 /// A CPHD file at a glance. See also [`Collection::acquisition`](crate::Collection::acquisition).
@@ -61,11 +60,14 @@ pub struct ChannelOverview {
     pub samples: usize,
 }
 
-impl Recording {
-    /// What a CPHD file holds. Other formats have no place on the Earth, and give `None`.
-    pub fn overview(&self) -> Option<Overview> {
-        let Contents::Cphd(file) = &self.0 else { return None };
-        let collection = file.collection();
+impl Overview {
+    /// `collection` is that of the channel that was opened.
+    pub(super) fn new(
+        collection: &Collection,
+        version: String,
+        format: SampleFormat,
+        channels: Vec<ChannelOverview>,
+    ) -> Option<Self> {
         let (earth, dwell) = (collection.earth()?, collection.lit([0.0; 3]));
         let (frame, vectors, middle) = (earth.frame, &earth.vectors, dwell.start + dwell.len() / 2);
         let (pulse, place) = (collection.pulses()[middle], earth.geodetic([0.0; 3]));
@@ -76,10 +78,10 @@ impl Recording {
         let bistatic = earth.acquisition.bistatic;
         let mean = [0, 1].map(|k| aspect::midpoint(states[0][k], states[1][k]));
         let platform = if bistatic { states[1] } else { mean };
-        Some(Overview {
-            version: file.version.clone(),
-            format: file.format,
-            channels: file.channels.clone(),
+        Some(Self {
+            version,
+            format,
+            channels,
             band_hz: bounds(vectors.iter().flat_map(|vector| vector.band)),
             duration_s: vectors[vectors.len() - 1].time - vectors[0].time,
             prf_hz: (vectors.len() > 1).then(|| 1.0 / earth.interval),

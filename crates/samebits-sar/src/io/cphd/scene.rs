@@ -1,6 +1,6 @@
 //! The ground that a file covers, and the air above it.
 
-use super::xml::Element;
+use super::xml_reader::Element;
 use crate::Result;
 use crate::model::earth::Earth;
 use crate::model::surface::Surface;

@@ -1,7 +1,7 @@
 //! Reads parts of a large file, from any thread.
 
 use crate::Result;
-use crate::io::unreadable;
+use crate::io::failure::unreadable;
 use samebits_files::open_file;
 use std::fs::File;
 use std::io;

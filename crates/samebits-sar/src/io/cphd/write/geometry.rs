@@ -1,13 +1,13 @@
 //! The XML's `ReferenceGeometry`, which follows from one vector.
 
 use crate::Side;
-use crate::io::cphd::vectors::Parameters;
-use crate::io::xml::Xml;
+use crate::io::cphd::pvp::Pvp;
+use crate::io::xml_writer::Xml;
 use crate::model::aspect::{self, Bearing, State};
 use crate::model::earth::Earth;
 use crate::model::vector::{Point, distance};
 
-pub fn reference_geometry(xml: &mut Xml, earth: &Earth, vector: &Parameters) {
+pub fn reference_geometry(xml: &mut Xml, earth: &Earth, vector: &Pvp) {
     let (point, place) = (vector.reference, earth.surface.coordinates(vector.reference));
     let [centre, length] = earth.dwell.at([place[0], place[1]]);
     xml.group("SRP", |xml| {
@@ -23,7 +23,7 @@ pub fn reference_geometry(xml: &mut Xml, earth: &Earth, vector: &Parameters) {
     }
 }
 
-fn monostatic(xml: &mut Xml, vector: &Parameters) {
+fn monostatic(xml: &mut Xml, vector: &Pvp) {
     let state = [vector.positions, vector.velocities].map(|[tx, rx]| aspect::midpoint(tx, rx));
     xml.point("ARPPos", state[0]);
     xml.point("ARPVel", state[1]);
@@ -31,7 +31,7 @@ fn monostatic(xml: &mut Xml, vector: &Parameters) {
     slant_plane(xml, Bearing::new(vector.reference, state));
 }
 
-fn bistatic(xml: &mut Xml, vector: &Parameters) {
+fn bistatic(xml: &mut Xml, vector: &Pvp) {
     let states = [0, 1].map(|k| [vector.positions[k], vector.velocities[k]]);
     let [tx, rx] = states.map(|state| Bearing::new(vector.reference, state));
     let between = tx.bisector(rx);

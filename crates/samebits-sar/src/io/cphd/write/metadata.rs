@@ -1,23 +1,24 @@
 //! The XML block of a simulation.
 
 use super::geometry::reference_geometry;
-use super::{RELEASE, record_bytes};
+use crate::io::cphd::pvp::{Pvp, REQUIRED, WORDS, float_format};
 use crate::io::cphd::samples::SampleFormat;
 use crate::io::cphd::scene::corners;
-use crate::io::cphd::vectors::{Parameters, REQUIRED, float_format};
-use crate::io::xml::Xml;
+use crate::io::xml_writer::Xml;
 use crate::model::earth::Earth;
 use crate::model::survey::Survey;
 use crate::model::synthesis::SIGN;
 use crate::{Acquisition, Scenario};
 
+pub const RELEASE: &str = "UNRESTRICTED";
+
+/// Integers need `AmpSF`, which comes last.
+pub fn record_bytes(format: SampleFormat) -> usize {
+    8 * (WORDS + usize::from(format != SampleFormat::Cf8))
+}
+
 /// `three` are the first, middle and last vectors.
-pub fn xml(
-    survey: &Survey,
-    earth: &Earth,
-    three: &[Parameters; 3],
-    format: SampleFormat,
-) -> String {
+pub fn xml(survey: &Survey, earth: &Earth, three: &[Pvp; 3], format: SampleFormat) -> String {
     let (scenario, acquisition) = (&survey.overflight.scenario, &earth.acquisition);
     Xml::document("CPHD", "http://api.nsgreg.nga.mil/schema/cphd/1.1.0", |xml| {
         xml.group("CollectionID", |xml| collection(xml, acquisition));
@@ -43,7 +44,7 @@ fn collection(xml: &mut Xml, acquisition: &Acquisition) {
     xml.value("ReleaseInfo", RELEASE);
 }
 
-fn global(xml: &mut Xml, earth: &Earth, [first, _, last]: &[Parameters; 3]) {
+fn global(xml: &mut Xml, earth: &Earth, [first, _, last]: &[Pvp; 3]) {
     xml.value("DomainType", "FX");
     xml.value("SGN", format_args!("{:+}", SIGN.value()));
     xml.group("Timeline", |xml| {
@@ -107,12 +108,7 @@ fn data(xml: &mut Xml, identifier: &str, scenario: &Scenario, format: SampleForm
     xml.value("NumSupportArrays", 0);
 }
 
-fn channel(
-    xml: &mut Xml,
-    acquisition: &Acquisition,
-    middle: usize,
-    [first, _, last]: &[Parameters; 3],
-) {
+fn channel(xml: &mut Xml, acquisition: &Acquisition, middle: usize, [first, _, last]: &[Pvp; 3]) {
     let Acquisition { channel, polarization: [sent, received], .. } = acquisition;
     let ([low, high], [early, late]) = (first.band, first.delays);
     let fixed = |xml: &mut Xml, suffix: &str| {

@@ -4,11 +4,12 @@ mod geometry;
 mod metadata;
 
 use super::header::TERMINATOR;
+use super::pvp::Pvp;
 use super::samples::SampleFormat;
-use super::vectors::{Parameters, WORDS};
 use crate::model::survey::{Survey, USABLE};
 use crate::model::synthesis::Synthesis;
 use crate::{Coverage, Error, Overflight, Result, Scatterer};
+use metadata::{RELEASE, record_bytes};
 use num_complex::Complex32;
 use samebits::Device;
 use samebits_files::{Staged, extension};
@@ -18,7 +19,6 @@ use std::path::Path;
 /// Room for the longest header.
 const XML_OFFSET: u64 = 384;
 const ALIGNMENT: u64 = 64;
-const RELEASE: &str = "UNRESTRICTED";
 
 impl Overflight {
     /// Writes the echoes of `scatterers`, without noise, to a path that ends in `.cphd`.
@@ -52,8 +52,8 @@ impl Overflight {
         let (outline, earth) = survey.outline();
         let synthesis = Synthesis::new(&earth, &outline, scatterers)?;
         let (count, samples) = (self.scenario.pulses, self.scenario.samples);
-        let three = [0, 1, 2]
-            .map(|k| Parameters::new(&outline[k], &earth.vectors[k], &earth.frame, USABLE));
+        let three =
+            [0, 1, 2].map(|k| Pvp::new(&outline[k], &earth.vectors[k], &earth.frame, USABLE));
         let xml = metadata::xml(&survey, &earth, &three, format);
 
         let sizes = [record_bytes(format), samples * format.bytes()].map(|bytes| bytes as u64);
@@ -98,7 +98,7 @@ impl Overflight {
             let mut records = Vec::new();
             let rows = signal.chunks(samples).zip(stored.chunks_mut(sizes[1] as usize));
             for ((pulse, vector), (row, bytes)) in pulses.iter().zip(rows) {
-                let mut parameters = Parameters::new(pulse, vector, &earth.frame, USABLE);
+                let mut parameters = Pvp::new(pulse, vector, &earth.frame, USABLE);
                 parameters.scale = format.encode(row, bytes);
                 let checked = parameters.check(samples);
                 checked.map_err(|cause| Error::Data(format!("CPHD cannot hold this: {cause}")))?;
@@ -112,9 +112,4 @@ impl Overflight {
         staged.commit()?;
         Ok(survey.coverage(scatterers))
     }
-}
-
-/// Integers need `AmpSF`, which comes last.
-fn record_bytes(format: SampleFormat) -> usize {
-    8 * (WORDS + usize::from(format != SampleFormat::Cf8))
 }

@@ -1,7 +1,7 @@
 //! The weighted pulses that image one place, and the spatial frequencies that they measure.
 
 use super::fit::power;
-use super::plane::Plane;
+use super::image_plane::ImagePlane;
 use crate::model::earth::Earth;
 use crate::model::echo::{Model, one_echo};
 use crate::model::troposphere::site;
@@ -15,7 +15,7 @@ pub const UNLIT: f64 = 1e-3;
 pub struct Apertures<'a> {
     pub collection: &'a Collection,
     pub earth: &'a Earth,
-    pub plane: Plane,
+    pub plane: ImagePlane,
     /// The window's harmonics.
     pub cosines: [f64; 3],
 }

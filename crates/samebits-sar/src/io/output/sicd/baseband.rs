@@ -3,13 +3,13 @@
 //! Only the plane wave `KCtr` goes, so the SCP keeps its phase, `KCtr + DeltaKCOA` is everywhere the
 //! true spatial frequency, and a reader can restore the phase from standard fields alone.
 
+use super::image_plane::ImagePlane;
 use super::metadata::Metadata;
-use super::plane::Plane;
 use crate::model::phasor;
 use num_complex::{Complex32, Complex64};
 
 pub struct Baseband {
-    plane: Plane,
+    plane: ImagePlane,
     /// Turns a metre.
     rates: [f64; 2],
     row_factors: Vec<Complex64>,

@@ -5,9 +5,9 @@ use crate::model::vector::bounds;
 
 /// A polynomial in time, from its constant term on.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Curve(pub Vec<f64>);
+pub struct Poly1d(pub Vec<f64>);
 
-impl Curve {
+impl Poly1d {
     /// Fits values at two or more rising times.
     pub fn fit(times: &[f64], values: &[f64], tolerance: f64) -> Self {
         /// Enough for a true acceleration in the middle.
@@ -115,7 +115,7 @@ mod tests {
         for start in [0.0, 40.0, 3000.0] {
             let times: Vec<_> = (0..200).map(|k| start + 0.15 * f64::from(k)).collect();
             let values: Vec<_> = times.iter().copied().map(orbit).collect();
-            let curve = Curve::fit(&times, &values, 1e-4);
+            let curve = Poly1d::fit(&times, &values, 1e-4);
             let time = start + 11.11;
             let speed = (orbit(time + 1e-2) - orbit(time - 1e-2)) / 2e-2;
             assert!((curve.at(time) - orbit(time)).abs() < 1e-4, "{start}");

@@ -1,13 +1,15 @@
 //! All that a SICD file says of its pixels, or the reason why it could not say it truly.
 
+use super::advice::OTHER_FORMATS;
 use super::aperture::{Apertures, UNLIT};
 use super::date::Date;
-use super::geometry::Geometry;
-use super::plane::Plane;
+use super::image_plane::ImagePlane;
+use super::position::Position;
+use super::scpcoa::ScpCoa;
 use super::spectrum::Spectrum;
-use super::tracks::Tracks;
-use super::{OTHER_FORMATS, Product, fit, security};
+use super::{fit, security};
 use crate::error::{OptionError, require};
+use crate::io::output::product::Product;
 use crate::message::OptionName::{Extent, Pulses, Spacing};
 use crate::model::default_grid::two_digits;
 use crate::model::dwell::Polynomial;
@@ -27,14 +29,14 @@ pub struct Metadata<'a> {
     pub start: Date<'a>,
     /// NITF's letter for the classification.
     pub class: char,
-    pub plane: Plane,
+    pub plane: ImagePlane,
     pub corners: [Geodetic; 4],
     /// The pulses that add to some pixel.
     pub used: Range<usize>,
     /// `TimeCOAPoly`.
     pub centre_time: Polynomial,
-    pub tracks: Tracks,
-    pub geometry: Geometry,
+    pub position: Position,
+    pub scpcoa: ScpCoa,
     pub spectra: [Spectrum; 2],
 }
 
@@ -48,7 +50,7 @@ impl<'a> Metadata<'a> {
     pub fn new(
         &Product { collection, grid, settings, factoring, .. }: &Product<'a>,
     ) -> Result<Self, OptionError> {
-        let plane = Plane::new(grid)?;
+        let plane = ImagePlane::new(grid)?;
         let refuse = |why: &str| Error::Grid(format!("{why}; {OTHER_FORMATS}"));
         let earth = collection.earth().ok_or_else(|| refuse("SICD needs a place on the Earth"))?;
         let (start, marking) = (&earth.acquisition.start, &earth.acquisition.classification);
@@ -65,12 +67,12 @@ impl<'a> Metadata<'a> {
         let apertures = Apertures { collection, earth, plane, cosines: settings.window.cosines() };
         let used = used_pulses(&apertures)?;
         let (centre_time, scp) = (centre_time(&apertures), plane.frame.origin);
-        let tracks = Tracks::new(earth, collection.pulses(), used.clone(), scp);
-        let geometry = Geometry::new(&tracks, scp, centre_time.at([0.0; 2]));
-        check_geometry(&geometry, &plane)?;
+        let position = Position::new(earth, collection.pulses(), used.clone(), scp);
+        let scpcoa = ScpCoa::new(&position, scp, centre_time.at([0.0; 2]));
+        check_scpcoa(&scpcoa, &plane)?;
         let spectra = Spectrum::of_both_axes(&apertures, settings.window);
         check_sampling(&spectra, &plane)?;
-        let (sign, corners) = (collection.sign(), plane.ground_corners(geometry.arp));
+        let (sign, corners) = (collection.sign(), plane.ground_corners(scpcoa.arp));
         Ok(Self {
             earth,
             settings,
@@ -82,8 +84,8 @@ impl<'a> Metadata<'a> {
             corners,
             used,
             centre_time,
-            tracks,
-            geometry,
+            position,
+            scpcoa,
             spectra,
         })
     }
@@ -91,8 +93,8 @@ impl<'a> Metadata<'a> {
     /// More readers know the older edition, but it has no bistatic geometry and no radar below the
     /// scene.
     pub fn version(&self) -> Version {
-        let geometry = &self.geometry;
-        match geometry.pair.is_some() || geometry.bearing(geometry.arp).grazing() < 0.0 {
+        let scpcoa = &self.scpcoa;
+        match scpcoa.pair.is_some() || scpcoa.bearing(scpcoa.arp).grazing() < 0.0 {
             true => Version { number: "1.4.0", date: "2023-10-26T00:00:00Z" },
             false => Version { number: "1.3.0", date: "2021-11-30T00:00:00Z" },
         }
@@ -144,18 +146,18 @@ fn centre_time(apertures: &Apertures<'_>) -> Polynomial {
     [UNLIT, 0.01, 0.1].into_iter().map(fit).find(stays_near).unwrap_or_else(|| fit(1.0))
 }
 
-fn check_geometry(geometry: &Geometry, plane: &Plane) -> Result<(), OptionError> {
+fn check_scpcoa(scpcoa: &ScpCoa, plane: &ImagePlane) -> Result<(), OptionError> {
     /// Slower than this, in metres a second, a track is only its rounding errors.
     const LEAST_SPEED: f64 = 1e-6;
     /// Nearer to upright than this, the slant plane has no sure side.
     const MOST_SLOPE: f64 = 89.5;
-    let (arp, [_, slope, _]) = (geometry.arp, geometry.bearing(geometry.arp).slant_plane());
+    let (arp, [_, slope, _]) = (scpcoa.arp, scpcoa.bearing(scpcoa.arp).slant_plane());
     require!(
         length(arp.velocity) > LEAST_SPEED && slope < MOST_SLOPE,
         Grid,
         "SICD needs a radar that moves past the middle of the grid, on one side of it; {OTHER_FORMATS}"
     );
-    let [down, across, _] = plane.frame.local_direction(subtract(geometry.scp, arp.position));
+    let [down, across, _] = plane.frame.local_direction(subtract(scpcoa.scp, arp.position));
     require!(
         down > across.abs(),
         Grid,
@@ -169,7 +171,7 @@ fn check_geometry(geometry: &Geometry, plane: &Plane) -> Result<(), OptionError>
     Ok(())
 }
 
-fn check_sampling(spectra: &[Spectrum; 2], plane: &Plane) -> Result<(), OptionError> {
+fn check_sampling(spectra: &[Spectrum; 2], plane: &ImagePlane) -> Result<(), OptionError> {
     let [x, y] = spectra.each_ref().map(|axis| 1.0 / axis.span.max(axis.bandwidth));
     require!(
         x.min(y) > 0.0 && x.max(y).is_finite(),

@@ -2,23 +2,24 @@
 //!
 //! SICD's rows run along the grid's x, and its columns along y. Pairs are in that order.
 
+mod advice;
 mod aperture;
 mod baseband;
 mod date;
+mod document;
 mod fit;
-mod geometry;
+mod image_plane;
 mod metadata;
 mod nitf;
-mod plane;
+mod position;
+mod scpcoa;
 mod security;
 mod spectrum;
-mod tracks;
 mod transpose;
-mod xml;
 
 pub use metadata::Metadata;
 
-use super::{Product, Writer};
+use super::product::FormatWriter;
 use crate::Grid;
 use baseband::Baseband;
 use num_complex::Complex32;
@@ -26,17 +27,14 @@ use std::fs::File;
 use std::io;
 use transpose::{Pixel, Transposer};
 
-/// Ends a refusal that no other grid would mend.
-const OTHER_FORMATS: &str = "a .tif or a .npy can hold the image";
-
 /// About the most bytes that the writer holds.
 pub fn memory(grid: &Grid) -> usize {
     let size = grid.size();
     transpose::memory(size) + 3 * size[0] * size_of::<Pixel>()
 }
 
-pub fn writer(mut file: File, metadata: &Metadata<'_>) -> io::Result<Box<dyn Writer>> {
-    let segments = nitf::write_all_but_pixels(&mut file, metadata, &xml::document(metadata))?;
+pub fn writer(mut file: File, metadata: &Metadata<'_>) -> io::Result<Box<dyn FormatWriter>> {
+    let segments = nitf::write_all_but_pixels(&mut file, metadata, &document::xml(metadata))?;
     let size = metadata.plane.size;
     Ok(Box::new(Sicd {
         baseband: Baseband::new(metadata),
@@ -51,7 +49,7 @@ struct Sicd {
     transposer: Transposer<File>,
 }
 
-impl Writer for Sicd {
+impl FormatWriter for Sicd {
     fn write_rows(&mut self, pixels: &[Complex32]) -> io::Result<()> {
         for column in pixels.chunks_exact(self.line.len()) {
             for (stored, pixel) in self.line.iter_mut().zip(self.baseband.next_column(column)) {

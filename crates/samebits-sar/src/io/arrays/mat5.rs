@@ -2,10 +2,10 @@
 //!
 //! The reader enters only the structs that lead to a wanted name, which also bounds the nesting.
 
-use super::array::{Array, Header, PIECE_BYTES, Parts};
-use super::unreadable;
+use super::conversion::{Array, Header, PIECE_BYTES, Parts};
 use super::variables::Variables;
 use crate::error::require;
+use crate::io::failure::unreadable;
 use crate::{Error, Result};
 use samebits_files::{Encoding, Kind, element_count};
 use std::io::{self, BufRead, Read, Seek, SeekFrom};

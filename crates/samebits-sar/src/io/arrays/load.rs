@@ -1,8 +1,10 @@
 //! Apertures from files of named arrays, which are read whole.
 
 use super::variables::Variables;
-use super::{Autofocus, array_form, gotcha, mat, mat_hdf5, npz, unreadable};
+use super::{gotcha, mat5, mat73, npz, phase_history};
 use crate::error::{OptionError, require};
+use crate::io::failure::unreadable;
+use crate::io::read_options::Autofocus;
 use crate::message::{OptionName, message};
 use crate::{Error, PhaseHistory, Result};
 use samebits_files::{Bytes, open_file};
@@ -13,7 +15,7 @@ use std::path::Path;
 ///
 /// The format is told by the contents. Pulses follow the order of `paths`, except that GOTCHA files
 /// are put in order of azimuth. Files that would take more than `memory` bytes are refused unread.
-pub fn read(
+pub fn load(
     paths: &[impl AsRef<Path>],
     autofocus: Autofocus,
     memory: usize,
@@ -42,7 +44,7 @@ fn survey(paths: &[impl AsRef<Path>], memory: usize) -> Result<Vec<Variables>, O
     let mut surveys = Vec::new();
     let (mut kept, mut passing, mut first_beyond) = (0, 0, None);
     for (number, path) in paths.iter().map(AsRef::as_ref).enumerate() {
-        let survey = Variables::new([array_form::WANTED, gotcha::WANTED].concat(), true);
+        let survey = Variables::new([phase_history::WANTED, gotcha::WANTED].concat(), true);
         let survey = fill(survey, path).map_err(|cause| cause.in_file(path))?;
         let need = survey.need;
         surveys.push(survey);
@@ -71,7 +73,7 @@ fn read_one(path: &Path, survey: Variables, autofocus: Autofocus) -> Result<(Pha
     if variables.contains("data.fp") && !variables.contains("signal") {
         return Ok((gotcha::history(&mut variables, autofocus)?, true));
     }
-    let history = array_form::history(&mut variables)?;
+    let history = phase_history::history(&mut variables)?;
     require!(autofocus == Autofocus::None, Data, "it has no autofocus solution to apply");
     Ok((history, false))
 }
@@ -81,9 +83,9 @@ fn fill(mut variables: Variables, path: &Path) -> Result<Variables> {
     match file.fill_buf().map_err(unreadable)? {
         [] => Err(Error::Data("it is empty".into())),
         [b'P', b'K', ..] => npz::read(file, &mut variables),
-        start if mat::has_signature(start) => match mat::is_version_7_3(start) {
-            true => mat_hdf5::read(path, &mut variables),
-            false => mat::read(file, &mut variables),
+        start if mat5::has_signature(start) => match mat5::is_version_7_3(start) {
+            true => mat73::read(path, &mut variables),
+            false => mat5::read(file, &mut variables),
         },
         _ => Err(Error::Data(
             "it is not CPHD, an .npz archive or a MAT file of version 5 to 7.3; save arrays with \

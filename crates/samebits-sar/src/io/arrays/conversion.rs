@@ -2,8 +2,8 @@
 //!
 //! A signal goes straight to its final form, so that reading it takes hardly more than holding it.
 
-use super::unreadable;
 use crate::error::{collect, no_room};
+use crate::io::failure::unreadable;
 use crate::{Collection, Error, Pulse, Result};
 use num_complex::Complex32;
 use samebits_files::{Encoding, element_count};

@@ -1,6 +1,7 @@
 //! An image on a UTM grid as a GeoTIFF.
 
-use super::{Product, Writer, array};
+use super::description::description;
+use super::product::{FormatWriter, Product};
 use crate::model::placement::Map;
 use num_complex::Complex32;
 use samebits_geo::geotiff;
@@ -17,7 +18,7 @@ pub fn file_bytes(product: &Product<'_>) -> io::Result<u64> {
     map(product)?.file_size()
 }
 
-pub fn writer(file: File, product: &Product<'_>) -> io::Result<Box<dyn Writer>> {
+pub fn writer(file: File, product: &Product<'_>) -> io::Result<Box<dyn FormatWriter>> {
     Ok(Box::new(geotiff::Writer::new(file, map(product)?)?))
 }
 
@@ -30,19 +31,19 @@ fn map(product: &Product<'_>) -> io::Result<geotiff::Map> {
     // A single row or column has no spacing of its own, but a map's pixels need a size.
     let or = |own: f64, other: f64| [own, other].into_iter().find(|&m| m > 0.0).unwrap_or(1.0);
     let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), String::from);
-    let description = array::description(product);
+    let description = description(product);
     let items = description.as_object().into_iter().flatten();
     Ok(geotiff::Map {
         utm: zone,
         south_west: [origin[0] + x0, origin[1] + y0],
         spacing: [or(dx, dy), or(dy, dx)],
         size: grid.size(),
-        complex: product.outputs.complex,
+        complex: product.complex,
         metadata: items.map(|(name, value)| (name.clone(), text(value))).collect(),
     })
 }
 
-impl Writer for geotiff::Writer {
+impl FormatWriter for geotiff::Writer {
     fn write_rows(&mut self, pixels: &[Complex32]) -> io::Result<()> {
         Self::write_rows(self, pixels)
     }

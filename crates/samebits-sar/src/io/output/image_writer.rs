@@ -1,7 +1,12 @@
 //! Writes an image's files together, from memory or while it is formed.
 
-use super::{Format, Outputs, Product, Writer, array, failed, picture};
+use super::description::description;
+use super::format::Format;
+use super::outputs::Outputs;
+use super::png;
+use super::product::{FormatWriter, Product};
 use crate::error::{OptionError, require};
+use crate::io::failure::unwritable;
 use crate::{Error, Former, Image, Result, Signal};
 use num_complex::Complex32;
 use samebits::Buffer;
@@ -14,7 +19,7 @@ use std::thread::ScopedJoinHandle;
 /// [`finish`](Self::finish) they have temporary names, and dropping this removes them.
 #[must_use]
 pub struct ImageWriter {
-    files: Vec<(PathBuf, Box<dyn Writer>, Staged)>,
+    files: Vec<(PathBuf, Box<dyn FormatWriter>, Staged)>,
     size: [usize; 2],
     /// About the most bytes that the writers hold.
     memory: usize,
@@ -29,19 +34,18 @@ impl std::fmt::Debug for ImageWriter {
 }
 
 impl ImageWriter {
-    fn create(product: Product<'_>) -> Result<Self, OptionError> {
-        let Outputs { files, .. } = product.outputs;
-        product.outputs.common_axes(Some(product.grid.axes()))?;
+    fn create(product: Product<'_>, outputs: &Outputs) -> Result<Self, OptionError> {
+        outputs.common_axes(Some(product.grid.axes()))?;
         // The files most often share a disk.
         let mut bytes = 0;
         let start = |(path, format): &(PathBuf, Format)| {
             let staged = Staged::create(path).map_err(Error::from)?;
-            bytes += format.bytes(&product).map_err(failed(path))?;
+            bytes += format.bytes(&product).map_err(unwritable(path))?;
             let file = staged.check_room(bytes).and_then(|()| staged.handle());
             Ok((path.clone(), format.writer(file.map_err(Error::from)?, path, &product)?, staged))
         };
-        let files = files.iter().map(start).collect::<Result<_, OptionError>>()?;
-        let memory = product.outputs.memory(product.grid);
+        let files = outputs.files.iter().map(start).collect::<Result<_, OptionError>>()?;
+        let memory = outputs.memory(product.grid);
         Ok(Self { files, size: product.grid.size(), memory, rows: Some(0) })
     }
 
@@ -61,7 +65,7 @@ impl ImageWriter {
         );
         self.rows = None;
         for (path, writer, _) in &mut self.files {
-            writer.write_rows(pixels).map_err(failed(path))?;
+            writer.write_rows(pixels).map_err(unwritable(path))?;
         }
         self.rows = Some(done + len / nx);
         Ok(())
@@ -71,8 +75,8 @@ impl ImageWriter {
     pub fn finish(self) -> Result<()> {
         let (done, ny) = (self.rows()?, self.size[1]);
         require!(done == ny, Grid, "only {done} of the image's {ny} rows were written");
-        let finish = |(path, writer, staged): (PathBuf, Box<dyn Writer>, Staged)| {
-            writer.finish().map_err(failed(&path))?;
+        let finish = |(path, writer, staged): (PathBuf, Box<dyn FormatWriter>, Staged)| {
+            writer.finish().map_err(unwritable(&path))?;
             Ok(staged)
         };
         let staged = self.files.into_iter().map(finish).collect::<Result<Vec<_>>>()?;
@@ -124,7 +128,11 @@ impl Former {
 
     pub(crate) fn start_files(&self, outputs: &Outputs) -> Result<ImageWriter, OptionError> {
         let ((collection, grid, settings), factoring) = (self.subject(), self.factoring());
-        ImageWriter::create(Product { collection, grid, settings, factoring, outputs })
+        let (complex, notes) = (outputs.complex, &outputs.notes[..]);
+        ImageWriter::create(
+            Product { collection, grid, settings, factoring, complex, notes },
+            outputs,
+        )
     }
 }
 
@@ -149,7 +157,7 @@ impl Image {
     }
 
     pub(crate) fn start_files(&self, outputs: &Outputs) -> Result<ImageWriter, OptionError> {
-        ImageWriter::create(self.product(outputs))
+        ImageWriter::create(self.product(outputs), outputs)
     }
 
     pub(crate) fn write(
@@ -171,16 +179,17 @@ impl Image {
     /// What the `.json` beside a `.npy` would hold, with the notes of `outputs`.
     #[doc(hidden)]
     pub fn description(&self, outputs: &Outputs) -> String {
-        array::description(&self.product(outputs)).to_string()
+        description(&self.product(outputs)).to_string()
     }
 
     /// The bytes of a `.png`, averaged down to at most `side` pixels a side, or 8,192.
     pub fn preview(&self, side: usize) -> Vec<u8> {
-        picture::preview(self.grid.size(), &self.pixels, side)
+        png::preview(self.grid.size(), &self.pixels, side)
     }
 
     fn product<'a>(&'a self, outputs: &'a Outputs) -> Product<'a> {
         let Self { ref collection, ref grid, settings, factoring, .. } = *self;
-        Product { collection, grid, settings, factoring, outputs }
+        let (complex, notes) = (outputs.complex, &outputs.notes[..]);
+        Product { collection, grid, settings, factoring, complex, notes }
     }
 }

@@ -1,6 +1,6 @@
 //! The wanted arrays of a file, whatever its format.
 
-use super::array::{Array, Header, Role};
+use super::conversion::{Array, Header, Role};
 use crate::error::require;
 use crate::{Error, Result};
 use samebits_files::element_count;
@@ -13,7 +13,7 @@ pub type Wanted = (&'static str, Role);
 
 /// The bytes that reading a file takes.
 #[derive(Clone, Copy, Default)]
-pub struct Need {
+pub struct MemoryNeed {
     /// For its phase history.
     pub kept: usize,
     /// Besides, until that is made.
@@ -27,7 +27,7 @@ pub struct Variables {
     wanted: Vec<Wanted>,
     /// Whether only to tally the need, and read no numbers.
     surveying: bool,
-    pub need: Need,
+    pub need: MemoryNeed,
     /// The most pulses or samples of any signal so far.
     longest: usize,
     /// The most numbers that a parameter could need.
@@ -38,7 +38,7 @@ pub struct Variables {
 
 impl Variables {
     pub fn new(wanted: Vec<Wanted>, surveying: bool) -> Self {
-        let (need, found) = (Need::default(), Vec::new());
+        let (need, found) = (MemoryNeed::default(), Vec::new());
         Self { wanted, surveying, need, longest: 0, most_numbers: usize::MAX, found }
     }
 

@@ -1,14 +1,14 @@
 //! The metadata as XML, in the schema's order.
 
-use super::geometry::Geometry;
 use super::metadata::Metadata;
-use super::tracks::{Moment, Track};
-use crate::io::xml::{Attributes, Xml};
+use super::position::{PlatformState, XyzPoly};
+use super::scpcoa::ScpCoa;
+use crate::io::xml_writer::{Attributes, Xml};
 use crate::model::aspect::{cone_angle, ground_range, side};
 use crate::model::vector::{bounds, distance};
 use crate::{Side, Window};
 
-pub fn document(metadata: &Metadata<'_>) -> String {
+pub fn xml(metadata: &Metadata<'_>) -> String {
     Xml::document("SICD", &format!("urn:SICD:{}", metadata.version().number), |xml| {
         xml.group("CollectionInfo", |xml| collection_info(xml, metadata));
         xml.group("ImageCreation", |xml| {
@@ -31,7 +31,7 @@ pub fn document(metadata: &Metadata<'_>) -> String {
         xml.group("Position", |xml| position(xml, metadata));
         xml.group("RadarCollection", |xml| radar_collection(xml, metadata));
         xml.group("ImageFormation", |xml| image_formation(xml, metadata));
-        xml.group("SCPCOA", |xml| centre_of_aperture(xml, &metadata.geometry));
+        xml.group("SCPCOA", |xml| centre_of_aperture(xml, &metadata.scpcoa));
     })
 }
 
@@ -108,18 +108,18 @@ fn direction(xml: &mut Xml, metadata: &Metadata<'_>, axis: usize) {
     });
 }
 
-fn position(xml: &mut Xml, Metadata { tracks, plane, .. }: &Metadata<'_>) {
-    track(xml, "ARPPoly", &[], &tracks.arp);
-    if let Some([tx, rx]) = &tracks.pair {
-        track(xml, "GRPPoly", &[], &Track::still(plane.frame.origin));
-        track(xml, "TxAPCPoly", &[], tx);
+fn position(xml: &mut Xml, Metadata { position, plane, .. }: &Metadata<'_>) {
+    xyz_poly(xml, "ARPPoly", &[], &position.arp);
+    if let Some([tx, rx]) = &position.pair {
+        xyz_poly(xml, "GRPPoly", &[], &XyzPoly::still(plane.frame.origin));
+        xyz_poly(xml, "TxAPCPoly", &[], tx);
         xml.group_with("RcvAPC", &[("size", &1)], |xml| {
-            track(xml, "RcvAPCPoly", &[("index", &1)], rx);
+            xyz_poly(xml, "RcvAPCPoly", &[("index", &1)], rx);
         });
     }
 }
 
-fn track(xml: &mut Xml, name: &str, with: Attributes<'_>, Track(curves): &Track) {
+fn xyz_poly(xml: &mut Xml, name: &str, with: Attributes<'_>, XyzPoly(curves): &XyzPoly) {
     xml.group_with(name, with, |xml| {
         for (axis, curve) in ["X", "Y", "Z"].into_iter().zip(curves) {
             xml.group_with(axis, &[("order1", &(curve.0.len() - 1))], |xml| {
@@ -142,7 +142,7 @@ fn radar_collection(xml: &mut Xml, metadata: &Metadata<'_>) {
     xml.group_with("RcvChannels", &[("size", &1)], |xml| {
         xml.group_with("ChanParameters", &[("index", &1)], |xml| {
             xml.value("TxRcvPolarization", both);
-            if metadata.tracks.pair.is_some() {
+            if metadata.position.pair.is_some() {
                 xml.value("RcvAPCIndex", 1);
             }
         });
@@ -191,39 +191,39 @@ fn parameter(xml: &mut Xml, name: &str, value: &str) {
     xml.value_with("Parameter", &[("name", &name)], value);
 }
 
-fn centre_of_aperture(xml: &mut Xml, geometry: &Geometry) {
-    let bearing = geometry.bearing(geometry.arp);
+fn centre_of_aperture(xml: &mut Xml, scpcoa: &ScpCoa) {
+    let bearing = scpcoa.bearing(scpcoa.arp);
     let [twist, slope, layover] = bearing.slant_plane();
-    platform(xml, ["SCPTime", "ARPPos", "ARPVel", "ARPAcc"], geometry, geometry.arp);
+    platform(xml, ["SCPTime", "ARPPos", "ARPVel", "ARPAcc"], scpcoa, scpcoa.arp);
     xml.number("TwistAng", twist);
     xml.number("SlopeAng", slope);
     xml.number("AzimAng", bearing.azimuth());
     xml.number("LayoverAng", layover);
-    let Some(pair) = geometry.pair else { return };
+    let Some(pair) = scpcoa.pair else { return };
     xml.group("Bistatic", |xml| {
-        let [tx, rx] = pair.map(|moment| geometry.bearing(moment));
+        let [tx, rx] = pair.map(|state| scpcoa.bearing(state));
         xml.number("BistaticAng", tx.angle_to(rx));
         xml.number("BistaticAngRate", tx.angle_rate(rx));
-        for (name, moment) in ["TxPlatform", "RcvPlatform"].into_iter().zip(pair) {
+        for (name, state) in ["TxPlatform", "RcvPlatform"].into_iter().zip(pair) {
             xml.group(name, |xml| {
-                platform(xml, ["Time", "Pos", "Vel", "Acc"], geometry, moment);
-                xml.number("AzimAng", geometry.bearing(moment).azimuth());
+                platform(xml, ["Time", "Pos", "Vel", "Acc"], scpcoa, state);
+                xml.number("AzimAng", scpcoa.bearing(state).azimuth());
             });
         }
     });
 }
 
-fn platform(xml: &mut Xml, names: [&str; 4], geometry: &Geometry, moment: Moment) {
-    let (scp, state) = (geometry.scp, [moment.position, moment.velocity]);
-    let grazing = geometry.bearing(moment).grazing();
-    xml.number(names[0], moment.time);
-    xml.point(names[1], moment.position);
-    xml.point(names[2], moment.velocity);
-    xml.point(names[3], moment.acceleration);
-    xml.value("SideOfTrack", if side(scp, state) == Side::Left { "L" } else { "R" });
-    xml.number("SlantRange", distance(scp, moment.position));
-    xml.number("GroundRange", ground_range(scp, moment.position));
-    xml.number("DopplerConeAng", cone_angle(scp, state));
+fn platform(xml: &mut Xml, names: [&str; 4], scpcoa: &ScpCoa, state: PlatformState) {
+    let (scp, motion) = (scpcoa.scp, [state.position, state.velocity]);
+    let grazing = scpcoa.bearing(state).grazing();
+    xml.number(names[0], state.time);
+    xml.point(names[1], state.position);
+    xml.point(names[2], state.velocity);
+    xml.point(names[3], state.acceleration);
+    xml.value("SideOfTrack", if side(scp, motion) == Side::Left { "L" } else { "R" });
+    xml.number("SlantRange", distance(scp, state.position));
+    xml.number("GroundRange", ground_range(scp, state.position));
+    xml.number("DopplerConeAng", cone_angle(scp, motion));
     xml.number("GrazeAng", grazing);
     xml.number("IncidenceAng", 90.0 - grazing);
 }

@@ -1,7 +1,7 @@
 //! Another language's arrays, which are checked and converted as a file's are.
 
-use super::array::{Header, PIECE_BYTES, Parts};
-use super::array_form;
+use super::conversion::{Header, PIECE_BYTES, Parts};
+use super::phase_history;
 use super::variables::Variables;
 use crate::{PhaseHistory, Result};
 use num_complex::Complex32;
@@ -27,7 +27,7 @@ pub struct ArrayView<'a> {
 impl ArrayView<'_> {
     /// The phase history that a file of these arrays would hold.
     pub fn phase_history(views: Vec<Self>) -> Result<PhaseHistory> {
-        array_form::history(&mut variables(views))
+        phase_history::history(&mut variables(views))
     }
 
     /// For the array `signal`: the numbers of pulses and of samples in each, and all samples.
@@ -37,7 +37,7 @@ impl ArrayView<'_> {
 }
 
 fn variables(views: Vec<ArrayView<'_>>) -> Variables {
-    let mut variables = Variables::new(array_form::WANTED.into(), false);
+    let mut variables = Variables::new(phase_history::WANTED.into(), false);
     for ArrayView { name, shape, column_major, complex, encoding, bytes } in views {
         let Some(role) = variables.role(&name) else { continue };
         let header = Header { name: name.clone(), role, shape, column_major, complex };

@@ -1,30 +1,30 @@
-//! The antennas' paths, as polynomials in time and Earth-centred coordinates.
+//! SICD's `Position`: the antennas' paths, as polynomials in time and Earth-centred coordinates.
 
-use super::fit::Curve;
+use super::fit::Poly1d;
 use crate::Pulse;
 use crate::model::aspect::midpoint;
 use crate::model::earth::Earth;
 use crate::model::vector::{Point, scale, subtract, unit};
 use std::ops::Range;
 
-pub struct Track(pub [Curve; 3]);
+pub struct XyzPoly(pub [Poly1d; 3]);
 
 #[derive(Clone, Copy)]
-pub struct Moment {
+pub struct PlatformState {
     pub time: f64,
     pub position: Point,
     pub velocity: Point,
     pub acceleration: Point,
 }
 
-impl Track {
+impl XyzPoly {
     pub fn still(position: Point) -> Self {
-        Self(position.map(|part| Curve(vec![part])))
+        Self(position.map(|part| Poly1d(vec![part])))
     }
 
-    pub fn at(&self, time: f64) -> Moment {
-        let rates = self.0.each_ref().map(Curve::derivative);
-        Moment {
+    pub fn at(&self, time: f64) -> PlatformState {
+        let rates = self.0.each_ref().map(Poly1d::derivative);
+        PlatformState {
             time,
             position: self.0.each_ref().map(|curve| curve.at(time)),
             velocity: rates.each_ref().map(|curve| curve.at(time)),
@@ -33,14 +33,14 @@ impl Track {
     }
 }
 
-pub struct Tracks {
+pub struct Position {
     /// The aperture reference point.
-    pub arp: Track,
+    pub arp: XyzPoly,
     /// The transmitter and the receiver, if they are different radars.
-    pub pair: Option<[Track; 2]>,
+    pub pair: Option<[XyzPoly; 2]>,
 }
 
-impl Tracks {
+impl Position {
     /// Fits two or more of the pulses. A bistatic pair's reference point is at their mean range
     /// from the SCP, on the line that halves the angle between them.
     pub fn new(earth: &Earth, pulses: &[Pulse], used: Range<usize>, scp: Point) -> Self {
@@ -50,9 +50,9 @@ impl Tracks {
         let chosen = |step| used.start + (step * (used.len() - 1) as u64 / steps) as usize;
         let fit = |sample: &dyn Fn(usize) -> (f64, Point)| {
             let (times, points): (Vec<_>, Vec<_>) = (0..=steps).map(chosen).map(sample).unzip();
-            Track([0, 1, 2].map(|k| {
+            XyzPoly([0, 1, 2].map(|k| {
                 let values: Vec<_> = points.iter().map(|&at| earth.frame.outer(at)[k]).collect();
-                Curve::fit(&times, &values, TOLERANCE_METRES)
+                Poly1d::fit(&times, &values, TOLERANCE_METRES)
             }))
         };
         let (scp, bistatic) = (earth.frame.local(scp), earth.acquisition.bistatic);

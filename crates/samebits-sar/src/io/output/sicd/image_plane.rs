@@ -1,7 +1,7 @@
 //! The image plane, in SICD's terms.
 
-use super::OTHER_FORMATS;
-use super::tracks::Moment;
+use super::advice::OTHER_FORMATS;
+use super::position::PlatformState;
 use crate::error::require;
 use crate::model::frame::Frame;
 use crate::model::placement::Map;
@@ -12,7 +12,7 @@ use samebits_geo::Geodetic;
 
 /// A place on it is `[xrow, ycol]`, in metres from the scene centre point (SCP).
 #[derive(Clone, Copy)]
-pub struct Plane {
+pub struct ImagePlane {
     /// The SCP, `uRow`, `uCol` and up, in Earth-centred coordinates.
     pub frame: Frame,
     pub size: [usize; 2],
@@ -20,7 +20,7 @@ pub struct Plane {
     pub scp_pixel: [usize; 2],
 }
 
-impl Plane {
+impl ImagePlane {
     pub fn new(grid: &Grid) -> Result<Self> {
         let Some(Map::Surface(Surface::Plane(ground))) = grid.placement.as_ref().map(|on| on.map)
         else {
@@ -55,7 +55,7 @@ impl Plane {
 
     /// What is imaged in the corners, if it is as high as the SCP. The Earth curves away below the
     /// plane, and what lies there lays over along the slant plane's normal.
-    pub fn ground_corners(&self, arp: Moment) -> [Geodetic; 4] {
+    pub fn ground_corners(&self, arp: PlatformState) -> [Geodetic; 4] {
         let slant_normal = cross(arp.velocity, subtract(self.frame.origin, arp.position));
         let height = Geodetic::from_ecf(self.frame.origin).height;
         let lower = |point: Point, _| {

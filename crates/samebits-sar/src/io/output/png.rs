@@ -1,6 +1,6 @@
 //! An image's magnitude in decibels, as a grey PNG with y upward.
 
-use super::{Product, Writer};
+use super::product::{FormatWriter, Product};
 use crate::Grid;
 use num_complex::{Complex32, Complex64};
 use std::fs::File;
@@ -57,7 +57,7 @@ pub fn memory(grid: &Grid) -> usize {
     width * height * size_of::<Level>() + (1 << 20)
 }
 
-pub fn writer(file: File, product: &Product<'_>) -> io::Result<Box<dyn Writer>> {
+pub fn writer(file: File, product: &Product<'_>) -> io::Result<Box<dyn FormatWriter>> {
     Ok(Box::new(Picture::new(file, product.grid.size(), MOST_PIXELS_A_SIDE)))
 }
 
@@ -76,7 +76,7 @@ impl<W> Picture<W> {
     }
 }
 
-impl<W: Write + Send> Writer for Picture<W> {
+impl<W: Write + Send> FormatWriter for Picture<W> {
     fn write_rows(&mut self, pixels: &[Complex32]) -> io::Result<()> {
         let (looks, [nx, ny]) = (self.looks, self.size);
         let power = |pixel: &Complex32| Complex64::new(pixel.re.into(), pixel.im.into()).norm_sqr();

@@ -1,7 +1,7 @@
-//! The per-vector parameters: where they lie in a record, and what they may hold.
+//! The per-vector parameters (PVPs): where they lie in a record, and what they may hold.
 
 use super::scene::near_ground;
-use super::xml::Element;
+use super::xml_reader::Element;
 use crate::error::require;
 use crate::model::collection::{MAX_HERTZ, MAX_METRES};
 use crate::model::earth::Vector;
@@ -41,13 +41,13 @@ pub fn float_format(words: usize) -> &'static str {
 }
 
 /// Which word of a record holds each number.
-pub struct Offsets {
+pub struct PvpOffsets {
     required: Vec<usize>,
     scale: Option<usize>,
     signal: Option<usize>,
 }
 
-impl Offsets {
+impl PvpOffsets {
     pub fn read(root: Element, record_bytes: usize) -> Result<Self> {
         let list = root.get("PVP")?;
         let mut owners = vec![None; record_bytes / 8];
@@ -85,7 +85,7 @@ impl Offsets {
     }
 
     /// The parameters in a record, unless they are flagged or not finite.
-    pub fn parameters(&self, record: &[u8]) -> Option<Parameters> {
+    pub fn parameters(&self, record: &[u8]) -> Option<Pvp> {
         let words = record.as_chunks().0;
         let float = |offset: usize| f64::from_be_bytes(words[offset]);
         let values: [f64; WORDS] = std::array::from_fn(|k| float(self.required[k]));
@@ -94,13 +94,13 @@ impl Offsets {
         let flag = self.signal.map_or(1, |offset| i64::from_be_bytes(words[offset]));
         let has_signal = !matches!(flag, 0 | 2);
         let is_finite = scale.is_finite() && values.iter().all(|value| value.is_finite());
-        (has_signal && is_finite).then(|| Parameters::from_words(values, scale))
+        (has_signal && is_finite).then(|| Pvp::from_words(values, scale))
     }
 }
 
 /// One vector as a file has it. Pairs are for the transmitter and the receiver, or first and last.
 #[derive(Clone, Copy, Debug)]
-pub struct Parameters {
+pub struct Pvp {
     pub times: [f64; 2],
     pub positions: [Point; 2],
     pub velocities: [Point; 2],
@@ -116,7 +116,7 @@ pub struct Parameters {
     pub scale: f64,
 }
 
-impl Parameters {
+impl Pvp {
     /// A pulse in a local frame, of which the middle `share` of the swath holds echoes.
     pub fn new(pulse: &Pulse, vector: &Vector, frame: &Frame, share: f64) -> Self {
         let Vector { times, doppler, rate_terms, band, troposphere, .. } = *vector;

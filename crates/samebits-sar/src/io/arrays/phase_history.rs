@@ -1,6 +1,6 @@
 //! A phase history as plain named arrays.
 
-use super::array::{Array, Role};
+use super::conversion::{Array, Role};
 use super::variables::{Variables, Wanted};
 use crate::error::{collect, require};
 use crate::{Collection, Error, PhaseHistory, Pulse, Result, Sign};

@@ -1,6 +1,6 @@
 //! NumPy's `.npz` archives of arrays.
 
-use super::array::{Array, Header, PIECE_BYTES, Parts, Role};
+use super::conversion::{Array, Header, PIECE_BYTES, Parts, Role};
 use super::quiet_sink::QuietSink;
 use super::variables::Variables;
 use crate::error::require;

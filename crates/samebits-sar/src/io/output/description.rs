@@ -1,43 +1,22 @@
-//! An image as a `.npy` array, and its description as JSON.
+//! An image's grid and settings as JSON, for the file beside a `.npy` and for a GeoTIFF's tags.
 
-use super::{Product, Writer};
+use super::product::{FormatWriter, Product};
 use crate::Method;
 use crate::model::placement::{Map, Placement};
 use crate::model::surface::Surface;
-use npyz::WriterBuilder;
 use num_complex::Complex32;
 use serde_json::{Value, json};
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::Path;
 
-/// A file whose header is written, and names this machine's byte order.
-struct Npy(File);
-
-pub fn writer(mut file: File, product: &Product<'_>) -> io::Result<Box<dyn Writer>> {
-    let [nx, ny] = product.grid.size().map(|pixels| pixels as u64);
-    let options = npyz::WriteOptions::<Complex32>::new().default_dtype().shape(&[ny, nx]);
-    options.writer(&mut file).begin_nd()?;
-    Ok(Box::new(Npy(file)))
-}
-
-impl Writer for Npy {
-    fn write_rows(&mut self, pixels: &[Complex32]) -> io::Result<()> {
-        self.0.write_all(bytemuck::cast_slice(pixels))
-    }
-
-    fn finish(self: Box<Self>) -> io::Result<()> {
-        Ok(())
-    }
-}
-
 struct Description(File, Value);
 
-pub fn description_writer(file: File, product: &Product<'_>) -> io::Result<Box<dyn Writer>> {
+pub fn writer(file: File, product: &Product<'_>) -> io::Result<Box<dyn FormatWriter>> {
     Ok(Box::new(Description(file, description(product))))
 }
 
-impl Writer for Description {
+impl FormatWriter for Description {
     fn write_rows(&mut self, _: &[Complex32]) -> io::Result<()> {
         Ok(())
     }
@@ -62,7 +41,7 @@ pub fn check_replaceable(path: &Path) -> io::Result<()> {
 }
 
 pub fn description(product: &Product<'_>) -> Value {
-    let Product { collection, grid, settings, factoring, outputs } = *product;
+    let Product { collection, grid, settings, factoring, notes, .. } = *product;
     let mut description = json!({
         "samebits": env!("CARGO_PKG_VERSION"),
         "grid": grid.axes().to_string(),
@@ -94,7 +73,7 @@ pub fn description(product: &Product<'_>) -> Value {
     if let Some(terrain) = grid.terrain() {
         description["dem_offset"] = terrain.offset.into();
     }
-    for (name, value) in &outputs.notes {
+    for (name, value) in notes {
         description[name] = value.as_str().into();
     }
     description

@@ -1,9 +1,9 @@
 //! The files of AFRL's GOTCHA volumetric data set: one MAT struct for each degree of azimuth.
 
-use super::Autofocus;
-use super::array::Role;
+use super::conversion::Role;
 use super::variables::{Variables, Wanted};
 use crate::error::require;
+use crate::io::read_options::Autofocus;
 use crate::model::phasor;
 use crate::{Collection, PhaseHistory, Pulse, Result, Sign};
 use num_complex::{Complex32, Complex64};

@@ -1,9 +1,9 @@
 //! Numeric arrays and structs in MAT files of version 7.3, which are HDF5 behind a preface.
 //!
-//! A struct is a group, and an array is a dataset with its dimensions reversed. As in `mat`, the
+//! A struct is a group, and an array is a dataset with its dimensions reversed. As in `mat5`, the
 //! reader enters only the structs that lead to a wanted name.
 
-use super::array::{Array, Header, PIECE_BYTES, Parts, Role};
+use super::conversion::{Array, Header, PIECE_BYTES, Parts, Role};
 use super::variables::Variables;
 use crate::error::require;
 use crate::{Error, Result};

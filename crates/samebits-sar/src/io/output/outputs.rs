@@ -1,0 +1,107 @@
+//! The files that an image is to become, checked before the work.
+
+use super::description;
+use super::format::Format;
+use crate::error::{OptionError, require};
+use crate::io::failure::unwritable;
+use crate::message::OptionName;
+use crate::{Axes, Grid, Result};
+use samebits_files::{check_output, destination};
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+/// Where an image goes. Each path's extension names its format.
+///
+/// - `.npy` is complex64 of shape (ny, nx), with the grid and settings in a `.json` beside it.
+/// - `.png` is the magnitude in decibels, with y upward, averaged down to 8,192 pixels a side.
+/// - `.tif` is a GeoTIFF of the amplitude, and needs [`Axes::Utm`].
+/// - `.nitf` is SICD, and needs [`Axes::Sicd`].
+///
+/// No file is replaced until all of them are written.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Outputs {
+    pub(super) files: Vec<(PathBuf, Format)>,
+    pub(super) complex: bool,
+    pub(super) notes: Vec<(String, String)>,
+}
+
+impl Outputs {
+    /// Fails now, before any long work, if a path has no known extension, cannot be written, is given
+    /// twice or is one of `inputs`, or if a `.json` that is no image's description would be lost.
+    pub fn new(paths: &[impl AsRef<Path>], inputs: &[impl AsRef<Path>]) -> Result<Self> {
+        let mut files = Vec::new();
+        for path in paths.iter().map(AsRef::as_ref) {
+            let format = Format::of(path)?;
+            files.push((path.to_owned(), format));
+            files.extend(
+                (format == Format::Npy).then(|| (path.with_extension("json"), Format::Json)),
+            );
+        }
+        let mut places = HashSet::new();
+        for (path, format) in &files {
+            check_output(path, inputs)?;
+            require!(
+                places.insert(destination(path)),
+                Data,
+                "{} would be written twice",
+                path.display()
+            );
+            if *format == Format::Json {
+                description::check_replaceable(path).map_err(unwritable(path))?;
+            }
+        }
+        Ok(Self { files, complex: false, notes: Vec::new() })
+    }
+
+    /// Makes a GeoTIFF hold the complex pixels instead of their amplitude. There must be one.
+    pub fn complex(self) -> Result<Self> {
+        Ok(self.with_complex(true)?)
+    }
+
+    pub(crate) fn with_complex(self, complex: bool) -> Result<Self, OptionError> {
+        let has_map = self.files.iter().any(|&(_, format)| format == Format::GeoTiff);
+        require!(
+            has_map || !complex,
+            Data,
+            [OptionName::Complex, " applies only to a .tif output"]
+        );
+        Ok(Self { complex, ..self })
+    }
+
+    /// Adds a name and a value to the `.json` and the GeoTIFF, such as how the data were chosen.
+    #[doc(hidden)]
+    pub fn note(mut self, name: &str, value: impl ToString) -> Self {
+        self.notes.push((name.into(), value.to_string()));
+        self
+    }
+
+    /// The axes that suit every file: `wanted` if it is given, or else those that a format implies.
+    pub fn axes(&self, wanted: Option<Axes>) -> Result<Axes> {
+        Ok(self.common_axes(wanted)?)
+    }
+
+    pub(crate) fn common_axes(&self, wanted: Option<Axes>) -> Result<Axes, OptionError> {
+        let needs = || self.files.iter().filter_map(|(path, format)| Some((path, format.axes()?)));
+        let chooser = needs().next().filter(|_| wanted.is_none());
+        let axes = wanted.or(chooser.map(|(_, axes)| axes)).unwrap_or_default();
+        let reason = chooser.map_or(String::new(), |(path, _)| format!(", for {}", path.display()));
+        for (path, needed) in needs() {
+            require!(
+                needed == axes,
+                Grid,
+                [
+                    format!("{} can hold only ", path.display()),
+                    needed.option(),
+                    format!(", but the grid is `{axes}`{reason}; a .npy or a .png holds any"),
+                ]
+            );
+        }
+        Ok(axes)
+    }
+
+    /// About the most bytes that the writers hold for `grid`.
+    pub(super) fn memory(&self, grid: &Grid) -> usize {
+        self.files.iter().map(|(_, format)| format.memory(grid)).sum()
+    }
+}

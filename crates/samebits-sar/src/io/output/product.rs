@@ -1,0 +1,25 @@
+//! What the writer of each format is given, and what it does.
+
+use crate::{Collection, Factoring, Grid, Settings};
+use num_complex::Complex32;
+use std::io;
+
+/// An image without its pixels.
+#[derive(Clone, Copy)]
+pub struct Product<'a> {
+    pub collection: &'a Collection,
+    pub grid: &'a Grid,
+    pub settings: Settings,
+    pub factoring: Factoring,
+    /// Whether a GeoTIFF holds the complex pixels instead of their amplitude.
+    pub complex: bool,
+    /// More names and values for the description.
+    pub notes: &'a [(String, String)],
+}
+
+/// Writes one format. Its bytes must not depend on how the rows are cut into bands.
+pub trait FormatWriter: Send {
+    /// Takes the next whole rows. The first is at `y0`.
+    fn write_rows(&mut self, pixels: &[Complex32]) -> io::Result<()>;
+    fn finish(self: Box<Self>) -> io::Result<()>;
+}
