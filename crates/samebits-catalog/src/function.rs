@@ -2,7 +2,7 @@
 
 use crate::rows::ROWS;
 use crate::{Array, Dtype, Error, Input, Kind, Output, Precision, Result};
-use samebits::__private::ir::{Passing, Program};
+use samebits::__private::{Approximations, Passing, Program};
 use samebits::Device;
 
 /// A trade between accuracy and speed. [`samebits::Tier`] describes each.
@@ -71,7 +71,7 @@ pub struct Parameter {
 pub(crate) struct Kernel {
     /// Takes arguments of its own number and types.
     pub run: fn(&Device, &[Input<'_>], &mut [Output<'_>]) -> samebits::Result<()>,
-    pub trace: fn(&[Passing]) -> samebits::Result<Program>,
+    pub trace: fn(&[Passing], Approximations) -> samebits::Result<Program>,
 }
 
 /// A function of the math library.
@@ -151,7 +151,10 @@ impl Function {
         let inputs = self.parameters.iter().map(|_| Passing::ByValue);
         let passing: Vec<_> =
             inputs.chain(self.results.iter().map(|_| Passing::Writable)).collect();
-        Ok((self.kernels[precision as usize][tier as usize].trace)(&passing)?)
+        Ok((self.kernels[precision as usize][tier as usize].trace)(
+            &passing,
+            Approximations::NativeTier,
+        )?)
     }
 
     fn check(

@@ -39,7 +39,7 @@ macro_rules! kernel {
                 math::$name::<$T, $Q>::launch(device, $(<element!($kind, $T)>::source($parameter)),*)
                     .write(($(<element!($result, $T)>::sink(next())),*))
             },
-            trace: samebits::__private::ir::trace::<math::$name<$T, $Q>>,
+            trace: samebits::__private::trace::<math::$name<$T, $Q>>,
         }
     };
 }

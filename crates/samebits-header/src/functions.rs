@@ -1,10 +1,8 @@
 //! The definitions of the library's functions.
 
-use crate::build::build;
-use crate::shared::Shared;
 use crate::signature::{forward, head, name, outputs, stem, type_name};
-use crate::statements::statements;
 use samebits_catalog::{Function, Kind, Precision, Result, Tier};
+use samebits_ir::print::c::{self, Shared};
 
 /// Each function in both precisions. The names of what they share start with `prefix`.
 pub fn definitions(
@@ -65,8 +63,8 @@ fn body(
         }
         parameter => parameter.name.into(),
     };
-    let code = build(&function.__program(tier, precision)?);
-    let (mut lines, terms) = statements(&code, &argument, shared);
+    let program = function.__program(tier, precision)?;
+    let (mut lines, terms) = c::print(&program, &argument, shared);
     let mut terms = terms.into_iter();
     let mut next = || terms.next().expect("every part of a result is stored");
     for (k, &kind) in function.results.iter().enumerate() {

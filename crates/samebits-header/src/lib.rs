@@ -5,18 +5,11 @@
 //!
 //! It serves only the other samebits crates, and may change in any release.
 
-mod build;
-mod code;
 mod constants;
-mod fold;
 mod functions;
 mod overloads;
-mod prune;
 mod sasmodels;
-mod shared;
 mod signature;
-mod statements;
-mod term;
 
 use samebits_catalog::{Function, Result, Tier};
 use strum::VariantArray;

@@ -3,7 +3,9 @@
 //! Every operation here has one result that all hardware agrees on, NaN bits aside. Anything on
 //! which hardware disagrees is built from these in `lanes`, once for all back ends.
 
-/// A way to run kernels: a CPU instruction set, or the tracer that prints GPU code.
+use samebits_ir::{Approximation, Var};
+
+/// A way to run kernels: a CPU instruction set, or the tracer that records them as programs.
 ///
 /// A kernel is generic over it, and never names one. It is sealed, and the items that it inherits
 /// are not part of the public interface.
@@ -17,7 +19,7 @@ impl<M: Machine> Backend for M {}
     note = "declare one as in `fn name<B: Backend>(x: F32<B>)`"
 )]
 pub trait Machine: Copy {
-    /// Whether kernels are traced for a GPU, rather than run.
+    /// Whether kernels are traced for a GPU or the interpreter, rather than run.
     const TRACES: bool;
     type F32: FloatRegister<Self, Scalar = f32>;
     type F64: FloatRegister<Self, Scalar = f64>;
@@ -47,16 +49,12 @@ pub trait Machine: Copy {
     /// Rounds towards zero. Lanes that do not fit an `i32` get any value.
     fn f32_to_i32(x: Self::F32) -> Self::W32;
 
-    /// The low word of `value` in every lane, in a form that no optimiser can see through.
-    fn hidden_w32(value: &'static u64) -> Self::W32;
-    /// The same for all of `value`.
-    fn hidden_w64(value: &'static u64) -> Self::W64;
     /// The GPU's own approximation, which differs between devices. Only a tracer has one.
     fn approximate(_: Approximation, _: Self::F32) -> Self::F32 {
         unreachable!("only a GPU approximates")
     }
-    /// Whether every tier is to take those approximations.
-    fn always_approximates() -> bool {
+    /// Whether a tier is to take those approximations.
+    fn approximates(_native_tier: bool) -> bool {
         false
     }
 
@@ -96,21 +94,16 @@ pub trait Machine: Copy {
     /// `address` must point at a `u32`.
     unsafe fn load_count(address: Self::Address) -> Self::Count;
 
-    /// Lets `step` change `state` for each of `0..count`.
+    /// Lets `step` change `state` for each of `0..count`. A GPU takes `unroll` steps at a time.
     fn repeat<V: Value<Self>>(
         count: Self::Count,
+        unroll: u32,
         state: &mut V,
         step: impl Fn(&mut V, Self::Count),
     );
-    /// The same loop, giving each step copies of its `windows`. If the back end would rather read
-    /// them in place, it does nothing and returns false.
-    fn repeat_staged<V: Value<Self>>(
-        _count: Self::Count,
-        _state: &mut V,
-        _windows: &dyn Fn(Self::Count) -> Vec<Window<Self>>,
-        _step: StagedStep<'_, V, Self>,
-    ) -> bool {
-        false
+    /// Windows with the same records as those of a loop's step. A GPU may keep them in shared memory.
+    fn stage(windows: Vec<Window<Self>>) -> Vec<Window<Self>> {
+        windows
     }
     /// Passes each lane's state through `step` for as long as `active` is set for it.
     fn repeat_while<V: Value<Self>>(
@@ -135,21 +128,6 @@ pub struct Window<B: Machine> {
     pub most: B::Count,
 }
 
-pub type StagedStep<'a, V, B> = &'a dyn Fn(&mut V, <B as Machine>::Count, &[Window<B>]);
-
-/// A function that GPUs have an instruction for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[allow(missing_docs, reason = "only the header's printer sees this outside the crate")]
-pub enum Approximation {
-    Sin,
-    Cos,
-    Exp2,
-    Log2,
-    Sqrt,
-    Rsqrt,
-    Reciprocal,
-}
-
 /// Arithmetic on counts. It wraps; divisors are not zero, and shifts are below 32.
 #[derive(Clone, Copy, Debug)]
 pub enum CountOp {
@@ -168,15 +146,10 @@ pub enum CountOp {
 pub trait Carried<B: Machine>: Copy {
     fn select(mask: B::Mask, yes: Self, no: Self) -> Self;
 
-    /// A new variable that holds this value. Only a tracer has variables.
-    #[inline(always)]
-    fn variable(self) -> Self {
+    /// The register whose variable is `new` of this one's. Only a tracer has variables.
+    fn rename(self, _new: &dyn Fn(Var) -> Var) -> Self {
         self
     }
-
-    /// Gives this variable a new value.
-    #[inline(always)]
-    fn assign(self, _value: Self) {}
 }
 
 pub trait MaskRegister<B: Machine>: Carried<B> {
@@ -252,6 +225,8 @@ pub trait FloatRegister<B: Machine>: Register<B> {
     fn ceil(self) -> Self;
     fn trunc(self) -> Self;
     fn round_ties_even(self) -> Self;
+    /// Replaces every NaN by the positive quiet one.
+    fn canonicalize(self) -> Self;
 
     inlined! {
         fn at_most(self, limit: Self) -> Self = Self::select(limit.lt(self), limit, self);

@@ -5,7 +5,7 @@
 
 #![expect(missing_docs, reason = "only the derives use it")]
 
-use crate::launch::Parameters;
+use crate::signature::Parameters;
 use crate::{Host, Record, Value};
 use std::marker::PhantomData;
 

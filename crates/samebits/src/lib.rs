@@ -21,20 +21,30 @@
 // Lets `#[kernel]` name this crate from inside it.
 extern crate self as samebits;
 
+// Each module uses only those in the groups before its own.
 mod backend;
-mod cpu;
-mod derive_checks;
-mod device;
-mod emit;
 mod error;
-mod ir;
+
+mod cpu;
 mod lanes;
+
+mod signature;
+
+mod derive_checks;
+mod trace;
+
+mod compiled;
+
+mod device;
+
 mod launch;
+
 pub mod math;
+mod open;
 
 pub use backend::{Backend, Value};
 pub use cpu::{Host, with_standard_floats};
-pub use device::{Buffer, Device, DeviceInfo, DeviceRequest, devices};
+pub use device::{Buffer, Device};
 pub use error::{Error, Result};
 pub use lanes::{
     C32, C64, Compensated, Complex, Element, F32, F64, Float, I32, I64, Index, Int, Integer, Mask,
@@ -43,6 +53,7 @@ pub use lanes::{
 pub use launch::{Argument, Launch, Sink, Source, Target};
 pub use math::tier::{Fast, Native, Precise, Rough, Tier};
 pub use num_complex;
+pub use open::{DeviceInfo, DeviceRequest, devices};
 
 /// Makes a function that is generic over a [`Backend`] a kernel.
 ///
@@ -58,8 +69,8 @@ pub use num_complex;
 /// have any signature. A method may take its back end from the `impl` block, if it is named `B`.
 /// `#[kernel(inline)]` marks a helper that is copied into every caller, however many there are.
 ///
-/// On a GPU the function runs once, to record its operations. It should depend on nothing but its
-/// arguments and constants.
+/// For a GPU, `cpu:sse2` and `cpu:scalar`, the function runs once, to record its operations. It should
+/// depend on nothing but its arguments and constants.
 pub use samebits_macros::kernel;
 
 /// Lets a struct of lane values be a parameter, a table's record, a result and a loop's state.
@@ -135,7 +146,7 @@ struct MathPage;
 struct Readme;
 
 /// The most elements in one launch, and the most records in a table.
-pub const MAX_LEN: usize = 1 << 31;
+pub const MAX_LEN: usize = samebits_ir::MAX_ELEMENTS;
 
 /// Everything that writing and launching a kernel needs.
 pub mod prelude {
@@ -151,21 +162,16 @@ pub mod prelude {
 #[doc(hidden)]
 pub mod __private {
     pub use crate::backend::Pairwise;
-    pub use crate::cpu::call;
+    pub use crate::compiled::call;
     pub use crate::derive_checks::{Checked, Lacks, Probe};
-    pub use crate::device::repays_a_gpu;
-    pub use crate::lanes::record::{Fieldwise, Sealed};
+    pub use crate::lanes::record::{Fieldwise, Sealed, project};
     pub use crate::lanes::word::Word;
-    pub use crate::launch::{
-        BindingOn, Given, Group, IntoSlot, Kernel, Output, Parameters, Position, Updated, given,
-        launch,
-    };
+    pub use crate::launch::{Given, IntoSlot, given, launch};
+    pub use crate::open::repays_a_gpu;
+    pub use crate::signature::{BindingOn, Group, Kernel, Output, Parameters, Position, Updated};
+    pub use crate::trace::{Approximations, Passing, trace};
     pub use bytemuck::{Pod, Zeroable};
-
-    pub mod ir {
-        pub use crate::backend::Approximation;
-        pub use crate::ir::*;
-    }
+    pub use samebits_ir::Program;
 
     /// Stands for the fields that a derive has refused.
     pub fn mistaken<T>() -> T {

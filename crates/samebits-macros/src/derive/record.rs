@@ -92,7 +92,8 @@ pub(super) fn record(structure: &Structure<'_>) -> TokenStream {
 
             #[inline(always)]
             fn fieldwise<const __N: usize>(records: [&Self; __N], op: &impl #private::Fieldwise<__N>) -> Self {
-                Self { #(#members: #records::fieldwise(records.map(|one| &one.#members), op),)* #rest }
+                use ::samebits::__private::project;
+                Self { #(#members: #records::fieldwise(project(records, |one| &one.#members), op),)* #rest }
             }
         }
     }

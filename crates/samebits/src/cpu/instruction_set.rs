@@ -18,7 +18,7 @@ pub type Baseline = Neon;
 #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
 compile_error!("samebits runs on x86-64 and AArch64");
 
-/// A CPU back end, chosen at run time.
+/// A way to run on a CPU, chosen at run time. `Scalar` and `Sse2` are interpreted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Level {
     Scalar,
@@ -77,7 +77,7 @@ pub struct Spilled(pub [u32; 16]);
 
 /// An instruction set whose token needs no passing around.
 ///
-/// That is sound because no code outside `cpu` can name a back end above [`Baseline`], and `span`
+/// That is sound because no other crate can name a back end above [`Baseline`], and `compiled`
 /// runs one only after [`Level::check`].
 pub trait InstructionSet: Simd {
     /// Whether the processor fuses multiply-adds itself.

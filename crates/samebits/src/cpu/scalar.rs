@@ -1,7 +1,7 @@
 //! The back end with one lane.
 
+use super::common::{CpuMachine, counts_and_addresses, hidden_nan, outline};
 use super::instruction_set::InstructionSet;
-use super::{CpuMachine, counts_and_addresses, outline};
 use crate::backend::{
     Carried, FloatRegister, IntRegister, Machine, MaskRegister, Register, Value, inlined,
 };
@@ -65,7 +65,7 @@ impl<S: InstructionSet> Machine for Scalar<S> {
 /// On Arm, LLVM turns `if x > 0 { x } else { 0 }` into `fmaxnm`, which lets a signalling NaN through.
 #[inline(always)]
 fn hidden(mask: bool) -> bool {
-    mask != (cfg!(target_arch = "aarch64") && super::hidden::<u32>(&0) != 0)
+    mask != (cfg!(target_arch = "aarch64") && super::common::hidden::<u32>(&0) != 0)
 }
 
 macro_rules! carried {
@@ -164,6 +164,8 @@ macro_rules! floats {
                 fn ceil(self) -> $t = $t::ceil(self);
                 fn trunc(self) -> $t = $t::trunc(self);
                 fn round_ties_even(self) -> $t = $t::round_ties_even(self);
+                fn canonicalize(self) -> $t =
+                    Carried::<Scalar<S>>::select(!self.is_nan(), self, hidden_nan());
             }
         }
     )*};

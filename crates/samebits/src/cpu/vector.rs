@@ -1,14 +1,15 @@
 //! The back end with as many lanes as a vector has 32-bit words. 64-bit values take two vectors.
 
+use super::common::{CpuMachine, counts_and_addresses, hidden_nan, outline};
 use super::instruction_set::{InstructionSet, Spilled};
-use super::{CpuMachine, counts_and_addresses, outline, records};
+use super::records;
 use crate::backend::{
     Carried, FloatRegister, IntRegister, Machine, MaskRegister, Register, Value, inlined,
 };
 use fearless_simd::prelude::*;
 use std::marker::PhantomData;
 
-/// Vectors of the instruction set `S`.
+/// Vectors of the instruction set `S`, which fuses multiply-adds.
 #[derive(Clone, Copy)]
 pub struct Vector<S>(PhantomData<S>);
 
@@ -270,20 +271,11 @@ macro_rules! floats {
         register!($Register, $form, $Vector, $t, |a, b| a / b);
 
         impl<S: InstructionSet> FloatRegister<Vector<S>> for $Register<S> {
-            #[inline(always)]
-            fn fma(self, factor: Self, term: Self) -> Self {
-                // Too long to repeat at every use.
-                #[inline(never)]
-                fn emulated<S: Simd>(a: S::$Vector, b: S::$Vector, c: S::$Vector) -> S::$Vector {
-                    a.mul_add_precise(b, c)
-                }
-                Self(parts!($form, |k| match S::FUSES {
-                    true => self.0[k].mul_add_precise(factor.0[k], term.0[k]),
-                    false => emulated::<S>(self.0[k], factor.0[k], term.0[k]),
-                }))
-            }
-
             inlined! {
+                fn fma(self, factor: Self, term: Self) -> Self =
+                    Self(parts!($form, |k| self.0[k].mul_add_precise(factor.0[k], term.0[k])));
+                fn canonicalize(self) -> Self =
+                    Self::select(self.eq(self), self, Self::splat(hidden_nan()));
                 fn le(self, other: Self) -> Masks<S> =
                     Masks::$form(parts!($form, |k| self.0[k].simd_le(other.0[k])));
                 fn neg(self) -> Self = Self(parts!($form, |k| -self.0[k]));

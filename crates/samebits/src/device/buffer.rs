@@ -1,7 +1,9 @@
 //! Arrays that stay on a device between launches.
 
-use super::gpu::{Memory, check_address};
-use super::{Device, pages};
+use super::memory::{Memory, check_address};
+use super::opened::Device;
+use super::pages;
+use super::storage::{Bytes, Lines, Owner, Storage, out_of_memory, zeroed_vec};
 use crate::{Element, Error, Result};
 use std::marker::PhantomData;
 
@@ -32,8 +34,11 @@ impl Device {
 
     /// An empty buffer, for a launch to write to.
     pub fn buffer<E: Element>(&self) -> Buffer<E> {
-        let storage =
-            Storage { bytes: Bytes::Host(Lines::default()), capacity: 0, device: self.clone() };
+        let storage = Storage {
+            bytes: Bytes::Host(Lines::default()),
+            capacity: 0,
+            owner: self.owner().clone(),
+        };
         Buffer { storage, len: 0, element: PhantomData }
     }
 
@@ -60,7 +65,7 @@ impl Device {
         check_address(self.name(), address, size_of::<E>())?;
         let bytes = len * size_of::<E>();
         // SAFETY: passed on to the caller.
-        buffer.storage.bytes = Bytes::Gpu(unsafe { gpu.borrow(address, bytes) });
+        buffer.storage.bytes = Bytes::Gpu(unsafe { Memory::borrow(gpu, address, bytes) });
         (buffer.storage.capacity, buffer.len) = (bytes, len);
         Ok(buffer)
     }
@@ -129,13 +134,13 @@ impl<E: Element> Buffer<E> {
 
     /// Sets the length. Growing past the capacity replaces the contents by zeros.
     pub(crate) fn set_len(&mut self, len: usize) -> Result<()> {
-        let device = &self.storage.device;
-        let no_room = || out_of_memory::<E>(device.name(), len);
+        let owner = &self.storage.owner;
+        let no_room = || out_of_memory::<E>(owner.name(), len);
         let bytes = len.checked_mul(size_of::<E>()).ok_or_else(no_room)?;
         if bytes > self.storage.capacity {
-            self.storage.bytes = match device.gpu() {
-                Some(gpu) => Bytes::Gpu(gpu.zeros(bytes)?),
-                None => Bytes::Host(Lines::zeros(bytes).ok_or_else(no_room)?),
+            self.storage.bytes = match owner {
+                Owner::Gpu(gpu) => Bytes::Gpu(Memory::zeros(gpu, bytes)?),
+                Owner::Cpu(_) => Bytes::Host(Lines::zeros(bytes).ok_or_else(no_room)?),
             };
             self.storage.capacity = bytes;
         }
@@ -146,81 +151,6 @@ impl<E: Element> Buffer<E> {
 
 impl<E: Element> std::fmt::Debug for Buffer<E> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "Buffer({} elements on {})", self.len, self.storage.device.name())
+        write!(f, "Buffer({} elements on {})", self.len, self.storage.owner.name())
     }
-}
-
-/// A buffer's memory, without its type.
-pub struct Storage {
-    bytes: Bytes,
-    capacity: usize,
-    device: Device,
-}
-
-enum Bytes {
-    /// Also an empty buffer on a GPU.
-    Host(Lines),
-    Gpu(Memory),
-}
-
-/// Bytes that start on a cache line, so that no vector or short record straddles two. An aligned
-/// allocation would fragment glibc's heap, and would be zeroed by hand rather than by fresh pages.
-#[derive(Default)]
-struct Lines(Vec<u8>);
-
-impl Lines {
-    const ALIGNMENT: usize = 64;
-
-    fn zeros(bytes: usize) -> Option<Self> {
-        zeroed_vec(bytes.checked_add(Self::ALIGNMENT)?).map(Self).ok()
-    }
-
-    fn start(&self) -> usize {
-        self.0.as_ptr().align_offset(Self::ALIGNMENT).min(self.0.len())
-    }
-
-    fn bytes(&self) -> &[u8] {
-        &self.0[self.start()..]
-    }
-
-    fn bytes_mut(&mut self) -> &mut [u8] {
-        let start = self.start();
-        &mut self.0[start..]
-    }
-}
-
-impl Storage {
-    pub(crate) fn device(&self) -> &Device {
-        &self.device
-    }
-
-    pub(super) fn gpu_memory(&self) -> Option<&Memory> {
-        match &self.bytes {
-            Bytes::Host(_) => None,
-            Bytes::Gpu(memory) => Some(memory),
-        }
-    }
-
-    pub(crate) fn host_bytes(&self) -> Option<&[u8]> {
-        match &self.bytes {
-            Bytes::Host(lines) => Some(lines.bytes()),
-            Bytes::Gpu(_) => None,
-        }
-    }
-
-    pub(crate) fn host_bytes_mut(&mut self) -> Option<&mut [u8]> {
-        match &mut self.bytes {
-            Bytes::Host(lines) => Some(lines.bytes_mut()),
-            Bytes::Gpu(_) => None,
-        }
-    }
-}
-
-/// `len` zeros in host memory, or an error where `vec!` would abort.
-pub(crate) fn zeroed_vec<E: Element>(len: usize) -> Result<Vec<E>> {
-    bytemuck::try_zeroed_vec(len).map_err(|()| out_of_memory::<E>("main memory", len))
-}
-
-fn out_of_memory<E>(device: &str, len: usize) -> Error {
-    Error::OutOfMemory { device: device.into(), bytes: len as u128 * size_of::<E>() as u128 }
 }

@@ -1,12 +1,11 @@
 //! NVIDIA GPUs, through the driver alone.
 
-use super::gpu::{Driver, Failure, Function, Grid, Handle, Word};
+use super::driver::{Driver, Failure, Function, Grid, Handle, Word};
 use super::pinned::{Uploads, download};
-use crate::emit::ptx::Ptx;
-use crate::emit::{self, BLOCK};
-use crate::ir::Program;
 use cudarc::driver::sys::{self, CUdevice_attribute, CUjit_option, CUresult};
 use cudarc::driver::{DriverError, result};
+use samebits_ir::print::ptx::{self, Ptx, Rounds};
+use samebits_ir::{MAX_THREADS, Program};
 use std::ffi::{CStr, CString, c_void};
 use std::ptr::{null_mut, without_provenance_mut};
 use std::sync::Arc;
@@ -31,7 +30,7 @@ impl From<DriverError> for Failure {
 }
 
 /// The number of GPUs, or why there is none.
-pub(super) fn count() -> Result<usize, Failure> {
+pub fn count() -> Result<usize, Failure> {
     // SAFETY: loads NVIDIA's library, as every later call would, but without panicking.
     if !unsafe { sys::is_culib_present() } {
         return Err(Failure::Other("NVIDIA's driver (libcuda) is not installed".into()));
@@ -46,7 +45,7 @@ pub(super) fn count() -> Result<usize, Failure> {
     Ok(result::device::get_count()? as usize)
 }
 
-pub(super) struct Cuda {
+pub struct Cuda {
     context: Arc<Context>,
     description: String,
     integrated: bool,
@@ -200,10 +199,10 @@ impl Driver for Cuda {
     }
 
     fn compile(&self, program: &Program) -> Result<Box<dyn Function>, Failure> {
-        let Ptx { text, rounds } = emit::ptx::emit(program);
-        let (library, function) = (self.load(&text, &program.entry(), program.shared_bytes))
+        let Ptx { text, rounds } = ptx::print(program);
+        let (library, function) = (self.load(&text, &program.entry(), program.shared_bytes()))
             .map_err(|cause| Failure::compiling(program, cause))?;
-        let shared_bytes = program.shared_bytes as u32;
+        let shared_bytes = program.shared_bytes() as u32;
         Ok(Box::new(Kernel { library, function, rounds, shared_bytes }))
     }
 
@@ -251,7 +250,7 @@ struct Library {
 struct Kernel {
     library: Library,
     function: sys::CUfunction,
-    rounds: emit::Rounds,
+    rounds: Rounds,
     shared_bytes: u32,
 }
 
@@ -262,7 +261,7 @@ unsafe impl Sync for Kernel {}
 
 impl Function for Kernel {
     fn max_block(&self) -> usize {
-        BLOCK
+        MAX_THREADS
     }
 
     fn rounds(&self, columns: usize) -> usize {

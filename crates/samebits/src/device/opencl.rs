@@ -1,9 +1,7 @@
 //! OpenCL devices, through whichever loader is installed.
 
-use super::gpu::{Driver, Failure, Function, Grid, Handle, Word};
+use super::driver::{Driver, Failure, Function, Grid, Handle, Word};
 use crate::cpu::with_standard_floats;
-use crate::emit;
-use crate::ir::Program;
 use opencl3::command_queue::CommandQueue;
 use opencl3::context::Context;
 use opencl3::device::{self as cl, Device};
@@ -12,6 +10,7 @@ use opencl3::kernel::Kernel;
 use opencl3::memory::{Buffer, CL_MEM_READ_WRITE, ClMem};
 use opencl3::platform::Platform;
 use opencl3::types::{CL_BLOCKING, cl_device_fp_config, cl_mem};
+use samebits_ir::{Program, print};
 use std::mem::ManuallyDrop;
 use std::ptr;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -42,7 +41,7 @@ impl From<ClError> for Failure {
 }
 
 /// The devices of all platforms, in the order that numbers them, or why there is none.
-pub(super) fn list() -> Result<Vec<Device>, Failure> {
+pub fn list() -> Result<Vec<Device>, Failure> {
     // Some loaders and drivers crash when two threads make their first calls at once.
     static FIRST_CALL: Mutex<()> = Mutex::new(());
     let _alone = FIRST_CALL.lock().unwrap_or_else(PoisonError::into_inner);
@@ -72,7 +71,7 @@ fn is_pocl(platform: &Platform) -> bool {
 }
 
 /// Whether this is a GPU with memory of its own, and so likely to beat the CPU.
-pub(super) fn is_discrete_gpu(device: &Device) -> bool {
+pub fn is_discrete_gpu(device: &Device) -> bool {
     device.dev_type().is_ok_and(|kind| kind & cl::CL_DEVICE_TYPE_GPU != 0)
         && device.host_unified_memory().is_ok_and(|unified| !unified)
 }
@@ -83,7 +82,7 @@ fn missing(capabilities: cl_device_fp_config) -> Vec<&'static str> {
     absent.map(|&(_, what)| what).collect()
 }
 
-pub(super) struct OpenCl {
+pub struct OpenCl {
     queue: Arc<CommandQueue>,
     context: Context,
     device: Device,
@@ -115,8 +114,8 @@ impl OpenCl {
 
     /// Fails with the compiler's log.
     fn build(&self, program: &Program) -> Result<Kernel, String> {
-        let source = emit::opencl::emit(program);
-        let options = match emit::register_budget(program).filter(|_| self.is_nvidia) {
+        let source = print::opencl::print(program);
+        let options = match print::register_budget(program).filter(|_| self.is_nvidia) {
             Some(each) => format!("{BUILD_OPTIONS} -cl-nv-maxrregcount={each}"),
             None => BUILD_OPTIONS.into(),
         };

@@ -4,7 +4,7 @@
 //! for the kernels before it. An upload therefore goes through a ring of page-locked chunks, and returns
 //! while those kernels still run. A download locks its destination, which nothing else can be using.
 
-use super::gpu::Handle;
+use super::driver::Handle;
 use cudarc::driver::{DriverError, result, sys};
 use rayon::prelude::*;
 use std::sync::{Mutex, PoisonError};

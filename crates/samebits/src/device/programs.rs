@@ -1,96 +1,51 @@
-//! The kernels that one GPU has traced and compiled, and the choice among a kernel's variants.
+//! The programs that one device has met, each with what the device has made of it.
 
-use super::gpu::{Failure, Function, Gpu};
+use super::slot::{Access, Slot};
+use crate::Result;
+use crate::compiled::Code;
 use crate::cpu::with_standard_floats;
-use crate::emit::{self, BLOCK};
-use crate::ir::{Passing, Program, Sharing, Variant};
-use crate::launch::{Access, Shape, Slot};
-use crate::{Error, Result};
+use crate::trace::{Approximations, Passing};
+use rustc_hash::FxHashMap;
+use samebits_ir::Program;
 use std::any::TypeId;
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::hash::Hash;
+use std::sync::{Arc, Mutex, PoisonError};
 
-/// Fewer threads than this gain nothing by sharing.
-const FEWEST: usize = 64;
-
-/// A kernel, and the way to trace it.
-pub(super) type Trace = (TypeId, fn(&[Passing], Variant) -> Result<Program>);
-
-type Key = (TypeId, Vec<Passing>, Variant);
-
-#[derive(Default)]
-pub(super) struct Programs(Mutex<HashMap<Key, Arc<Traced>>>);
-
-/// A program, which is compiled when it is first run.
-pub(super) struct Traced {
-    pub program: Program,
-    can_coalesce: bool,
-    function: OnceLock<Box<dyn Function>>,
+/// Programs are kept by content, so equal ones are prepared once. A launch finds its own by its
+/// kernel, without tracing or hashing it again.
+pub struct Programs<T> {
+    by_kernel: Memo<(TypeId, Vec<Passing>, Approximations), Cached<T>>,
+    by_content: Memo<Arc<Program>, Cached<T>>,
 }
 
-impl Programs {
-    /// The program for this launch: one that uses shared memory, if it has use for it and can.
-    pub fn choose(
-        &self,
-        gpu: &Gpu,
-        kernel: Trace,
-        shape: Shape,
-        slots: &[Slot<'_>],
-        native: bool,
-    ) -> Result<Arc<Traced>> {
-        let plain = self.traced(gpu, kernel, slots, Variant { native, sharing: None })?;
-        // Every thread of a block has to reach the barriers.
-        let threads = shape.columns.min(BLOCK);
-        if threads < FEWEST || !threads.is_power_of_two() || !shape.columns.is_multiple_of(threads)
-        {
-            return Ok(plain);
-        }
-        let stages = plain.program.stages.iter();
-        let slot_bytes = stages.map(|stage| stage.bytes(|slot| slots[slot].count())).max();
-        let sharing =
-            Sharing::new(threads, gpu.driver.shared_bytes() / BLOCK * threads, slot_bytes);
-        if sharing.steps.is_none() && !plain.can_coalesce {
-            return Ok(plain);
-        }
-        let shared = self.traced(gpu, kernel, slots, Variant { native, sharing: Some(sharing) })?;
-        Ok(if shared.function(gpu)?.max_block() >= threads { shared } else { plain })
-    }
+pub struct Cached<T> {
+    pub program: Arc<Program>,
+    pub prepared: T,
+}
 
-    fn traced(
-        &self,
-        gpu: &Gpu,
-        kernel: Trace,
-        slots: &[Slot<'_>],
-        variant: Variant,
-    ) -> Result<Arc<Traced>> {
-        let cache = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let (kernel, trace) = kernel;
-        let key = (kernel, slots.iter().map(passing).collect::<Vec<_>>(), variant);
-        if let Some(traced) = cache().get(&key) {
-            return Ok(traced.clone());
-        }
-        let program = trace(&key.1, variant)?;
-        let can_coalesce =
-            program.can_coalesce(Sharing::new(BLOCK, gpu.driver.shared_bytes(), None));
-        let traced = Traced { program, can_coalesce, function: OnceLock::new() };
-        Ok(cache().entry(key).or_insert(Arc::new(traced)).clone())
+impl<T> Default for Programs<T> {
+    fn default() -> Self {
+        Self { by_kernel: Memo::default(), by_content: Memo::default() }
     }
 }
 
-impl Traced {
-    pub fn function(&self, gpu: &Gpu) -> Result<&dyn Function> {
-        if let Some(function) = self.function.get() {
-            return Ok(function.as_ref());
-        }
-        let program = &self.program;
-        if program.uses_f64() && !gpu.driver.has_f64() {
-            return Err(Error::NeedsF64 { kernel: program.name, device: gpu.name.to_string() });
-        }
-        emit::dump(program).map_err(|cause| Failure::Other(cause).on(&gpu.name))?;
-        // A driver's compiler may fold constants with this thread's own arithmetic.
-        let function = with_standard_floats(|| gpu.driver.compile(program));
-        let function = function.map_err(|failure| failure.on(&gpu.name))?;
-        Ok(self.function.get_or_init(|| function).as_ref())
+impl<T> Programs<T> {
+    /// The program of `kernel` for these slots.
+    pub fn get(
+        &self,
+        kernel: &Code,
+        slots: &[Slot<'_>],
+        approximations: Approximations,
+        prepare: impl FnOnce(&Program) -> T,
+    ) -> Result<Arc<Cached<T>>> {
+        let key = (kernel.id, slots.iter().map(passing).collect(), approximations);
+        self.by_kernel.get(key, |(_, passing, _)| {
+            let program = Arc::new((kernel.trace)(passing, approximations)?);
+            self.by_content.get(program, |program| {
+                let prepared = with_standard_floats(|| prepare(program));
+                Ok(Arc::new(Cached { program: program.clone(), prepared }))
+            })
+        })
     }
 }
 
@@ -99,5 +54,26 @@ fn passing(slot: &Slot<'_>) -> Passing {
         Slot::Shared(_) | Slot::Count(_) | Slot::Shape(_) => Passing::ByValue,
         Slot::Each { access: Access::Write | Access::Update, .. } => Passing::Writable,
         _ => Passing::ReadOnly,
+    }
+}
+
+/// Values that are made when first asked for.
+pub struct Memo<K, V>(Mutex<FxHashMap<K, Arc<V>>>);
+
+impl<K, V> Default for Memo<K, V> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<K: Eq + Hash, V> Memo<K, V> {
+    /// No lock is held during `make`, so threads compile side by side. The first to finish wins.
+    pub fn get(&self, key: K, make: impl FnOnce(&K) -> Result<Arc<V>>) -> Result<Arc<V>> {
+        let map = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = map().get(&key) {
+            return Ok(known.clone());
+        }
+        let made = make(&key)?;
+        Ok(map().entry(key).or_insert(made).clone())
     }
 }

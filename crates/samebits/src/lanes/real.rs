@@ -20,8 +20,6 @@ pub trait FloatType: Element + PartialOrd + std::fmt::Debug {
     const FRACTION_BITS: u32;
     const EXPONENT_BIAS: u64;
     const SIGN_BIT: u64;
-    /// The bits of the one NaN that kernels store.
-    const CANONICAL_NAN: u64;
 
     fn nearest(value: f64) -> Self;
     fn bits<B: Backend>(x: Self::Register<B>) -> BitsRegister<Self, B>;
@@ -42,7 +40,6 @@ impl FloatType for f32 {
     const FRACTION_BITS: u32 = 23;
     const EXPONENT_BIAS: u64 = 127;
     const SIGN_BIT: u64 = 1 << 31;
-    const CANONICAL_NAN: u64 = 0x7fc0_0000;
 
     inlined! {
         fn nearest(value: f64) -> f32 = value as f32;
@@ -63,7 +60,6 @@ impl FloatType for f64 {
     const FRACTION_BITS: u32 = 52;
     const EXPONENT_BIAS: u64 = 1023;
     const SIGN_BIT: u64 = 1 << 63;
-    const CANONICAL_NAN: u64 = 0x7ff8 << 48;
 
     inlined! {
         fn nearest(value: f64) -> f64 = value;
@@ -156,6 +152,8 @@ impl<T: Float, B: Backend> Real<T, B> {
         /// The number with this bit pattern.
         pub fn from_bits(bits: Int<T::Bits, B>) -> Self = Real(T::of_bits::<B>(bits.0));
 
+        /// Replaces every NaN by the positive quiet one.
+        pub(crate) fn canonical(self) -> Self = Real(self.0.canonicalize());
         /// The bit pattern, which for NaN differs between devices and must not reach a result.
         pub(crate) fn raw_bits(self) -> Int<T::Bits, B> = Int(T::bits::<B>(self.0));
     }
@@ -167,19 +165,6 @@ impl<T: Float, B: Backend> Real<T, B> {
         /// One instruction on x86. NaN stays NaN.
         pub(crate) fn at_least(self, limit: impl Operand<Self, B>) -> Self =
             Real(self.0.at_least(limit.lanes().0));
-    }
-
-    /// Replaces every NaN by the positive quiet one.
-    ///
-    /// That one is hidden, because LLVM takes one constant NaN to be as good as another: it drops
-    /// a select between a NaN and the square root of a negative number.
-    #[inline(always)]
-    pub(crate) fn canonical(self) -> Self {
-        let nan = match T::SINGLE {
-            true => T::Bits::of_w32::<B>(B::hidden_w32(&T::CANONICAL_NAN)),
-            false => T::Bits::of_w64::<B>(B::hidden_w64(&T::CANONICAL_NAN)),
-        };
-        self.eq(self).select(self, Self::from_bits(Int(nan)))
     }
 
     /// The smaller number. A NaN loses to any number, and -0 is smaller than +0.

@@ -100,7 +100,7 @@ macro_rules! numbers {
 
             #[inline(always)]
             fn fieldwise<const N: usize>(records: [&Self; N], op: &impl Fieldwise<N>) -> Self {
-                $Lanes(op.apply(records.map(|number| number.0)))
+                $Lanes(op.apply(project(records, |number| number.0)))
             }
         }
     )*};
@@ -128,8 +128,8 @@ impl<T: Float, B: Backend> Record for Complex<T, B> {
 
     #[inline(always)]
     fn fieldwise<const N: usize>(records: [&Self; N], op: &impl Fieldwise<N>) -> Self {
-        let re = Record::fieldwise(records.map(|number| &number.re), op);
-        Self { re, im: Record::fieldwise(records.map(|number| &number.im), op) }
+        let re = Record::fieldwise(project(records, |number| &number.re), op);
+        Self { re, im: Record::fieldwise(project(records, |number| &number.im), op) }
     }
 }
 
@@ -156,10 +156,20 @@ impl<R: Record, const LEN: usize> Record for [R; LEN] {
     fn fieldwise<const N: usize>(records: [&Self; N], op: &impl Fieldwise<N>) -> Self {
         let mut result = Self::zero();
         for k in 0..LEN {
-            result[k] = R::fieldwise(records.map(|array| &array[k]), op);
+            result[k] = R::fieldwise(project(records, |array| &array[k]), op);
         }
         result
     }
+}
+
+/// `records.map(part)`, which the optimiser would not always inline.
+#[inline(always)]
+pub fn project<R: Copy, P: Copy, const N: usize>(records: [R; N], part: impl Fn(R) -> P) -> [P; N] {
+    let mut parts = [part(records[0]); N];
+    for k in 1..N {
+        parts[k] = part(records[k]);
+    }
+    parts
 }
 
 pub(crate) type Address<R> = <<R as Record>::Backend as Machine>::Address;

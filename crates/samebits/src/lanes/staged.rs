@@ -63,20 +63,17 @@ impl<B: Backend> Uniform<B> {
         windows: impl Fn(Self) -> W,
         step: impl Fn(&mut V, Self, W),
     ) {
-        if const { B::TRACES } {
-            let describe = |counter| windows(Uniform(counter)).describe();
-            let staged = |state: &mut V, counter, copies: &[Window<B>]| {
-                // SAFETY: the back end hands back copies of what `describe` gave.
-                step(state, Uniform(counter), unsafe { W::from_windows(copies) });
-            };
-            if B::repeat_staged(self.0, state, &describe, &staged) {
-                return;
-            }
-        }
         self.repeat::<UNROLL, V>(
             state,
             #[inline(always)]
-            |state, counter| step(state, counter, windows(counter)),
+            |state, counter| {
+                let mut windows = windows(counter);
+                if const { B::TRACES } {
+                    // SAFETY: the back end hands back windows with the same records.
+                    windows = unsafe { W::from_windows(&B::stage(windows.describe())) };
+                }
+                step(state, counter, windows)
+            },
         );
     }
 }

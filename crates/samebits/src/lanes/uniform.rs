@@ -38,19 +38,13 @@ impl<B: Backend> Uniform<B> {
         step: impl Fn(&mut V, Self),
     ) {
         const { assert!(UNROLL > 0, "a round needs at least one step") };
-        if const { UNROLL == 1 || !B::TRACES } {
-            return B::repeat(
-                self.0,
-                state,
-                #[inline(always)]
-                |state, k| step(state, Uniform(k)),
-            );
-        }
-        let rounds = self / UNROLL;
-        B::repeat(rounds.0, state, |state, round| {
-            (0..UNROLL).for_each(|k| step(state, Uniform(round) * UNROLL + k));
-        });
-        B::repeat((self % UNROLL).0, state, |state, k| step(state, rounds * UNROLL + Uniform(k)));
+        B::repeat(
+            self.0,
+            UNROLL,
+            state,
+            #[inline(always)]
+            |state, k| step(state, Uniform(k)),
+        );
     }
 
     inlined! {

@@ -1,8 +1,8 @@
 //! What a launch accepts for each type of parameter.
 
-use super::kernel::{Group, Updated};
-use super::slot::{Access, Place, Shape, Slot};
 use crate::cpu::Host;
+use crate::device::{Access, Place, Shape, Slot};
+use crate::signature::{Group, Updated};
 use crate::{Buffer, Element, Index, Record, Table, Uniform};
 use std::marker::PhantomData;
 

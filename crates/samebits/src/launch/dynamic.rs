@@ -1,8 +1,9 @@
 //! Arguments and targets whose form is chosen at run time.
 
 use super::argument::Input;
-use super::slot::{Slot, Slots};
+use super::slots::Slots;
 use super::target::IntoSlots;
+use crate::device::Slot;
 use crate::{Buffer, Element, Record, Result};
 
 /// Any [`Argument`](crate::Argument) for a parameter that is a [`Record`].

@@ -2,22 +2,21 @@
 
 mod argument;
 mod dynamic;
-mod kernel;
+#[cfg(test)]
+mod faults;
 mod reduce;
-mod slot;
+mod slots;
 mod target;
 
 pub use argument::{Argument, Given, IntoSlot, given};
 pub use dynamic::{Sink, Source};
-pub use kernel::{BindingOn, Group, Kernel, Output, Parameters, Position, Updated};
 pub use target::Target;
 
-pub(crate) use kernel::{Binding, Bindings, run_element};
-pub(crate) use slot::{Access, Place, Shape, Slot};
-
+use crate::compiled::Code;
+use crate::signature::{Kernel, Parameters};
 use crate::{Buffer, Device, Element, Record, Result};
 use argument::GivenList;
-use slot::Slots;
+use slots::Slots;
 use std::marker::PhantomData;
 use target::{Collect, Flat, IntoSlots};
 
@@ -69,19 +68,19 @@ impl<'a, K: Kernel> Launch<'a, K> {
 
     fn finish(self, target: impl IntoSlots<'a, K::Output>) -> Result<()> {
         // SAFETY: the types of `launch` and `target` match the slots to `K`.
-        unsafe { finish(self.slots, target, Device::run::<K>) }
+        unsafe { finish(self.slots, target, &const { Code::of::<K>() }) }
     }
 }
 
 /// Kernels that return the same type share one copy of this.
 ///
 /// # Safety
-/// The slots and the target must be those that `run`'s kernel takes.
+/// The slots and the target must be those that `kernel` takes.
 #[inline(never)]
 unsafe fn finish<'a, O>(
     mut slots: Slots<'a>,
     target: impl IntoSlots<'a, O>,
-    run: unsafe fn(&Device, Shape, &mut [Slot<'_>]) -> Result<()>,
+    kernel: &Code,
 ) -> Result<()> {
     let shape = slots.check()?;
     target.check(&slots, shape.len())?;
@@ -90,7 +89,7 @@ unsafe fn finish<'a, O>(
         return Ok(());
     }
     // SAFETY: the checks match the slots to the shape and the device.
-    unsafe { run(slots.device, shape, slots.as_mut_slice()) }
+    unsafe { slots.device.run(kernel, shape, slots.as_mut_slice()) }
 }
 
 impl<K: Kernel<Output = ()>> Launch<'_, K> {

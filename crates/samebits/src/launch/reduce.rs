@@ -4,13 +4,13 @@
 //! without a partner moves up unchanged. So the result depends on nothing but the values.
 
 use super::argument::{Given, each, given};
-use super::kernel::{Kernel, Output, Parameters};
-use super::slot::{Access, Place};
 use super::{Launch, launch};
 use crate::backend::{Backend, Carried, Register, Select, Value};
 use crate::cpu::Host;
+use crate::device::{Access, Place};
 use crate::lanes::record::{Fieldwise, Record};
 use crate::lanes::two_sum;
+use crate::signature::{Kernel, Output, Parameters};
 use crate::{Buffer, Device, Float, Index, Mask, Real, Result, U32, Uniform, kernel};
 use bytemuck::Zeroable;
 use std::marker::PhantomData;

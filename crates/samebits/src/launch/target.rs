@@ -1,8 +1,8 @@
 //! Where a launch writes its results.
 
 use super::argument::{ArrayMut, each};
-use super::slot::{Access, Slots};
-use crate::device::zeroed_vec;
+use super::slots::Slots;
+use crate::device::{Access, zeroed_vec};
 use crate::{Buffer, Element, Record, Result};
 
 /// Where a kernel that returns `O` can write.

@@ -58,7 +58,7 @@ macro_rules! lanes {
 macro_rules! try_native {
     (Native, $name:ident $arguments:tt) => {
         if const { T::SINGLE && B::TRACES } {
-            if Self::NATIVE || B::always_approximates() {
+            if B::approximates(Self::NATIVE) {
                 return functions::native::$name $arguments;
             }
         }

@@ -1,7 +1,7 @@
 //! Each failure has its own variant and a message that says what to change.
 
 use crate::launch::{affine, place};
-use crate::support::{devices, gpus};
+use crate::support::{devices, gpus, is_compiled};
 use samebits::prelude::*;
 use samebits::{Error, MAX_LEN};
 use std::cell::Cell;
@@ -126,7 +126,7 @@ fn a_value_cannot_escape_its_loop_or_branch() {
     }
 
     let message = "kernel `smuggle` uses a value outside the loop or rare branch that computed it";
-    for device in gpus("escaped values") {
+    for device in devices().iter().filter(|device| !is_compiled(device)) {
         let handed_on = hand_on::launch(device, 1).collect();
         assert!(matches!(handed_on, Err(samebits::Error::EscapedValue { kernel: "hand_on" })));
         assert_fails!(smuggle::<true>::launch(device, 1).collect(), EscapedValue, "{message}");

@@ -1,23 +1,42 @@
-//! Random programs agree on every device.
+//! Random programs give the same bits however they are run.
 //!
-//! One kernel interprets a list of steps. A CPU does so as it runs; a GPU does so while tracing,
-//! and compiles straight-line code for each list.
+//! One kernel follows a list of steps. `call` does so as it runs, in plain scalar arithmetic, and is
+//! the reference. The tracer does so once, and so builds a different program for each list.
 
-use crate::support::{LENGTHS, Number, assert_same, devices_for, random_records};
+use crate::printers::{assemble, lowered};
+use crate::support::{LENGTHS, Number, assert_same, devices_for, is_compiled, random_records};
 use fastrand::Rng;
+use samebits::__private::Passing::{self, ByValue, ReadOnly, Writable};
 use samebits::prelude::*;
+use samebits_ir::{Interpreter, Parameter, Part, print};
 use std::collections::HashSet;
 use std::sync::{Mutex, RwLock};
 
-const PROGRAMS: u64 = 5;
+/// In each precision. All run on the CPU.
+const PROGRAMS: u64 = 1000;
+/// GPUs compile this many long programs, and as many short ones that use shared memory.
+const FOR_GPUS: u64 = 5;
 const REGISTERS: usize = 4;
-const OPERATIONS: u8 = 44;
+const OPERATIONS: u8 = 56;
 
 #[derive(Debug)]
 enum Step {
-    Compute { operation: u8, registers: [usize; 4], constant: f64 },
-    Loop { fewer: u32, body: Vec<Step> },
-    Rare { mask: usize, body: Vec<Step> },
+    /// A result that is not `hashed` may be dead.
+    Compute {
+        operation: u8,
+        registers: [usize; 4],
+        constant: f64,
+        hashed: bool,
+    },
+    Loop {
+        kind: u8,
+        fewer: u32,
+        body: Vec<Step>,
+    },
+    Rare {
+        mask: usize,
+        body: Vec<Step>,
+    },
 }
 
 static PROGRAM: RwLock<Vec<Step>> = RwLock::new(Vec::new());
@@ -27,20 +46,23 @@ type State<T, B> = (Bank<Real<T, B>>, Bank<U32<B>>, Bank<I64<B>>, Bank<Mask<B>>)
 
 fn generate(rng: &mut Rng, len: usize, depth: u32) -> Vec<Step> {
     let step = |_| match rng.u8(..16) {
-        0 if depth > 0 => Step::Loop { fewer: rng.u32(..3), body: generate(rng, 6, depth - 1) },
+        0 if depth > 0 => {
+            Step::Loop { kind: rng.u8(..4), fewer: rng.u32(..3), body: generate(rng, 6, depth - 1) }
+        }
         1 if depth > 0 => {
             Step::Rare { mask: rng.usize(..REGISTERS), body: generate(rng, 6, depth - 1) }
         }
         _ => Step::Compute {
             operation: rng.u8(..OPERATIONS),
             registers: std::array::from_fn(|_| rng.usize(..REGISTERS)),
-            constant: rng.choice([0.0, -0.0, 1.0, -1.0, 0.1, 3.0, 1e-30, 1e20]).unwrap(),
+            constant: rng.choice([0.0, -0.0, 1.0, -1.0, 0.1, 3.0, 1e-30, 1e20, f64::NAN]).unwrap(),
+            hashed: rng.u8(..4) > 0,
         },
     };
     (0..len).map(step).collect()
 }
 
-/// Runs `steps`, folding each result into a hash so that none is lost or optimised away.
+/// Runs `steps`, folding results into a hash so that they are not lost or optimised away.
 #[kernel(helper)]
 #[inline(never)]
 fn run<T: Float, B: Backend>(
@@ -51,15 +73,30 @@ fn run<T: Float, B: Backend>(
 ) -> (State<T, B>, U64<B>) {
     for step in steps {
         (state, hash) = match *step {
-            Step::Loop { fewer, ref body } => (count.max(fewer) - fewer)
-                .fold((state, hash), |carried, counter| {
-                    run::<T, B>(body, carried, table, counter + 1)
-                }),
+            Step::Loop { kind, fewer, ref body } => {
+                let (mut carried, steps) = ((state, hash), count.max(fewer) - fewer);
+                let step = |carried: &mut _, counter: Uniform<B>, table| {
+                    *carried = run::<T, B>(body, *carried, table, counter + 1);
+                };
+                let window = |k: Uniform<B>| table.slice(k * 19, (fewer * 4).into());
+                match kind {
+                    0 => steps.repeat::<1, _>(&mut carried, |c, k| step(c, k, table)),
+                    1 => steps.repeat::<2, _>(&mut carried, |c, k| step(c, k, table)),
+                    2 => {
+                        Uniform::from(fewer).repeat::<1, _>(&mut carried, |c, k| step(c, k, table))
+                    }
+                    _ => steps.repeat_staged::<1, _, _>(&mut carried, window, step),
+                }
+                carried
+            }
             Step::Rare { mask, ref body } => {
                 let carried = (state, hash);
                 state.3[mask].rare(carried, || run::<T, B>(body, carried, table, count))
             }
-            Step::Compute { operation, registers, constant } => {
+            Step::Compute { operation, registers, constant, hashed: false } => {
+                (compute(operation, registers, constant, state, table, count), hash)
+            }
+            Step::Compute { operation, registers, constant, hashed: true } => {
                 let (x, n, w, m) = compute(operation, registers, constant, state, table, count);
                 let d = registers[0];
                 let bits = x[d].to_bits().cast::<u64>() + n[d].cast::<u64>() + w[d].cast::<u64>();
@@ -124,58 +161,132 @@ fn compute<T: Float, B: Backend>(
         40 => m[d] = (n[a] & 31).eq(0),
         41 => m[d] = w[a].gt(w[b]),
         42 => m[d] = (m[a] ^ m[b]) | !m[c],
+        // Constant and uniform values, and operations that they make needless.
+        43 => x[d] = constant.into(),
+        44 => x[d] = count.to_real(),
+        45 => n[d] = [0, 1, 33, u32::MAX][a].into(),
+        46 => n[d] = (count / a as u32 + table.len()).into(),
+        47 => w[d] = [0, 1, -1, i64::MIN][a].into(),
+        48 => m[d] = (a < 2).into(),
+        49 => m[d] = U32::from(count).lt(a as u32),
+        50 => n[d] = (n[a] + n[b]) & n[c],
+        51 => w[d] = (w[a] | w[b]) >> (21 * c as u32),
+        52 => x[d] = table.at(count - 1)[0] + table.slice(count, 3.into()).get(n[a] & 3)[1],
+        53 => w[d] = (w[a].cast::<u64>() / w[b].cast::<u64>()).cast(),
+        // Its loop ends at a different step in each lane.
+        54 => x[d] = Rough::cpown(Complex::new(x[a], x[b]), (n[c] & 15).cast::<i32>()).re,
         _ => m[d] = m[a].select(m[b], m[c]),
     }
     (x, n, w, m)
 }
 
+/// Wide enough for a GPU to exchange it before it is stored.
+type Repeated<V> = [Bank<V>; 4];
+
 #[kernel]
-fn interpret<T: Float, B: Backend>(
+fn follow<T: Float, B: Backend>(
     x: Bank<Real<T, B>>,
     w: Bank<I64<B>>,
     table: Table<[Real<T, B>; 2]>,
     count: Uniform<B>,
-) -> (Bank<Real<T, B>>, U64<B>) {
+) -> (Repeated<Real<T, B>>, U64<B>) {
     let state = (x, w.map(|w| (w >> 9).cast()), w, w.map(|w| (w & 1).eq(0)));
-    let ((x, ..), hash) = run(&PROGRAM.read().unwrap(), (state, U64::from(0)), table, count);
-    (x, hash)
+    let start = (w[0] ^ (w[1] << 1) ^ (w[2] << 2) ^ (w[3] << 3)).cast();
+    let ((x, ..), hash) = run(&PROGRAM.read().unwrap(), (state, start), table, count);
+    ([x; 4], hash)
+}
+
+const PASSING: [Passing; 6] = [ReadOnly, ReadOnly, ReadOnly, ByValue, Writable, Writable];
+
+type Results<T> = (Vec<Repeated<T>>, Vec<u64>);
+
+/// The arguments of one launch, and its right results.
+struct Case<T> {
+    x: Vec<Bank<T>>,
+    w: Vec<Bank<i64>>,
+    table: Vec<[T; 2]>,
+    count: u32,
+    expected: Results<T>,
+}
+
+impl<T: Number> Case<T> {
+    fn new(rng: &mut Rng, len: usize) -> Self {
+        let (x, w) = (random_records(rng, len), random_records(rng, len));
+        let (table, count) = (random_records(rng, 50), rng.u32(..5));
+        let expected: Results<T> =
+            (0..len).map(|k| follow::<T>::call(x[k], w[k], &table, count)).collect();
+        let hashes: HashSet<_> = expected.1.iter().collect();
+        assert_eq!(hashes.len(), len, "hashes tell inputs apart");
+        Self { x, w, table, count, expected }
+    }
+
+    fn check(&self, found: Results<T>, context: impl std::fmt::Debug) {
+        assert_same(&found.0, &self.expected.0, &context);
+        assert_same(&found.1, &self.expected.1, &context);
+    }
+
+    fn launch(&self, device: &Device) -> Results<T> {
+        follow::<T>::launch(device, &self.x, &self.w, &self.table, self.count).collect().unwrap()
+    }
+
+    /// The results of what a GPU without shared memory would compile.
+    #[allow(unsafe_code)]
+    fn interpret_lowered(&self) -> Results<T> {
+        let (len, program) = (self.x.len(), lowered::<follow<T>>(&PASSING, 1));
+        let mut found: Results<T> = (bytemuck::zeroed_vec(len), vec![0; len]);
+        let (x, w, table) = (self.x.as_ptr(), self.w.as_ptr(), self.table.as_ptr());
+        let (reals, hashes) = (found.0.as_mut_ptr(), found.1.as_mut_ptr());
+        let addresses = [x as u64, w as u64, table as u64, 0, reals as u64, hashes as u64];
+        let counts = [0, 0, self.table.len() as u64, self.count.into()];
+        let argument = |&Parameter { slot, part, .. }| match part {
+            Part::Address => addresses[slot],
+            _ => counts[slot],
+        };
+        let arguments: Vec<_> = program.parameters().iter().map(argument).collect();
+        // SAFETY: these are the kernel's arguments, and its streams have `len` records.
+        unsafe { Interpreter::new(&program).run(&arguments, len, 0..len) };
+        found
+    }
 }
 
 fn check<T: Number>(first_seed: u64) {
     static ONE_PROGRAM_AT_A_TIME: Mutex<()> = Mutex::new(());
     let _turn = ONE_PROGRAM_AT_A_TIME.lock();
-    let reference = Device::open("cpu:scalar").unwrap();
+    // A device that has not cached the previous program.
+    let fresh = |name: &str| Device::request().name(name).threads(1).open().unwrap();
     for seed in first_seed..first_seed + PROGRAMS {
         let rng = &mut Rng::with_seed(seed);
-        *PROGRAM.write().unwrap() = generate(rng, 70, 2);
-        // A device that has not cached the previous program.
-        let fresh: Vec<_> = devices_for::<T>().map(|d| Device::open(d.name()).unwrap()).collect();
-        let table = random_records::<T, 2>(rng, 50);
-        for len in LENGTHS {
-            let (x, w) = (random_records(rng, len), random_records(rng, len));
-            let count = rng.u32(..5);
-            let on = |device| interpret::<T>::launch(device, &x, &w, &table, count).collect();
-            let (reals, hashes) = on(&reference).unwrap();
-            assert_eq!(
-                hashes.iter().collect::<HashSet<_>>().len(),
-                len,
-                "hashes tell inputs apart"
-            );
-            for device in &fresh {
-                let found = on(device).unwrap();
-                assert_same(&found.0, &reals, (device, seed, len));
-                assert_same(&found.1, &hashes, (device, seed, len));
+        let (steps, gpu_lengths) = match (seed - first_seed) / FOR_GPUS {
+            0 => (generate(rng, 70, 2), &LENGTHS[..]),
+            // Rows of whole blocks stage this loop's windows, and exchange the results.
+            1 => {
+                (vec![Step::Loop { kind: 3, fewer: 1, body: generate(rng, 10, 1) }], &[512; 3][..])
             }
+            group => (generate(rng, 4 + group as usize % 16, 2), &[][..]),
+        };
+        *PROGRAM.write().unwrap() = steps;
+        let len = rng.choice(&LENGTHS[..LENGTHS.len() - 1]).unwrap();
+        let case = Case::<T>::new(rng, *len);
+        case.check(case.launch(&fresh("cpu:scalar")), ("interpreted", seed));
+        case.check(case.interpret_lowered(), ("lowered", seed));
+        for device in devices_for::<T>().filter(|device| is_compiled(device)) {
+            case.check(case.launch(device), (device, seed));
+        }
+        let Some(&columns) = gpu_lengths.last() else { continue };
+        assemble(&print::ptx::print(&lowered::<follow<T>>(&PASSING, columns)).text);
+        let cases: Vec<_> = gpu_lengths.iter().map(|&len| Case::<T>::new(rng, len)).collect();
+        for device in devices_for::<T>().map(|device| fresh(device.name())) {
+            cases.iter().for_each(|case| case.check(case.launch(&device), (&device, seed)));
         }
     }
 }
 
 #[test]
 fn singles_and_integers() {
-    check::<f32>(100);
+    check::<f32>(0);
 }
 
 #[test]
 fn doubles_and_integers() {
-    check::<f64>(200);
+    check::<f64>(1 << 32);
 }

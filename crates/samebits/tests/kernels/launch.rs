@@ -1,6 +1,6 @@
 //! Arguments, targets, buffers, shapes and threads.
 
-use crate::support::{LENGTHS, devices, gpus};
+use crate::support::{LENGTHS, devices, gpus, is_compiled};
 use samebits::num_complex::Complex32;
 use samebits::prelude::*;
 use std::cell::Cell;
@@ -234,7 +234,7 @@ fn new_values_counts_and_lengths_do_not_trace_again() {
         n.fold(U32::from(t.len()), |sum, _| sum + step)
     }
 
-    for device in gpus("the kernel cache") {
+    for device in devices().iter().filter(|device| !is_compiled(device)) {
         TRACES.set(0);
         for n in 0..20 {
             let (shape, table) = ([n as usize + 1, 40 * n as usize + 1], ramp(n as usize));

@@ -1,6 +1,6 @@
 //! Counted loops and rare branches.
 
-use crate::support::{agreed, devices};
+use crate::support::{agreed, devices, is_compiled};
 use samebits::prelude::*;
 use std::sync::atomic::{AtomicU32, Ordering};
 
@@ -98,12 +98,25 @@ fn a_cpu_skips_a_branch_that_no_element_needs() {
         })
     }
 
-    for device in devices().iter().filter(|device| device.is_cpu()) {
+    for device in devices().iter().filter(|device| is_compiled(device)) {
         let mut x = [1; 67];
         assert_eq!(guarded::launch(device, &x).collect().unwrap(), x);
         assert_eq!(TAKEN.load(Ordering::Relaxed), 0, "{device}");
         x[20] = 0;
         assert_eq!(guarded::launch(device, &x).collect().unwrap()[19..22], [1, 7, 1]);
         assert_eq!(TAKEN.swap(0, Ordering::Relaxed), 1, "{device}");
+    }
+}
+
+#[test]
+fn no_device_enters_a_branch_that_no_element_needs() {
+    #[kernel]
+    fn guarded<B: Backend>(x: U32<B>, count: Uniform<B>) -> U32<B> {
+        x.eq(0).rare(x, || count.fold(x, |x, _| count.fold(x, |x, k| x * x + k)))
+    }
+
+    // The branch would take 2^64 steps.
+    for device in devices() {
+        assert_eq!(guarded::launch(device, &[1; 300], u32::MAX).collect().unwrap(), [1; 300]);
     }
 }

@@ -1,4 +1,4 @@
-//! Runs kernels on every usable device, through the public interface alone.
+//! Runs kernels on every usable device. Only the tests of programs go past the public interface.
 //!
 //! `SAMEBITS_TEST_REQUIRE` lists devices, separated by commas, whose absence is a failure.
 
@@ -16,6 +16,7 @@ mod launch;
 mod loops;
 mod machine;
 mod operations;
+mod printers;
 mod records;
 mod reductions;
 mod staged;

@@ -235,3 +235,16 @@ fn the_root_of_a_negative_number_is_stored_as_that_nan_too() {
     check::<f32>();
     check::<f64>();
 }
+
+#[test]
+fn a_constant_nan_stays_one_when_it_is_rounded() {
+    #[kernel]
+    fn rounded<T: Float, B: Backend>(x: Real<T, B>) -> [Real<T, B>; 4] {
+        let nan = x / f64::NAN;
+        [nan.floor() + x, nan.ceil() + x, nan.trunc() + x, nan.round_ties_even() + x]
+    }
+
+    let singles = agreed::<f32, _, _>(&[1.0], |d, x| rounded::<f32>::launch(d, x).collect());
+    let doubles = agreed::<f64, _, _>(&[1.0], |d, x| rounded::<f64>::launch(d, x).collect());
+    assert!(singles[0].iter().all(|x| x.is_nan()) && doubles[0].iter().all(|x| x.is_nan()));
+}

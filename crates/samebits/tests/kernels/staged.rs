@@ -2,6 +2,7 @@
 
 use crate::support::{assert_same, devices};
 use samebits::prelude::*;
+use std::cell::Cell;
 
 /// Each step reads three windows, of records that move 4, 16 and 8 bytes at a time.
 #[kernel]
@@ -102,5 +103,26 @@ fn a_loop_that_not_all_threads_reach_reads_in_place() {
         (0..256).map(|k| if k % 3 == 0 { 210 + 20 * k } else { 44_100 }).collect();
     for device in devices() {
         assert_same(&nested::launch(device, 256, &table).collect().unwrap(), &expected, device);
+    }
+}
+
+#[test]
+fn a_window_that_grows_when_asked_again_stays_in_its_own_memory() {
+    #[kernel]
+    fn fickle<B: Backend>(at: Index<B>, ones: Table<U32<B>>, twos: Table<U32<B>>) -> [U32<B>; 2] {
+        let (len, longer) = (Cell::new(Uniform::from(1)), Uniform::from(64));
+        let first = Uniform::from(0);
+        let windows = |_| (ones.slice(first, len.replace(longer)), twos.slice(first, 4.into()));
+        let mut sums = [U32::from(0); 2];
+        Uniform::from(3).repeat_staged::<1, _, _>(&mut sums, windows, |sums, _, (ones, twos)| {
+            *sums = [sums[0] + ones.get(at.column()), sums[1] + twos.get(at.column())];
+        });
+        sums
+    }
+
+    // However long a slice of either table is, it holds only that table's number.
+    for device in devices() {
+        let sums = fickle::launch(device, 256, &[1; 64], &[2; 4]).collect().unwrap();
+        assert_same(&sums, &[[3, 6]; 256], device);
     }
 }

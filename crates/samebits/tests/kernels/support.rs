@@ -18,6 +18,11 @@ pub fn devices_for<T: Scalar>() -> impl Iterator<Item = &'static Device> {
     devices().iter().filter(|device| device.has_f64() || !T::NEEDS_F64)
 }
 
+/// Whether a device runs kernels' own code, rather than programs traced from them.
+pub fn is_compiled(device: &Device) -> bool {
+    device.is_cpu() && !["cpu:scalar", "cpu:sse2"].contains(&device.name())
+}
+
 /// The CUDA and OpenCL devices, for a test of `what` that needs one.
 pub fn gpus(what: &str) -> Vec<&'static Device> {
     let gpus: Vec<_> = devices().iter().filter(|device| !device.is_cpu()).collect();

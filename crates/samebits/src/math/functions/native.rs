@@ -1,9 +1,9 @@
 //! The `f32` functions that a GPU's approximate instructions give. Only a tracer comes here.
 
-use crate::backend::Approximation::{self, Cos, Exp2, Log2, Reciprocal, Rsqrt, Sin, Sqrt};
 use crate::backend::inlined;
 use crate::math::consts::{LN_2, LOG2_E, LOG10_2, TAU};
 use crate::{Backend, Complex, F32, Float, Real};
+use samebits_ir::Approximation::{self, Cos, Exp2, Log2, Reciprocal, Rsqrt, Sin, Sqrt};
 
 fn approximate<T: Float, B: Backend>(function: Approximation, x: Real<T, B>) -> Real<T, B> {
     let value: F32<B> = Real(B::approximate(function, x.to_f32().0));

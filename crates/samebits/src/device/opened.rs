@@ -1,0 +1,146 @@
+//! An opened device, of either kind.
+
+use super::cpu::Cpu;
+use super::driver::{Connection, Driver};
+use super::gpu::Gpu;
+use super::slot::{Shape, Slot};
+use super::storage::Owner;
+use crate::Result;
+use crate::compiled::Code;
+use crate::cpu::Level;
+use crate::trace::Approximations;
+use std::sync::Arc;
+
+/// Somewhere to run kernels: a CPU's vector units and threads, or a GPU.
+///
+/// Clones share the device, its buffers and its compiled kernels, and may be used from any thread.
+#[derive(Clone)]
+pub struct Device {
+    opened: Arc<Opened>,
+    approximations: Approximations,
+}
+
+struct Opened {
+    engine: Engine,
+    owner: Owner,
+}
+
+enum Engine {
+    Cpu(Cpu),
+    Gpu(Gpu),
+}
+
+impl Device {
+    /// `level` must have passed [`Level::check`].
+    pub(crate) fn on_cpu(
+        name: &str,
+        level: Level,
+        threads: Option<usize>,
+    ) -> Result<Self, rayon::ThreadPoolBuildError> {
+        Ok(Self::new(Owner::Cpu(name.into()), Engine::Cpu(Cpu::new(level, threads)?)))
+    }
+
+    pub(crate) fn on_gpu(name: &str, driver: impl Driver + 'static) -> Self {
+        let gpu = Gpu::new(name, driver);
+        Self::new(Owner::Gpu(gpu.connection.clone()), Engine::Gpu(gpu))
+    }
+
+    fn new(owner: Owner, engine: Engine) -> Self {
+        let opened = Arc::new(Opened { engine, owner });
+        Self { opened, approximations: Approximations::NativeTier }
+    }
+
+    /// The same device, with the same buffers, on which every tier is [`Native`](crate::Native)
+    /// wherever a GPU has an instruction for the `f32` function. **Its bits differ between GPUs**,
+    /// and have no error bound. On a CPU nothing changes.
+    #[must_use]
+    pub fn with_native_math(&self) -> Self {
+        Self { opened: self.opened.clone(), approximations: Approximations::Always }
+    }
+
+    /// The full name, such as `cpu:avx2` or `cuda:0`.
+    pub fn name(&self) -> &str {
+        self.opened.owner.name()
+    }
+
+    /// What the device is: its model, or its number of threads.
+    pub fn description(&self) -> String {
+        match &self.opened.engine {
+            Engine::Cpu(cpu) if cpu.threads() == 1 => "1 thread".into(),
+            Engine::Cpu(cpu) => format!("{} threads", cpu.threads()),
+            Engine::Gpu(gpu) => gpu.connection.driver.description(),
+        }
+    }
+
+    /// Whether this is one of the `cpu` devices, whose buffers are ordinary memory.
+    pub fn is_cpu(&self) -> bool {
+        self.gpu().is_none()
+    }
+
+    /// Whether kernels may use `f64`.
+    pub fn has_f64(&self) -> bool {
+        self.gpu().is_none_or(|gpu| gpu.driver.has_f64())
+    }
+
+    /// Whether buffers take none of the main memory, as on a discrete GPU.
+    pub fn has_own_memory(&self) -> bool {
+        self.gpu().is_some_and(|gpu| gpu.driver.has_own_memory())
+    }
+
+    /// About how many bytes a GPU's buffers could still take, or `None` on a CPU.
+    ///
+    /// OpenCL does not tell what is free, so there it is half of the device's memory, or its largest
+    /// buffer if that is less.
+    pub fn free_memory(&self) -> Result<Option<usize>> {
+        let free = self.gpu().map(|gpu| gpu.driver.free_memory()).transpose();
+        free.map_err(|failure| failure.on(self.name()))
+    }
+
+    /// Waits for every launch so far. Reads wait by themselves, so only timing needs this, and
+    /// another library that uses a [`Buffer::cuda_address`](crate::Buffer::cuda_address) on a stream of its own.
+    pub fn synchronize(&self) -> Result<()> {
+        let waited = self.gpu().map_or(Ok(()), |gpu| gpu.driver.synchronize());
+        waited.map_err(|failure| failure.on(self.name()))
+    }
+
+    pub(super) fn gpu(&self) -> Option<&Arc<Connection>> {
+        match &self.opened.engine {
+            Engine::Cpu(_) => None,
+            Engine::Gpu(gpu) => Some(&gpu.connection),
+        }
+    }
+
+    pub(crate) fn owner(&self) -> &Owner {
+        &self.opened.owner
+    }
+
+    /// # Safety
+    /// `slots` must be those of the kernel's parameters and outputs, fit `shape`, and be in host memory
+    /// or this device's. `shape` is not empty, and at most [`MAX_LEN`](crate::MAX_LEN) elements.
+    pub(crate) unsafe fn run(
+        &self,
+        kernel: &Code,
+        shape: Shape,
+        slots: &mut [Slot<'_>],
+    ) -> Result<()> {
+        // SAFETY: passed on to the caller.
+        unsafe {
+            match &self.opened.engine {
+                Engine::Cpu(cpu) => cpu.run(kernel, shape, slots),
+                Engine::Gpu(gpu) => gpu.run(kernel, shape, slots, self.approximations),
+            }
+        }
+    }
+}
+
+impl std::fmt::Debug for Device {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Device").field(&self.name()).finish()
+    }
+}
+
+impl std::fmt::Display for Device {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} ({})", self.name(), self.description())
+    }
+}

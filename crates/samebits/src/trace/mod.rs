@@ -1,0 +1,70 @@
+//! Runs a kernel once on a back end that computes nothing, to get its [`Program`].
+
+mod control;
+mod tape;
+mod tracer;
+
+pub use tape::Approximations;
+
+use crate::cpu::with_standard_floats;
+use crate::signature::{Binding, Bindings, Kernel, Position, run_element};
+use crate::{Error, Index, Result, Uniform};
+use samebits_ir::{Memory, Op, Parameter, Part, Program, Type, passes};
+use tracer::{Address, Traced, Tracer, Word};
+
+/// How a slot reaches the kernel. A kernel is traced once for each combination.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Passing {
+    /// As a count, or as one record for all elements.
+    ByValue,
+    /// As an array that it only reads.
+    ReadOnly,
+    /// As an array that it writes.
+    Writable,
+}
+
+/// The simplified program of `K`, whose slots are passed as `passing` says.
+pub fn trace<K: Kernel>(passing: &[Passing], approximations: Approximations) -> Result<Program> {
+    record(K::NAME, approximations, &|at| {
+        let bindings = Bindings::<K, Tracer>::new(|slot| bind(slot, passing[slot]));
+        // SAFETY: the tracer touches no memory.
+        unsafe { run_element(&bindings, at) };
+    })
+}
+
+// This and the tracer's steps are not generic and never inlined: tracing need not be fast, and a copy
+// of them for each kernel and operation would take longer to compile than all the CPU code.
+#[inline(never)]
+fn record(
+    name: &'static str,
+    approximations: Approximations,
+    kernel: &dyn Fn(Position<Tracer>),
+) -> Result<Program> {
+    // Constants are rounded while tracing, and folded afterwards.
+    with_standard_floats(|| {
+        let traced = tape::record(name, approximations, || {
+            let [row, first_column, columns] =
+                [Op::Row, Op::Column, Op::Columns].map(|op| Uniform(Word::define(op)));
+            let index = Index { row, first_column, columns };
+            kernel(Position { index, record: Word::define(Op::Element) });
+        });
+        Ok(passes::simplify(&traced.ok_or(Error::EscapedValue { kernel: name })?))
+    })
+}
+
+#[inline(never)]
+fn bind(slot: usize, passing: Passing) -> Binding<Address, Word> {
+    let pointer = |memory| {
+        let parameter = Parameter { slot, part: Part::Address, ty: Type::Address(memory) };
+        Address::Pointer(tape::build(|builder| builder.parameter(parameter)))
+    };
+    Binding {
+        address: match passing {
+            Passing::ByValue => Address::Fields(slot),
+            Passing::ReadOnly => pointer(Memory::ReadOnly),
+            Passing::Writable => pointer(Memory::Writable),
+        },
+        count: Traced::parameter(slot, Part::Count),
+        shared: passing == Passing::ByValue,
+    }
+}
