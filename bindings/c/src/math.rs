@@ -163,7 +163,7 @@ macro_rules! exports {
     ($(
         #[doc = $summary:literal]
         $name:ident($($parameter:ident: $kind:ident $typical:expr),*) -> $($result:ident)+
-            = $body:path, $tiers:tt, $yardstick:ident, $method:tt;
+            = $body:path, $tiers:tt, $metric:ident, $method:tt;
     )*) => {$(
         export!($name "f" Single [$($parameter)*] $($result)+);
         export!($name "" Double [$($parameter)*] $($result)+);

@@ -35,7 +35,7 @@ pub enum Tier {
 /// What a function's error is measured against.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Yardstick {
+pub enum ErrorMetric {
     /// Nothing: the result is exact or correctly rounded.
     Exact,
     /// The real result.
@@ -86,7 +86,7 @@ pub struct Function {
     /// What it gives.
     pub results: &'static [Kind],
     /// What its error is measured against.
-    pub yardstick: Yardstick,
+    pub metric: ErrorMetric,
     pub(crate) bodies: [Tier; 4],
     /// For each precision and tier.
     pub(crate) kernels: [[Kernel; 4]; 2],

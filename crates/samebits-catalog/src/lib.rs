@@ -25,7 +25,7 @@ pub mod verify;
 
 pub use array::{Array, Dtype, Input, Kind, Output, Precision};
 pub use error::{Error, Result};
-pub use function::{Function, Parameter, Tier, Yardstick};
+pub use function::{ErrorMetric, Function, Parameter, Tier};
 pub use names::{Meanings, meanings, short_name};
 #[doc(hidden)]
 pub use rows::wanted as __wanted;

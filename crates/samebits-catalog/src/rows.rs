@@ -2,7 +2,7 @@
 
 use crate::array::Element;
 use crate::function::Kernel;
-use crate::{Function, Kind, Parameter, Tier, Yardstick};
+use crate::{ErrorMetric, Function, Kind, Parameter, Tier};
 use samebits::{Fast, Native, Precise, Rough, math};
 
 /// Whether to compile a function. Building with `SAMEBITS_ONLY=exp,log` leaves out all others, so
@@ -54,7 +54,7 @@ macro_rules! rows {
         #[doc = $summary:literal]
         $name:ident($($parameter:ident: $kind:ident $typical:expr),*) -> $($result:ident)+
             = $body:path, [$precise:ident $fast:ident $rough:ident $native:ident],
-            $yardstick:ident, $method:tt;
+            $metric:ident, $method:tt;
     )*) => {
         pub static ROWS: &[Option<Function>] = &[$(match wanted(stringify!($name)) {
             false => None,
@@ -65,7 +65,7 @@ macro_rules! rows {
                     Parameter { name: stringify!($parameter), kind: Kind::$kind, typical: $typical }
                 ),*],
                 results: &[$(Kind::$result),+],
-                yardstick: Yardstick::$yardstick,
+                metric: ErrorMetric::$metric,
                 bodies: [Tier::$precise, Tier::$fast, Tier::$rough, Tier::$native],
                 kernels: [
                     kernels!({$name ($($parameter $kind)*) ($($result)+)}, f32, $precise $fast $rough $native),

@@ -2,7 +2,7 @@
 
 use crate::Case;
 use anyhow::{Result, bail};
-use samebits_catalog::{Function, Yardstick};
+use samebits_catalog::{ErrorMetric, Function};
 use std::f64::consts::FRAC_2_PI;
 
 /// Keeps an envelope from underflowing to zero, which means that there is none.
@@ -13,9 +13,9 @@ pub type Envelope = fn(&Case) -> f64;
 
 /// `None` for a function that is measured against its value alone.
 pub fn of(function: &Function) -> Result<Option<Envelope>> {
-    Ok(Some(match (function.yardstick, function.name) {
-        (Yardstick::LogGamma, _) => |&[x, ..]| if x < 0.0 { 1.0 } else { 0.0 },
-        (Yardstick::Envelope | Yardstick::OrderEnvelope, name) => match name {
+    Ok(Some(match (function.metric, function.name) {
+        (ErrorMetric::LogGamma, _) => |&[x, ..]| if x < 0.0 { 1.0 } else { 0.0 },
+        (ErrorMetric::Envelope | ErrorMetric::OrderEnvelope, name) => match name {
             "j0" => |&[x, ..]| bessel(0.0, x),
             "j1" => |&[x, ..]| bessel(1.0, x),
             "jn" => |&[order, x, ..]| bessel(order.abs(), x),

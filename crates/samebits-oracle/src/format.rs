@@ -1,6 +1,6 @@
 //! The two floating-point formats. The judge holds the numbers of both as `f64`.
 
-use crate::wide::scaled;
+use crate::double_word::scaled;
 use samebits_catalog::Precision;
 
 /// The limits of `f32` or `f64`.

@@ -7,6 +7,7 @@
 
 #![expect(clippy::disallowed_methods, reason = "the truth must be independent of our math")]
 
+mod double_word;
 mod envelope;
 mod format;
 mod inputs;
@@ -20,7 +21,6 @@ pub mod sample;
 pub mod strided;
 mod subject;
 mod truth;
-mod wide;
 
 pub use format::Format;
 pub use inputs::closest_to_right_angles;

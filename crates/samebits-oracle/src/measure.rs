@@ -1,18 +1,18 @@
 //! The one table of bounds, and how an error is measured against each.
 
+use crate::double_word::{DoubleWord, scaled};
 use crate::truth::{Part, Rule, Truth};
-use crate::wide::{Wide, scaled};
 use crate::{Case, Format, Found, Subject};
-use samebits_catalog::{Precision, Tier, Yardstick};
+use samebits_catalog::{ErrorMetric, Precision, Tier};
 
 /// What an error is counted in.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Unit {
     /// Any error is infinite.
     Exact,
-    /// The last place of the yardstick, and at least the smallest subnormal number.
+    /// The last place of the scale, and at least the smallest subnormal number.
     Ulp,
-    /// `2^-bits` of the yardstick, or of the smallest normal number if that is larger.
+    /// `2^-bits` of the scale, or of the smallest normal number if that is larger.
     Fraction {
         /// 14 or 26.
         bits: i64,
@@ -37,10 +37,9 @@ pub struct Measure {
 impl Measure {
     /// The native tier is given the rough tier's measure.
     pub fn new(subject: Subject, tier: Tier) -> Self {
-        use Yardstick::*;
-        let (yardstick, single) =
-            (subject.function.yardstick, subject.precision == Precision::Single);
-        let (bound, unit) = match (yardstick, tier) {
+        use ErrorMetric::*;
+        let (metric, single) = (subject.function.metric, subject.precision == Precision::Single);
+        let (bound, unit) = match (metric, tier) {
             (Exact, _) => (0.0, Unit::Exact),
             (_, Tier::Rough | Tier::Native) => match subject.function.name {
                 "atan2" if single => (3.2, Unit::Angle),
@@ -51,7 +50,7 @@ impl Measure {
             (_, Tier::Precise) => (1.0, Unit::Ulp),
             (_, Tier::Fast) => (3.5, Unit::Ulp),
         };
-        let of_modulus = yardstick == Power || yardstick == Complex && tier != Tier::Precise;
+        let of_modulus = metric == Power || metric == Complex && tier != Tier::Precise;
         Self { bound, unit, of_modulus, subject, tier }
     }
 
@@ -75,20 +74,20 @@ impl Measure {
             Truth::Infinite => demand(found.iter().any(|x| x.is_infinite())),
             Truth::NotFinite => demand(found.iter().any(|x| !x.is_finite())),
             Truth::Zero => demand(*found == [0.0; 2]),
-            Truth::Parts { parts, yardstick } if self.of_modulus && truth.is_finite() => {
-                let [re, im] = [0, 1].map(|k| self.distance(parts[k].value, found[k], yardstick));
-                match self.subject.function.yardstick {
-                    Yardstick::Power if case[2] == 0.0 => demand(*found == [1.0, 0.0]),
-                    Yardstick::Power => re.hypot(im) / case[2].abs(),
+            Truth::Parts { parts, scale } if self.of_modulus && truth.is_finite() => {
+                let [re, im] = [0, 1].map(|k| self.distance(parts[k].value, found[k], scale));
+                match self.subject.function.metric {
+                    ErrorMetric::Power if case[2] == 0.0 => demand(*found == [1.0, 0.0]),
+                    ErrorMetric::Power => re.hypot(im) / case[2].abs(),
                     _ => re.hypot(im),
                 }
             }
-            Truth::Parts { parts, yardstick } => {
-                let is_complex = self.subject.function.yardstick == Yardstick::Complex;
+            Truth::Parts { parts, scale } => {
+                let is_complex = self.subject.function.metric == ErrorMetric::Complex;
                 let error = |k: usize| {
-                    let enveloped = !is_complex && !yardstick.is_zero();
-                    let yardstick = if enveloped { yardstick } else { parts[k].value };
-                    self.error_of_part(parts[k], found[k], yardstick)
+                    let enveloped = !is_complex && !scale.is_zero();
+                    let scale = if enveloped { scale } else { parts[k].value };
+                    self.error_of_part(parts[k], found[k], scale)
                 };
                 (0..self.subject.parts()).map(error).fold(0.0, f64::max)
             }
@@ -101,13 +100,13 @@ impl Measure {
         if !self.of_modulus || self.tier == Tier::Precise {
             return true;
         }
-        let overflows = matches!(truth, Truth::Parts { yardstick, .. }
-            if yardstick.exponent() > self.subject.format().highest);
+        let overflows = matches!(truth, Truth::Parts { scale, .. }
+            if scale.exponent() > self.subject.format().highest);
         let finite = case.iter().all(|x| x.is_finite()) && truth.is_finite();
         finite && !(overflows && self.subject.function.name == "cmul")
     }
 
-    fn error_of_part(&self, Part { value, rule }: Part, found: f64, yardstick: Wide) -> f64 {
+    fn error_of_part(&self, Part { value, rule }: Part, found: f64, scale: DoubleWord) -> f64 {
         let rounded = || value.rounded(self.subject.format());
         let wrong_sign = found.is_sign_negative() != value.is_negative();
         let is_exact = self.unit == Unit::Exact || !value.is_finite();
@@ -116,20 +115,20 @@ impl Measure {
             Rule::EitherSign => demand(found.abs() == rounded().abs()),
             Rule::Exactly => demand(found == rounded() && !wrong_sign),
             Rule::Near if found == 0.0 && wrong_sign => f64::INFINITY,
-            Rule::Near | Rule::NearAnyZero => self.distance(value, found, yardstick),
+            Rule::Near | Rule::NearAnyZero => self.distance(value, found, scale),
         }
     }
 
     /// An infinity stands for every number from `2^(highest + 1)` up.
-    fn distance(&self, truth: Wide, found: f64, yardstick: Wide) -> f64 {
+    fn distance(&self, truth: DoubleWord, found: f64, scale: DoubleWord) -> f64 {
         let format @ Format { lowest, highest, .. } = self.subject.format();
-        let place = format.last_place(yardstick.exponent());
+        let place = format.last_place(scale.exponent());
         let ulps = match found.is_infinite() {
             true if truth.exponent() > highest && truth.is_negative() == (found < 0.0) => 0.0,
             true => truth.distance(scaled(found.signum(), highest + 1 - place), place),
             false => truth.distance(scaled(found, -place), place),
         };
-        let height = || yardstick.in_units(place).abs().max(scaled(1.0, lowest - place));
+        let height = || scale.in_units(place).abs().max(scaled(1.0, lowest - place));
         match self.unit {
             Unit::Exact | Unit::Ulp => ulps,
             Unit::Fraction { bits } => scaled(ulps / height(), bits),

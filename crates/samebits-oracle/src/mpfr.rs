@@ -1,6 +1,6 @@
 //! MPFR, loaded at run time so that building needs nothing installed.
 
-use crate::wide::Wide;
+use crate::double_word::DoubleWord;
 use anyhow::{Context, Result};
 use libloading::Library;
 use std::ffi::{c_int, c_long};
@@ -169,17 +169,17 @@ impl Big {
         self.exponent.max(4 * UNDERFLOWED)
     }
 
-    pub fn wide(self) -> Wide {
+    pub fn double_word(self) -> DoubleWord {
         let sign = f64::from(self.sign);
         let used = &self.limbs[..self.bits.div_ceil(64) as usize];
         let digits = match (self.exponent, used) {
-            (ZERO, _) => return Wide::from(0.0 * sign),
-            (NAN, _) => return Wide::from(f64::NAN),
-            (INFINITE, _) => return Wide::from(f64::INFINITY * sign),
+            (ZERO, _) => return DoubleWord::from(0.0 * sign),
+            (NAN, _) => return DoubleWord::from(f64::NAN),
+            (INFINITE, _) => return DoubleWord::from(f64::INFINITY * sign),
             (_, &[.., second, first]) => u128::from(first) << 64 | u128::from(second),
             (_, _) => u128::from(used[0]) << 64,
         };
-        Wide::from_digits(sign, digits, self.exponent)
+        DoubleWord::from_digits(sign, digits, self.exponent)
     }
 
     /// For reading only.

@@ -1,7 +1,7 @@
 //! Measures the native tier, which has no bound, on a GPU.
 
+use crate::double_word::scaled;
 use crate::inputs::Inputs;
-use crate::wide::scaled;
 use crate::{Case, Found, Judge, Subject, Worst};
 use anyhow::Result;
 use fastrand::Rng;

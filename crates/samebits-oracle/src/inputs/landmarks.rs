@@ -1,9 +1,9 @@
 //! Inputs that have to be searched for.
 
 use crate::Format;
+use crate::double_word::scaled;
 use crate::mpfr::{Big, MAX_BITS};
 use crate::reference::Reference;
-use crate::wide::scaled;
 use std::sync::LazyLock;
 
 /// Where a function changes its sign, and where it starts to overflow, underflow, saturate or be
@@ -62,7 +62,7 @@ fn search(Format { digits, highest, .. }: Format) -> Vec<f64> {
         {
             let inverse = Big::new(1.0, MAX_BITS) / rest;
             rest = inverse - inverse.rint_floor();
-            denominators.push(inverse.rint_floor().wide().in_units(0) * newer + older);
+            denominators.push(inverse.rint_floor().double_word().in_units(0) * newer + older);
         }
         closest.extend(denominators[1..].iter().rev().skip(1).take(2).map(|&q| scaled(q, place)));
     }

@@ -4,13 +4,13 @@ mod landmarks;
 mod numbers;
 mod specials;
 
+use crate::double_word::scaled;
 use crate::reference::Reference;
-use crate::wide::scaled;
 use crate::{Case, Subject};
 use anyhow::Result;
 use fastrand::Rng;
 use numbers::Numbers;
-use samebits_catalog::{Kind, Yardstick};
+use samebits_catalog::{ErrorMetric, Kind};
 use std::f64::consts::{LN_2, TAU};
 
 pub use landmarks::closest_to_right_angles;
@@ -115,7 +115,7 @@ impl Inputs {
 
 /// The nearest case that the function takes and has a bound for.
 fn admitted(subject: Subject, mut case: Case) -> Case {
-    if subject.function.yardstick == Yardstick::OrderEnvelope {
+    if subject.function.metric == ErrorMetric::OrderEnvelope {
         case[0] = case[0].clamp(-MAX_ORDER, MAX_ORDER);
     }
     subject.case(&case)

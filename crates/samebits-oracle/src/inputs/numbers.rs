@@ -2,7 +2,7 @@
 
 use super::{landmarks, specials};
 use crate::Format;
-use crate::wide::scaled;
+use crate::double_word::scaled;
 use fastrand::Rng;
 use std::f64::consts::{FRAC_PI_4, SQRT_2, TAU};
 

@@ -1,6 +1,6 @@
 //! Special values, in all their combinations.
 
-use crate::wide::scaled;
+use crate::double_word::scaled;
 use crate::{Case, Format, Subject};
 use samebits_catalog::Kind;
 

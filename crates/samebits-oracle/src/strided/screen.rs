@@ -195,12 +195,12 @@ impl<'a> Screen<'a> {
             let rows = rows.zip(&self.truth[part]).zip(&self.heights);
             // The complex functions of a real argument all have a modulus of 1.
             let least = if of_modulus { 1.0 + f64::EPSILON } else { f32::MIN_POSITIVE.into() };
-            let yardstick = |truth: f64, height: f64| larger(truth.abs(), larger(height, least));
+            let scale = |truth: f64, height: f64| larger(truth.abs(), larger(height, least));
             let free_zeros = of_modulus || self.judge.subject.function.name == "phasor";
             macro_rules! each {
                 ($per_unit:expr) => {
                     for (((estimate, &found), &truth), &height) in rows {
-                        let per_unit = $per_unit(yardstick(truth, height));
+                        let per_unit = $per_unit(scale(truth, height));
                         let signed = !free_zeros & (height == 0.0);
                         *estimate = error(found.into(), truth, per_unit, signed);
                     }
@@ -257,8 +257,8 @@ fn larger(a: f64, b: f64) -> f64 {
 
 /// The inverse of an ULP. A reference that is a power of two may stand for a little less.
 #[inline(always)]
-fn ulps_per_unit(yardstick: f64) -> f64 {
-    let field = larger(f64::from_bits(yardstick.to_bits() - 1), f32::MIN_POSITIVE.into());
+fn ulps_per_unit(scale: f64) -> f64 {
+    let field = larger(f64::from_bits(scale.to_bits() - 1), f32::MIN_POSITIVE.into());
     f64::from_bits(((2 * 1023 + 23) << 52) - (field.to_bits() & 0x7ff << 52))
 }
 

@@ -27,12 +27,12 @@ pub fn formula(name: &str) -> Option<fn(&Case, u32) -> Truth> {
 
 /// A true zero must be met exactly wherever the signs of zeros matter.
 fn value([re, im]: Pair, rule: Rule) -> Truth {
-    let part = |part: Big| match part.wide() {
+    let part = |part: Big| match part.double_word() {
         zero if zero.is_zero() && rule == Near => Exactly.of(zero),
         value => rule.of(value),
     };
-    let yardstick = re.fmma(re, im, im).sqrt().wide().magnitude();
-    Truth::Parts { parts: [part(re), part(im)], yardstick }
+    let scale = re.fmma(re, im, im).sqrt().double_word().magnitude();
+    Truth::Parts { parts: [part(re), part(im)], scale }
 }
 
 fn pair(re: f64, im: f64, bits: u32) -> Pair {
@@ -150,7 +150,7 @@ fn clog(&[re, im, ..]: &Case, bits: u32) -> Truth {
     let [x, y] = pair(re, im, bits);
     let angle = y.atan2(x);
     if !matches!(class(re, im), Class::Finite) {
-        return Truth::of([x.hypot(y).log(), angle].map(|part| Exactly.of(part.wide())));
+        return Truth::of([x.hypot(y).log(), angle].map(|part| Exactly.of(part.double_word())));
     }
     let (larger, smaller) = if re.abs() > im.abs() { (re, y) } else { (im, x) };
     let logarithm = match larger.abs() {
@@ -169,11 +169,11 @@ fn phasor(&[turns, ..]: &Case, bits: u32) -> Truth {
     let x = 2.0 * (turns - turns.trunc());
     let parts = [cos_pi(x, bits), sin_pi(half_turns(x)[0], bits)];
     let part = |value: Big| -> Part {
-        match value.wide() {
+        match value.double_word() {
             zero if zero.is_zero() => EitherSign.of(zero),
             one if (2.0 * x).fract() == 0.0 => Exactly.of(one),
             value => Near.of(value),
         }
     };
-    Truth::Parts { parts: parts.map(part), yardstick: 1.0.into() }
+    Truth::Parts { parts: parts.map(part), scale: 1.0.into() }
 }

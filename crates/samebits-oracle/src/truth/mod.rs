@@ -5,10 +5,10 @@ pub(crate) mod exact;
 mod real;
 mod special;
 
-use crate::wide::Wide;
+use crate::double_word::DoubleWord;
 use crate::{Case, Found, Subject, envelope};
 use anyhow::{Context, Result};
-use samebits_catalog::{Precision, Yardstick};
+use samebits_catalog::{ErrorMetric, Precision};
 
 pub(crate) use real::half_turns;
 
@@ -20,7 +20,7 @@ pub enum Truth {
         /// The values.
         parts: [Part; 2],
         /// A complex result's modulus, the envelope where it is above a real result, or else zero.
-        yardstick: Wide,
+        scale: DoubleWord,
     },
     /// A complex infinity: either part is infinite.
     Infinite,
@@ -35,7 +35,7 @@ pub enum Truth {
 /// One number of a result.
 #[derive(Clone, Copy, Debug)]
 pub struct Part {
-    pub value: Wide,
+    pub value: DoubleWord,
     pub rule: Rule,
 }
 
@@ -53,7 +53,7 @@ pub enum Rule {
 }
 
 impl Rule {
-    fn of(self, value: impl Into<Wide>) -> Part {
+    fn of(self, value: impl Into<DoubleWord>) -> Part {
         Part { value: value.into(), rule: self }
     }
 }
@@ -70,7 +70,7 @@ impl Truth {
         Some(parts.map(|part| part.value.rounded(subject.format())))
     }
 
-    pub(crate) fn values(self) -> impl Iterator<Item = Wide> {
+    pub(crate) fn values(self) -> impl Iterator<Item = DoubleWord> {
         let parts = if let Self::Parts { parts, .. } = self { Some(parts) } else { None };
         parts.into_iter().flatten().map(|part| part.value)
     }
@@ -83,7 +83,7 @@ impl Truth {
     }
 
     fn of(parts: [Part; 2]) -> Self {
-        Self::Parts { parts, yardstick: 0.0.into() }
+        Self::Parts { parts, scale: 0.0.into() }
     }
 }
 
@@ -110,14 +110,15 @@ pub(crate) fn formula(subject: Subject) -> Result<Formula> {
         let height = envelope.map_or(0.0, |envelope| envelope(case));
         let parts = values.map(|value| rule(subject, &case[..slots], value, height).of(value));
         let above = height > values[0].in_units(0).abs();
-        Truth::Parts { parts, yardstick: Wide::from(if above { height } else { 0.0 }) }
+        Truth::Parts { parts, scale: DoubleWord::from(if above { height } else { 0.0 }) }
     }))
 }
 
 /// Annex F names every true zero, and nearly every result for a zero or infinite argument.
-fn rule(subject: Subject, arguments: &[f64], value: Wide, envelope: f64) -> Rule {
-    let (name, yardstick) = (subject.function.name, subject.function.yardstick);
-    let is_standard = matches!(yardstick, Yardstick::Value | Yardstick::LogGamma) && name != "sinc";
+fn rule(subject: Subject, arguments: &[f64], value: DoubleWord, envelope: f64) -> Rule {
+    let (name, metric) = (subject.function.name, subject.function.metric);
+    let is_standard =
+        matches!(metric, ErrorMetric::Value | ErrorMetric::LogGamma) && name != "sinc";
     let infinite = arguments.iter().any(|x| x.is_infinite());
     let named = match name {
         "acos" | "erfc" => infinite,

@@ -1,21 +1,21 @@
 //! The functions with real results. Those that MPFR has are found by name.
 
 use super::special;
+use crate::double_word::DoubleWord;
 use crate::mpfr::{self, Big};
-use crate::wide::Wide;
 use crate::{Case, Subject};
 use samebits_catalog::Kind;
 
-type Values = Box<dyn Fn(&Case) -> [Wide; 2] + Send + Sync>;
+type Values = Box<dyn Fn(&Case) -> [DoubleWord; 2] + Send + Sync>;
 
 pub fn formula(subject: Subject, bits: u32) -> Option<Values> {
     fn one(value: impl Fn(&Case) -> Big + Send + Sync + 'static) -> Values {
-        Box::new(move |case| [value(case).wide(), 0.0.into()])
+        Box::new(move |case| [value(case).double_word(), 0.0.into()])
     }
 
     let big = move |x| Big::new(x, bits);
     Some(match subject.function.name {
-        "sincos" => Box::new(move |&[x, ..]| big(x).sin_cos().map(Big::wide)),
+        "sincos" => Box::new(move |&[x, ..]| big(x).sin_cos().map(Big::double_word)),
         "sinpi" => one(move |&[x, ..]| sin_pi(half_turns(x)[0], bits)),
         "cospi" => one(move |&[x, ..]| cos_pi(x, bits)),
         // MPFR's reciprocal root of -0 is +inf, and C's is -inf.

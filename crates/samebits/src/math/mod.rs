@@ -20,13 +20,13 @@
 //! [`Tier`] describes their accuracy. A truth value is stored as an `i32` that is 1 or 0.
 
 mod coefficients;
+mod double_word;
 mod exponent;
 mod functions;
 mod polynomial;
 mod quadrant;
 mod table;
 pub(crate) mod tier;
-mod wide;
 
 pub use coefficients::consts;
 
@@ -53,7 +53,7 @@ macro_rules! kernels {
     ($(
         #[doc = $summary:literal]
         $name:ident($($parameter:ident: $kind:ident $typical:tt),*) -> $($result:ident)+
-            = $body:path, $tiers:tt, $yardstick:ident, $method:tt;
+            = $body:path, $tiers:tt, $metric:ident, $method:tt;
     )*) => {$(
         #[doc = $summary]
         #[kernel]
@@ -91,7 +91,7 @@ pub mod scalar {
         ($(
             #[doc = $summary:literal]
             $name:ident($($parameter:ident: $kind:ident $typical:tt),*) -> $($result:ident)+
-                = $body:path, $tiers:tt, $yardstick:ident, $method:tt;
+                = $body:path, $tiers:tt, $metric:ident, $method:tt;
         )*) => {$(
             #[doc = $summary]
             pub fn $name<T: Float>($($parameter: plain!($kind)),*) -> plain!($($result)+) {

@@ -2,7 +2,7 @@
 //!
 //! Numbers for `f32` are written as `f64`, and are exactly representable in it.
 
-use super::wide::Wide;
+use super::double_word::DoubleWord;
 use crate::backend::inlined;
 use crate::{Backend, Float, Real, Tier};
 
@@ -15,8 +15,8 @@ pub struct Parts {
 impl Parts {
     inlined! {
         pub fn of<T: Float>(&self) -> &'static [f64] = if T::SINGLE { self.single } else { self.double };
-        pub fn wide<Q: Tier, T: Float, B: Backend>(&self) -> Wide<Q, T, B> =
-            Wide::new(self.of::<T>()[0].into(), self.of::<T>()[1].into());
+        pub fn double_word<Q: Tier, T: Float, B: Backend>(&self) -> DoubleWord<Q, T, B> =
+            DoubleWord::new(self.of::<T>()[0].into(), self.of::<T>()[1].into());
     }
 }
 
@@ -64,12 +64,15 @@ impl Polynomial {
 
     /// The value in two words: the terms that have a low word are added in two.
     #[inline(always)]
-    pub fn wide<Q: Tier, T: Float, B: Backend>(&self, x: Wide<Q, T, B>) -> Wide<Q, T, B> {
+    pub fn double_word<Q: Tier, T: Float, B: Backend>(
+        &self,
+        x: DoubleWord<Q, T, B>,
+    ) -> DoubleWord<Q, T, B> {
         let Terms(high, low) = self.terms::<T>();
-        let mut sum = Wide::from(evaluate(&high[low.len()..], x.high));
+        let mut sum = DoubleWord::from(evaluate(&high[low.len()..], x.high));
         for step in 0..low.len() {
             let k = low.len() - 1 - step;
-            sum = sum * x + Wide::new(high[k].into(), low[k].into());
+            sum = sum * x + DoubleWord::new(high[k].into(), low[k].into());
         }
         sum
     }

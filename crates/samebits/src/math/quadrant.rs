@@ -2,9 +2,9 @@
 
 use super::coefficients::trigonometry::{HALF_PI, TWO_OVER_PI_BITS};
 use super::consts::FRAC_2_PI;
+use super::double_word::DoubleWord;
 use super::exponent::{rounder, two_to};
 use super::polynomial::Parts;
-use super::wide::Wide;
 use crate::{Backend, Compensated, Complex, Float, Int, Mask, Real, Table, Tier, U32, U64, kernel};
 
 /// A number of quarter turns, of which only the lowest two bits count.
@@ -53,7 +53,9 @@ pub fn subtract<T: Float, B: Backend>(x: Real<T, B>, n: Real<T, B>, period: &Par
 /// Reduces an angle that is not negative. The remainder is in radians, and has a low word only in
 /// the precise tier. Next to a multiple of pi/2 that word need not be small.
 #[kernel(inline)]
-pub fn reduce<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> (Wide<Q, T, B>, Quadrant<T, B>) {
+pub fn reduce<Q: Tier, T: Float, B: Backend>(
+    x: Real<T, B>,
+) -> (DoubleWord<Q, T, B>, Quadrant<T, B>) {
     let (n, quadrant) = nearest(x, FRAC_2_PI);
     if !Q::PRECISE {
         let (remainder, quadrant) =
@@ -70,7 +72,7 @@ pub fn reduce<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> (Wide<Q, T, B>, Q
     let error = n.mul_add(-half_pi[2], ((first - sum) - product.sum) - product.error);
     let (remainder, quadrant) =
         is_huge(x).rare((Compensated { sum, error }, quadrant), move || reduce_huge(x));
-    (Wide::new(remainder.sum, remainder.error), quadrant)
+    (DoubleWord::new(remainder.sum, remainder.error), quadrant)
 }
 
 /// How many 32-bit words of `2/pi` meet the argument's significand.

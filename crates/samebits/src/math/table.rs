@@ -3,13 +3,13 @@
 /// Passes the table of functions to the macro `$then`. A row reads
 ///
 /// ```text
-/// name(parameter: Kind [low, high], ..) -> Kinds = body, [tiers], Yardstick, method;
+/// name(parameter: Kind [low, high], ..) -> Kinds = body, [tiers], ErrorMetric, method;
 /// ```
 ///
 /// - The range is where a parameter typically lies. Benchmarks draw from it, and sweeps favour it.
 /// - The tiers say whose body serves `Precise`, `Fast`, `Rough` and `Native`. A `Native` body is the
 ///   function of the same name in `native.rs`.
-/// - The yardstick says what errors are measured against; `samebits-catalog` defines each.
+/// - The metric says what errors are measured against; `samebits-catalog` defines each.
 /// - The method is the name of the precise function on its first parameter, or `_` for none.
 #[doc(hidden)]
 #[macro_export]

@@ -97,7 +97,7 @@ macro_rules! tier {
         #[doc = $summary:literal]
         $name:ident($($parameter:ident: $kind:ident $typical:tt),*) -> $($result:ident)+
             = $file:ident::$body:ident, [$precise:ident $fast:ident $rough:ident $native:ident],
-            $yardstick:ident, $method:tt;
+            $metric:ident, $method:tt;
     )*) => {
         /// A trade between accuracy and speed, and the math functions that make it.
         ///

@@ -2,8 +2,8 @@
 
 use crate::math::coefficients::trigonometry::{ASIN, HALF_PI};
 use crate::math::consts::FRAC_PI_2;
+use crate::math::double_word::DoubleWord;
 use crate::math::exponent::crude_half_inverse;
-use crate::math::wide::Wide;
 use crate::{Backend, Float, Real, Tier, kernel};
 
 /// A polynomial up to 1/2, and `pi/2 - 2 asin(sqrt((1 - x) / 2))` beyond.
@@ -37,6 +37,6 @@ fn from_arc<Q: Tier, T: Float, B: Backend>(
         return quarters.mul_add(FRAC_PI_2, (scaled * square).mul_add(series, scaled));
     }
     let lost: Real<T, B> = far.select((-s).mul_add(s, square) * crude_half_inverse(s), 0.0);
-    let arc = Wide::<Q, T, B>::new(scaled, (scaled * square).mul_add(series, factor * lost));
+    let arc = DoubleWord::<Q, T, B>::new(scaled, (scaled * square).mul_add(series, factor * lost));
     arc.plus_multiple(quarters, &HALF_PI).round()
 }

@@ -2,8 +2,8 @@
 
 use crate::math::coefficients::trigonometry::{ATAN, ATAN_TO_HALF, HALF_PI};
 use crate::math::consts::FRAC_PI_2;
+use crate::math::double_word::DoubleWord;
 use crate::math::exponent::{bias, digits, min_normal, two_to};
-use crate::math::wide::Wide;
 use crate::{Backend, Float, Real, Tier, kernel};
 
 /// The angle of the point `(1, x)`.
@@ -47,7 +47,7 @@ pub fn angle<Q: Tier, T: Float, B: Backend>(y: Real<T, B>, x: Real<T, B>) -> Rea
 fn from_axis_or_diagonal<Q: Tier, T: Float, B: Backend>(
     small: Real<T, B>,
     large: Real<T, B>,
-) -> (Wide<Q, T, B>, Real<T, B>) {
+) -> (DoubleWord<Q, T, B>, Real<T, B>) {
     // The quotient's remainder must not underflow, nor the divisor's reciprocal.
     let huge = large.gt(two_to(bias::<T>() - 3));
     let tiny = small.lt(min_normal::<T>() * two_to(digits::<T>() + 2));
@@ -60,8 +60,9 @@ fn from_axis_or_diagonal<Q: Tier, T: Float, B: Backend>(
 
     let diagonal = small.gt(0.5 * large);
     let top: Real<T, B> = diagonal.select(small - large, small);
-    let t = Wide::from(top) / Wide::<Q, T, B>::ordered_sum(large, diagonal.select(small, 0.0));
+    let t = DoubleWord::from(top)
+        / DoubleWord::<Q, T, B>::ordered_sum(large, diagonal.select(small, 0.0));
     let square = t.high * t.high;
     let tail = (t.high * square).mul_add(ATAN_TO_HALF.at(square), (-square).mul_add(t.low, t.low));
-    (Wide::new(t.high, tail), diagonal.select(0.5, 0.0))
+    (DoubleWord::new(t.high, tail), diagonal.select(0.5, 0.0))
 }

@@ -1,8 +1,8 @@
 //! The Bessel functions of any whole order.
 
 use super::bessel;
+use crate::math::double_word::DoubleWord;
 use crate::math::exponent::{bias, digits, two_to};
-use crate::math::wide::Wide;
 use crate::{Backend, Float, I32, Mask, Precise, Real, Tier, kernel};
 
 /// Time grows with the order, so higher ones are not computed.
@@ -13,7 +13,7 @@ const HIGHEST_ORDER: f64 = 16384.0;
 const VANISHING: f64 = 0.85;
 
 /// An order `k`, and the terms `k` and `k + 1` of a solution of Bessel's recurrence.
-type Terms<Q, T, B> = (Real<T, B>, Wide<Q, T, B>, Wide<Q, T, B>);
+type Terms<Q, T, B> = (Real<T, B>, DoubleWord<Q, T, B>, DoubleWord<Q, T, B>);
 
 /// Runs the recurrence upwards from `j0` and `j1`, in two words. Where `x < n` the function decays
 /// and that is unstable, so it follows a growing solution instead, and [`decaying`] converts it.
@@ -28,10 +28,10 @@ pub fn jn<Q: Tier, T: Float, B: Backend>(n: I32<B>, x: Real<T, B>) -> Real<T, B>
     let (j0, j1) = first_orders(a);
     let (first, second): (Real<T, B>, Real<T, B>) = decays.select((j1 * -low, j0 * low), (j0, j1));
     // An infinite `x` would make the low word NaN.
-    let factor = 2.0 / Wide::<Q, T, B>::from(a.at_most(two_to(100)));
+    let factor = 2.0 / DoubleWord::<Q, T, B>::from(a.at_most(two_to(100)));
     let last: Real<T, B> = too_high.select(0.0, order - 1.0);
     let terms = Mask::repeat_while(
-        (Real::from(0.0), Wide::from(first), Wide::from(second)),
+        (Real::from(0.0), DoubleWord::from(first), DoubleWord::from(second)),
         move |(k, _, term): Terms<Q, T, B>| k.lt(last) & term.high.is_finite(),
         move |terms| step(terms, factor),
     );
@@ -56,7 +56,7 @@ fn first_orders<T: Float, B: Backend>(x: Real<T, B>) -> (Real<T, B>, Real<T, B>)
 #[inline(always)]
 fn step<Q: Tier, T: Float, B: Backend>(
     (k, before, term): Terms<Q, T, B>,
-    factor: Wide<Q, T, B>,
+    factor: DoubleWord<Q, T, B>,
 ) -> Terms<Q, T, B> {
     let k = k + 1.0;
     (k, term, factor * k * term - before)
@@ -67,7 +67,7 @@ fn step<Q: Tier, T: Float, B: Backend>(
 #[kernel(helper)]
 fn decaying<Q: Tier, T: Float, B: Backend>(
     terms: Terms<Q, T, B>,
-    factor: Wide<Q, T, B>,
+    factor: DoubleWord<Q, T, B>,
     wanted: Mask<B>,
 ) -> Real<T, B> {
     let start = terms.2.round();

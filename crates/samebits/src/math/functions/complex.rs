@@ -6,8 +6,8 @@ use super::exp::{self, Reduced};
 use super::log;
 use super::roots::{length, needs_scaling, scaling};
 use super::sincos::on_circle;
+use crate::math::double_word::DoubleWord;
 use crate::math::exponent::{bias, power_of_two, scale, split, split_normal};
-use crate::math::wide::Wide;
 use crate::{Backend, Complex, Float, Precise, Real, Rough, Tier, kernel};
 
 #[kernel(helper)]
@@ -99,12 +99,12 @@ fn norm_less_one<T: Float, B: Backend>(
     large: Real<T, B>,
     factor: Real<T, B>,
 ) -> Real<T, B> {
-    let lesser = Wide::<Precise, T, B>::product(small, small * factor);
-    let greater = Wide::<Precise, T, B>::product(large, large * factor);
+    let lesser = DoubleWord::<Precise, T, B>::product(small, small * factor);
+    let greater = DoubleWord::<Precise, T, B>::product(large, large * factor);
     // Shared so that both subtractions are exact.
     let share: Real<T, B> = lesser.high.ge(0.125).select(0.25, 0.0);
     let share: Real<T, B> = lesser.high.ge(0.25).select(0.5, share);
-    let high = Wide::<Precise, T, B>::sum(greater.high - (1.0 - share), lesser.high - share);
-    let low = Wide::<Precise, T, B>::sum(greater.low, lesser.low);
+    let high = DoubleWord::<Precise, T, B>::sum(greater.high - (1.0 - share), lesser.high - share);
+    let low = DoubleWord::<Precise, T, B>::sum(greater.low, lesser.low);
     (high.high + low.high) + (high.low + low.low)
 }

@@ -1,8 +1,8 @@
 //! Integer powers of complex numbers.
 
 use super::complex_product::{direction, is_infinite, normalised};
+use crate::math::double_word::DoubleWord;
 use crate::math::exponent::{digits, min_normal, power_of_two, scale, split_normal, two_to};
-use crate::math::wide::Wide;
 use crate::{Backend, Complex, Float, I32, Mask, Real, Tier, U32, Value, kernel};
 
 /// From here on, the rounding errors of `f32` would compound rather than add.
@@ -38,7 +38,7 @@ fn extreme_power<Q: Tier, T: Float, B: Backend>(
     let base = (z.re.eq(0.0) & z.im.eq(0.0)).select((one, Real::from(-1e5)), base);
 
     let widen = |(z, exponent): (Complex<T, B>, Real<T, B>)| {
-        (Wide::<Q, T, B>::from(z.re), Wide::<Q, T, B>::from(z.im), exponent)
+        (DoubleWord::<Q, T, B>::from(z.re), DoubleWord::<Q, T, B>::from(z.im), exponent)
     };
     let (re, im, exponent) = binary_power(widen(base), widen((one, 0.0.into())), count, |a, b| {
         let (re, im) = ((a.0 * b.0 - a.1 * b.1).normal(), (a.0 * b.1 + a.1 * b.0).normal());

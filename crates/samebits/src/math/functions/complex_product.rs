@@ -2,13 +2,13 @@
 //!
 //! Each takes the textbook formula, and repeats it apart from the exponents if it left the range.
 
+use crate::math::double_word::DoubleWord;
 use crate::math::exponent::{digits, min_normal, power_of_two, scale, split, two_to};
-use crate::math::wide::Wide;
 use crate::{Backend, Complex, Float, Mask, Precise, Real, Tier, kernel};
 
 /// A fraction and an exponent.
 type Split<T, B> = (Real<T, B>, Real<T, B>);
-type WideSplit<T, B> = (Wide<Precise, T, B>, Real<T, B>);
+type WideSplit<T, B> = (DoubleWord<Precise, T, B>, Real<T, B>);
 
 /// The precise tier keeps each part accurate when its two products cancel.
 #[kernel(helper)]
@@ -76,26 +76,26 @@ fn extreme_quotient<T: Float, B: Backend>(z: Complex<T, B>, w: Complex<T, B>) ->
 /// `a b + c d` by Kahan's method. The high word is within 2 ULP, and both are as close as [`norm`]'s,
 /// so that `z / z` is exactly 1.
 #[inline(always)]
-fn dot<Q: Tier, T: Float, B: Backend>([a, b, c, d]: [Real<T, B>; 4]) -> Wide<Q, T, B> {
+fn dot<Q: Tier, T: Float, B: Backend>([a, b, c, d]: [Real<T, B>; 4]) -> DoubleWord<Q, T, B> {
     let second = c * d;
     let (sum, excess) = (a.mul_add(b, second), (-c).mul_add(d, second));
     let high = sum - excess;
     // The signs keep a result of -0.
-    Wide::new(high, -(excess - (sum - high)))
+    DoubleWord::new(high, -(excess - (sum - high)))
 }
 
 /// `|z|^2` with the error of one rounding, not two.
 #[inline(always)]
-fn norm<Q: Tier, T: Float, B: Backend>(z: Complex<T, B>) -> Wide<Q, T, B> {
-    let square = Wide::<Q, T, B>::product(z.im, z.im);
-    Wide::new(z.re.mul_add(z.re, square.high), square.low)
+fn norm<Q: Tier, T: Float, B: Backend>(z: Complex<T, B>) -> DoubleWord<Q, T, B> {
+    let square = DoubleWord::<Q, T, B>::product(z.im, z.im);
+    DoubleWord::new(z.re.mul_add(z.re, square.high), square.low)
 }
 
 #[inline(always)]
 fn accurate_product<Q: Tier, T: Float, B: Backend>(
     z: Complex<T, B>,
     w: Complex<T, B>,
-) -> [Wide<Q, T, B>; 2] {
+) -> [DoubleWord<Q, T, B>; 2] {
     [dot([z.re, w.re, -z.im, w.im]), dot([z.re, w.im, z.im, w.re])]
 }
 

@@ -2,9 +2,9 @@
 
 use super::exp;
 use crate::math::coefficients::erf::{ERF_LARGE, ERF_ROOT, ERF_ROUGH, ERF_SMALL, ERF_TABLE, ERFC};
+use crate::math::double_word::DoubleWord;
 use crate::math::exponent::{nearest_power, scale};
 use crate::math::quadrant;
-use crate::math::wide::Wide;
 use crate::{Backend, F64, Float, Real, Table, Tier, kernel};
 
 /// An odd polynomial below 1, and above it one less the exponential of a polynomial, or in fast `f32`
@@ -24,9 +24,10 @@ pub fn erf<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Real<T, B> {
     }
     let t = a.at_most(if T::SINGLE { 4.0 } else { 6.0 }) - 1.0;
     let (small, large) = if Q::PRECISE {
-        let excess = ERF_SMALL.of::<Q>().wide(Wide::<Q, T, B>::product(a, a)) * a;
-        let small = Wide::<Q, T, B>::ordered_sum(a, excess.high).plus_small(excess.low).round();
-        let exponent = ERF_LARGE.wide(Wide::<Q, T, B>::from(t));
+        let excess = ERF_SMALL.of::<Q>().double_word(DoubleWord::<Q, T, B>::product(a, a)) * a;
+        let small =
+            DoubleWord::<Q, T, B>::ordered_sum(a, excess.high).plus_small(excess.low).round();
+        let exponent = ERF_LARGE.double_word(DoubleWord::<Q, T, B>::from(t));
         let (n, power) = nearest_power(exponent.high, 1.0);
         let fraction = exp::exp2_fraction::<Q, T, B>((exponent.high - n) + exponent.low);
         (small, fraction.mul_add(-power, 1.0))
@@ -62,13 +63,13 @@ fn from_table<Q: Tier, B: Backend>(x: F64<B>) -> F64<B> {
 pub fn erfc<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Real<T, B> {
     // Beyond this the result rounds to zero.
     let a = x.abs().at_most(if T::SINGLE { 10.2 } else { 27.5 });
-    let inverse = 1.0 / Wide::<Q, T, B>::sum(a, Real::from(4.0));
+    let inverse = 1.0 / DoubleWord::<Q, T, B>::sum(a, Real::from(4.0));
     let t = (1.0 - inverse.scaled(Real::from(8.0))).normal();
-    let (fraction, n) = exp::unscaled(-Wide::<Q, T, B>::product(a, a));
-    let unscaled = (ERFC.of::<Q>().wide(t) * inverse * fraction).normal();
+    let (fraction, n) = exp::unscaled(-DoubleWord::<Q, T, B>::product(a, a));
+    let unscaled = (ERFC.of::<Q>().double_word(t) * inverse * fraction).normal();
 
     let tail = scale(unscaled.high, n);
-    let mut rest = Wide::<Q, T, B>::ordered_sum(Real::from(2.0), -tail);
+    let mut rest = DoubleWord::<Q, T, B>::ordered_sum(Real::from(2.0), -tail);
     if Q::PRECISE {
         rest = rest.plus_small(-scale(unscaled.low, n));
     }

@@ -2,8 +2,8 @@
 
 use crate::math::coefficients::exponential::{EXP, EXP_TAIL, EXP2, EXPM1, LN_2};
 use crate::math::consts::{self, LOG2_E};
+use crate::math::double_word::DoubleWord;
 use crate::math::exponent::{bias, nearest_power, scale};
-use crate::math::wide::Wide;
 use crate::{Backend, Float, Int, Mask, Precise, Real, Tier, kernel};
 
 /// An argument as `n log(2) + r + low`, with `r` exact and within half of `log(2)`.
@@ -37,7 +37,7 @@ impl<T: Float, B: Backend> Reduced<T, B> {
     #[inline(always)]
     pub fn fraction<Q: Tier>(self) -> Real<T, B> {
         if Q::PRECISE {
-            return wide_fraction::<Q, T, B>(self.r, self.low()).round();
+            return fraction_in_two_words::<Q, T, B>(self.r, self.low()).round();
         }
         let r = self.remainder::<Q>();
         r.mul_add(EXP.of::<Q>().at(r), 1.0)
@@ -46,10 +46,13 @@ impl<T: Float, B: Backend> Reduced<T, B> {
 
 /// `exp(r + low)` as `1 + r` and the rest, which is up to 7% of it.
 #[inline(always)]
-fn wide_fraction<Q: Tier, T: Float, B: Backend>(r: Real<T, B>, low: Real<T, B>) -> Wide<Q, T, B> {
-    let leading = Wide::<Q, T, B>::ordered_sum(Real::from(1.0), r);
+fn fraction_in_two_words<Q: Tier, T: Float, B: Backend>(
+    r: Real<T, B>,
+    low: Real<T, B>,
+) -> DoubleWord<Q, T, B> {
+    let leading = DoubleWord::<Q, T, B>::ordered_sum(Real::from(1.0), r);
     let rest = (r * r).mul_add(EXP_TAIL.at(r), leading.low);
-    Wide::new(leading.high, low.mul_add(leading.high + rest, rest))
+    DoubleWord::new(leading.high, low.mul_add(leading.high + rest, rest))
 }
 
 /// Whether `exp(x)` or its reciprocal comes near the end of the normal numbers, or `x` is NaN.
@@ -87,11 +90,11 @@ pub fn exp<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Real<T, B> {
 
 /// The exponential of a number in two words.
 #[kernel(inline)]
-pub fn of_wide<Q: Tier, T: Float, B: Backend>(x: Wide<Q, T, B>) -> Real<T, B> {
+pub fn of_double_word<Q: Tier, T: Float, B: Backend>(x: DoubleWord<Q, T, B>) -> Real<T, B> {
     let Reduced { n, power, r } = Reduced::new(x.high);
     let low = n.mul_add(-LN_2.of::<T>()[1], x.low);
     let fraction = if Q::PRECISE {
-        wide_fraction::<Q, T, B>(r, low).round()
+        fraction_in_two_words::<Q, T, B>(r, low).round()
     } else {
         let r = if Q::ROUGH { r } else { r + low };
         r.mul_add(EXP.of::<Q>().at(r), 1.0)
@@ -101,11 +104,13 @@ pub fn of_wide<Q: Tier, T: Float, B: Backend>(x: Wide<Q, T, B>) -> Real<T, B> {
 
 /// `exp(x)` as a fraction in two words and an exponent, for a result that may be out of range.
 #[inline(always)]
-pub fn unscaled<Q: Tier, T: Float, B: Backend>(x: Wide<Q, T, B>) -> (Wide<Q, T, B>, Real<T, B>) {
+pub fn unscaled<Q: Tier, T: Float, B: Backend>(
+    x: DoubleWord<Q, T, B>,
+) -> (DoubleWord<Q, T, B>, Real<T, B>) {
     let reduced = Reduced::new(x.high);
     let fraction = match Q::ROUGH {
         true => reduced.fraction::<Q>().into(),
-        false => wide_fraction(reduced.r, reduced.low() + x.low).normal(),
+        false => fraction_in_two_words(reduced.r, reduced.low() + x.low).normal(),
     };
     (fraction, reduced.n)
 }
@@ -138,17 +143,17 @@ pub fn expm1<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Real<T, B> {
 /// `exp(x) - 1` for an argument that is not extreme. Only the precise tier has a low word, which is
 /// up to a third of the result.
 #[inline(always)]
-pub fn moderate_expm1<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Wide<Q, T, B> {
+pub fn moderate_expm1<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> DoubleWord<Q, T, B> {
     let reduced = Reduced::new(x);
     let Reduced { power, r, .. } = reduced;
     if !Q::PRECISE {
         let r = reduced.remainder::<Q>();
         return power.mul_add((r * r).mul_add(EXPM1.of::<Q>().at(r), r), power - 1.0).into();
     }
-    let base = Wide::<Q, T, B>::ordered_sum(power, Real::from(-1.0));
-    let leading = Wide::<Q, T, B>::fused(power, r, base.high);
+    let base = DoubleWord::<Q, T, B>::ordered_sum(power, Real::from(-1.0));
+    let leading = DoubleWord::<Q, T, B>::fused(power, r, base.high);
     let (square, series) = (power * (r * r), EXPM1.of::<Q>().at(r));
     let slope = square.mul_add(series, leading.high + 1.0);
     let lost = reduced.low().mul_add(slope, leading.low + base.low);
-    Wide::new(leading.high, square.mul_add(series, lost))
+    DoubleWord::new(leading.high, square.mul_add(series, lost))
 }

@@ -2,8 +2,8 @@
 
 use super::exp::{self, Reduced};
 use crate::math::coefficients::exponential::{COSH, SINH};
+use crate::math::double_word::DoubleWord;
 use crate::math::exponent::{bias, linear_bits};
-use crate::math::wide::Wide;
 use crate::{Backend, Float, Real, Tier, kernel};
 
 #[kernel(helper)]
@@ -24,15 +24,15 @@ fn mean<Q: Tier, T: Float, B: Backend>(x: Real<T, B>, sign: f64) -> Real<T, B> {
     let rising = 0.5 * reduced.power;
     let half_over = linear_bits::<T, B>(f64::from(bias::<T>() - 1));
     let falling = sign * Real::<T, B>::from_bits(half_over - reduced.power.raw_bits());
-    let value = Wide::<Q, T, B>::ordered_sum(rising, falling);
-    let slope = Wide::<Q, T, B>::ordered_sum(rising, -falling);
+    let value = DoubleWord::<Q, T, B>::ordered_sum(rising, falling);
+    let slope = DoubleWord::<Q, T, B>::ordered_sum(rising, -falling);
 
     let r = if Q::PRECISE { reduced.r } else { reduced.remainder::<Q>() };
     let square = r * r;
     let (even, odd) = (square * COSH.of::<Q>().at(square), SINH.of::<Q>().at(square));
     let sinh = (r * square).mul_add(odd, r);
     let usual = if Q::PRECISE {
-        let leading = Wide::<Q, T, B>::fused(slope.high, r, value.high);
+        let leading = DoubleWord::<Q, T, B>::fused(slope.high, r, value.high);
         let derivative = slope.high.mul_add(even, value.high.mul_add(sinh, slope.high));
         let lost = reduced.low().mul_add(derivative, slope.low.mul_add(r, value.low) + leading.low);
         leading.high + value.high.mul_add(even, (slope.high * (r * square)).mul_add(odd, lost))

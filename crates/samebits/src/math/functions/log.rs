@@ -3,9 +3,9 @@
 use crate::math::coefficients::exponential::LN_2;
 use crate::math::coefficients::logarithm::{LOG, LOG_RATIO, LOG_TAIL, LOG2_E, LOG10_2, LOG10_E};
 use crate::math::consts;
+use crate::math::double_word::DoubleWord;
 use crate::math::exponent::{is_unusual, linear_bits, split, split_normal, split_positive};
 use crate::math::polynomial::{Terms, evaluate};
-use crate::math::wide::Wide;
 use crate::{Backend, Float, Int, Precise, Real, Tier, kernel};
 
 #[kernel(helper)]
@@ -19,24 +19,24 @@ pub fn log<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Real<T, B> {
 pub fn log2<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Real<T, B> {
     let (fraction, exponent) = split_normal(x);
     let usual = if Q::PRECISE {
-        let rest = wide_near_one::<Q, T, B>(fraction - 1.0) * LOG2_E.wide();
-        Wide::<Q, T, B>::ordered_sum(exponent, rest.high).plus_small(rest.low).round()
+        let rest = near_one_in_two_words::<Q, T, B>(fraction - 1.0) * LOG2_E.double_word();
+        DoubleWord::<Q, T, B>::ordered_sum(exponent, rest.high).plus_small(rest.low).round()
     } else {
         near_one::<Q, T, B>(fraction - 1.0).mul_add(consts::LOG2_E, exponent)
     };
-    is_unusual(x).rare(usual, move || unusual(x, LOG2_E.wide()))
+    is_unusual(x).rare(usual, move || unusual(x, LOG2_E.double_word()))
 }
 
 #[kernel(helper)]
 pub fn log10<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Real<T, B> {
     let (fraction, exponent) = split_normal(x);
     let usual = if Q::PRECISE {
-        let rest = wide_near_one::<Q, T, B>(fraction - 1.0) * LOG10_E.wide();
+        let rest = near_one_in_two_words::<Q, T, B>(fraction - 1.0) * LOG10_E.double_word();
         rest.plus_multiple(exponent, &LOG10_2).round()
     } else {
         exponent.mul_add(consts::LOG10_2, near_one::<Q, T, B>(fraction - 1.0) * consts::LOG10_E)
     };
-    is_unusual(x).rare(usual, move || unusual(x, LOG10_E.wide()))
+    is_unusual(x).rare(usual, move || unusual(x, LOG10_E.double_word()))
 }
 
 /// Takes the exponent from `1 + x`, but `f` from `x` itself.
@@ -48,10 +48,10 @@ pub fn log1p<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Real<T, B> {
     let scaled = Real::<T, B>::from_bits(x.raw_bits() - shift);
     // Four times the power of two is a normal number, even for the largest `x`.
     let base = Real::<T, B>::from_bits(linear_bits::<T, B>(2.0) - shift).mul_add(0.25, -1.0);
-    let f = Wide::<Q, T, B>::ordered_sum(base, scaled);
+    let f = DoubleWord::<Q, T, B>::ordered_sum(base, scaled);
     let value = match Q::PRECISE {
         true => {
-            let fraction = wide_near_one::<Q, T, B>(f.high);
+            let fraction = near_one_in_two_words::<Q, T, B>(f.high);
             let lost = (-f.high).mul_add(f.low, f.low);
             fraction.plus_small(lost).plus_multiple(exponent, &LN_2).round()
         }
@@ -65,9 +65,9 @@ pub fn log1p<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Real<T, B> {
 /// `factor log(x)` for any `x`, for the rare branch of every tier.
 #[kernel(helper)]
 #[inline(never)]
-fn unusual<T: Float, B: Backend>(x: Real<T, B>, factor: Wide<Precise, T, B>) -> Real<T, B> {
+fn unusual<T: Float, B: Backend>(x: Real<T, B>, factor: DoubleWord<Precise, T, B>) -> Real<T, B> {
     let (fraction, exponent) = split(x);
-    let natural = wide_near_one(fraction - 1.0).plus_multiple(exponent, &LN_2);
+    let natural = near_one_in_two_words(fraction - 1.0).plus_multiple(exponent, &LN_2);
     (x.gt(0.0) & x.is_finite()).select((natural * factor).round(), of_special(x))
 }
 
@@ -81,7 +81,7 @@ pub fn of_special<T: Float, B: Backend>(x: Real<T, B>) -> Real<T, B> {
 #[inline(always)]
 pub fn of_parts<Q: Tier, T: Float, B: Backend>(f: Real<T, B>, exponent: Real<T, B>) -> Real<T, B> {
     match Q::PRECISE {
-        true => wide_near_one::<Q, T, B>(f).plus_multiple(exponent, &LN_2).round(),
+        true => near_one_in_two_words::<Q, T, B>(f).plus_multiple(exponent, &LN_2).round(),
         false => exponent.mul_add(consts::LN_2, near_one::<Q, T, B>(f)),
     }
 }
@@ -93,9 +93,9 @@ fn near_one<Q: Tier, T: Float, B: Backend>(f: Real<T, B>) -> Real<T, B> {
 
 /// `log(1 + f)` as `f - f^2/2` and the rest, which is up to 6% of it.
 #[inline(always)]
-fn wide_near_one<Q: Tier, T: Float, B: Backend>(f: Real<T, B>) -> Wide<Q, T, B> {
-    let leading = Wide::<Q, T, B>::fused(-0.5 * f, f, f);
-    Wide::new(leading.high, (f * f * f).mul_add(LOG_TAIL.at(f), leading.low))
+fn near_one_in_two_words<Q: Tier, T: Float, B: Backend>(f: Real<T, B>) -> DoubleWord<Q, T, B> {
+    let leading = DoubleWord::<Q, T, B>::fused(-0.5 * f, f, f);
+    DoubleWord::new(leading.high, (f * f * f).mul_add(LOG_TAIL.at(f), leading.low))
 }
 
 /// `log(fraction 2^exponent)` with the dozen extra bits that an exponential of it needs.
@@ -105,7 +105,7 @@ fn wide_near_one<Q: Tier, T: Float, B: Backend>(f: Real<T, B>) -> Wide<Q, T, B> 
 pub fn extended<Q: Tier, T: Float, B: Backend>(
     fraction: Real<T, B>,
     exponent: Real<T, B>,
-) -> Wide<Q, T, B> {
+) -> DoubleWord<Q, T, B> {
     let (f, mean) = (fraction - 1.0, fraction.mul_add(0.5, 0.5));
     if Q::ROUGH {
         let s = f / mean;
@@ -115,13 +115,16 @@ pub fn extended<Q: Tier, T: Float, B: Backend>(
     let inverse = 1.0 / mean;
     let s = f * inverse;
     let s_low = (-0.5 * f).mul_add(s, f - s) * inverse;
-    let square = Wide::<Q, T, B>::product(s, s);
+    let square = DoubleWord::<Q, T, B>::product(s, s);
     let cube = square * s;
 
     let Terms(terms, low_words) = LOG_RATIO.of::<Q>().terms::<T>();
-    let series =
-        Wide::<Q, T, B>::fused(square.high, evaluate(&terms[1..], square.high), terms[0].into());
-    let sum = Wide::<Q, T, B>::fused(cube.high, series.high, s);
+    let series = DoubleWord::<Q, T, B>::fused(
+        square.high,
+        evaluate(&terms[1..], square.high),
+        terms[0].into(),
+    );
+    let sum = DoubleWord::<Q, T, B>::fused(cube.high, series.high, s);
     // The derivative is `1 / (1 - s^2/4)`.
     let lost = (square.high.mul_add(0.0625, 0.25) * square.high).mul_add(s_low, s_low);
     let lost = cube.high.mul_add(series.low + low_words[0], cube.low.mul_add(series.high, lost));
@@ -130,7 +133,9 @@ pub fn extended<Q: Tier, T: Float, B: Backend>(
 
 /// [`extended`] for a positive finite number in two words.
 #[kernel(helper)]
-pub fn of_wide<Q: Tier, T: Float, B: Backend>(x: Wide<Q, T, B>) -> Wide<Q, T, B> {
+pub fn of_double_word<Q: Tier, T: Float, B: Backend>(
+    x: DoubleWord<Q, T, B>,
+) -> DoubleWord<Q, T, B> {
     let (fraction, exponent) = split_positive(x.high);
     let logarithm = extended::<Q, T, B>(fraction, exponent);
     if Q::ROUGH { logarithm } else { logarithm.plus_small(x.low / x.high) }

@@ -1,20 +1,20 @@
 //! Powers.
 
 use super::{exp, log};
+use crate::math::double_word::DoubleWord;
 use crate::math::exponent::{is_unusual, split, split_normal};
-use crate::math::wide::Wide;
 use crate::{Backend, Float, I32, Real, Tier, kernel};
 
 /// `exp(y log(x))`, with the logarithm and the product in two words.
 #[kernel(helper)]
 pub fn powr<Q: Tier, T: Float, B: Backend>(x: Real<T, B>, y: Real<T, B>) -> Real<T, B> {
-    exp::of_wide(logarithm::<Q, T, B>(x) * y)
+    exp::of_double_word(logarithm::<Q, T, B>(x) * y)
 }
 
 /// [`powr`] of the magnitude. The rare branch gives the sign, and C's many special cases.
 #[kernel(helper)]
 pub fn pow<Q: Tier, T: Float, B: Backend>(x: Real<T, B>, y: Real<T, B>) -> Real<T, B> {
-    let magnitude = exp::of_wide(logarithm::<Q, T, B>(x.abs()) * y);
+    let magnitude = exp::of_double_word(logarithm::<Q, T, B>(x.abs()) * y);
     (x.le(0.0) | magnitude.is_nan()).rare(magnitude, move || {
         let whole = y.trunc().eq(y);
         let odd = whole & (0.5 * y).trunc().ne(0.5 * y);
@@ -29,8 +29,8 @@ pub fn pow<Q: Tier, T: Float, B: Backend>(x: Real<T, B>, y: Real<T, B>) -> Real<
 #[kernel(helper)]
 pub fn pown<Q: Tier, T: Float, B: Backend>(x: Real<T, B>, n: I32<B>) -> Real<T, B> {
     let logarithm = logarithm::<Q, T, B>(x.abs());
-    let magnitude = exp::of_wide(match T::SINGLE {
-        true => logarithm * Wide::ordered_sum((n & !0xff).to_real(), (n & 0xff).to_real()),
+    let magnitude = exp::of_double_word(match T::SINGLE {
+        true => logarithm * DoubleWord::ordered_sum((n & !0xff).to_real(), (n & 0xff).to_real()),
         false => logarithm * n.to_real::<T>(),
     });
     let odd = n.cast::<u32>().cast::<T::Bits>() << T::SIGN_BIT.ilog2();
@@ -39,7 +39,7 @@ pub fn pown<Q: Tier, T: Float, B: Backend>(x: Real<T, B>, n: I32<B>) -> Real<T, 
 
 /// The high word is infinite or NaN wherever the logarithm is.
 #[kernel(inline)]
-fn logarithm<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Wide<Q, T, B> {
+fn logarithm<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> DoubleWord<Q, T, B> {
     let (fraction, exponent) = is_unusual(x).rare(split_normal(x), move || {
         (x.gt(0.0) & x.is_finite()).select(split(x), (Real::from(1.0), log::of_special(x)))
     });
@@ -49,7 +49,7 @@ fn logarithm<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Wide<Q, T, B> {
 /// The precise tier keeps the rounding error of the square.
 #[inline(always)]
 pub fn cube<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Real<T, B> {
-    let square = Wide::<Q, T, B>::product(x, x);
+    let square = DoubleWord::<Q, T, B>::product(x, x);
     if !Q::PRECISE {
         return square.high * x;
     }

@@ -1,11 +1,11 @@
 //! Reciprocal square roots, cube roots and hypotenuses.
 
 use crate::math::coefficients::logarithm::{INVERSE_CBRT, THIRDS_EVEN, THIRDS_ODD};
+use crate::math::double_word::DoubleWord;
 use crate::math::exponent::{
     bias, crude_half_inverse, digits, is_unusual, linear_bits, min_normal, nearest_power,
     power_of_two, split, split_normal, two_to,
 };
-use crate::math::wide::Wide;
 use crate::{Backend, Float, Mask, Real, Tier, kernel};
 
 /// The precise tier corrects `1 / sqrt(x)` by one step of Newton's method. Rough `f64`, for which
@@ -24,7 +24,7 @@ pub fn rsqrt<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Real<T, B> {
     if !Q::PRECISE {
         return y;
     }
-    let root = Wide::<Q, T, B>::product(x, y);
+    let root = DoubleWord::<Q, T, B>::product(x, y);
     let residual = (-root.low).mul_add(y, (-root.high).mul_add(y, 1.0));
     residual.is_nan().select(y, (0.5 * y).mul_add(residual, y))
 }
@@ -46,7 +46,7 @@ pub fn cbrt<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Real<T, B> {
     }
     let mut root = rest * (inverse * inverse);
     if !Q::ROUGH {
-        let square = Wide::<Q, T, B>::product(root, root);
+        let square = DoubleWord::<Q, T, B>::product(root, root);
         let residual = (-square.low).mul_add(root, (-square.high).mul_add(root, rest));
         root = residual.mul_add(inverse * inverse * (1.0 / 3.0), root);
     }
@@ -92,7 +92,7 @@ fn moderate_hypot<Q: Tier, T: Float, B: Backend>(x: Real<T, B>, y: Real<T, B>) -
         return x.mul_add(x, y * y).sqrt();
     }
     let (small, large) = (x.abs().at_most(y.abs()), y.abs().at_least(x.abs()));
-    let lesser = Wide::<Q, T, B>::product(small, small);
+    let lesser = DoubleWord::<Q, T, B>::product(small, small);
     let sum = large.mul_add(large, lesser.high);
     let root = sum.sqrt();
     let lost = (large.mul_add(large, -sum) + lesser.high) + lesser.low;

@@ -2,9 +2,9 @@
 
 use crate::math::coefficients::trigonometry::{COS, COS_TAIL, HALF_PI, PI, SIN, SIN_TO_PEAK};
 use crate::math::consts::FRAC_1_PI;
+use crate::math::double_word::DoubleWord;
 use crate::math::exponent::rounder;
 use crate::math::quadrant::{self, Quadrant};
-use crate::math::wide::Wide;
 use crate::{Backend, Complex, Float, Int, Real, Tier, kernel};
 
 /// Reduces to within an eighth of a turn, then takes one polynomial for each function.
@@ -24,9 +24,9 @@ pub fn on_circle<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Complex<T, B> 
 
 /// `cos + i sin` within an eighth of a turn.
 #[inline(always)]
-fn near_zero<Q: Tier, T: Float, B: Backend>(angle: Wide<Q, T, B>) -> Complex<T, B> {
+fn near_zero<Q: Tier, T: Float, B: Backend>(angle: DoubleWord<Q, T, B>) -> Complex<T, B> {
     if Q::PRECISE {
-        let (cos, sin) = wide_near_zero(angle);
+        let (cos, sin) = near_zero_in_two_words(angle);
         return Complex::new(cos.round(), sin.round());
     }
     let r = angle.high;
@@ -37,16 +37,19 @@ fn near_zero<Q: Tier, T: Float, B: Backend>(angle: Wide<Q, T, B>) -> Complex<T, 
 
 /// The cosine and the sine, each as its leading terms and the rest, which is up to 12% of it.
 #[inline(always)]
-pub fn wide_near_zero<Q: Tier, T: Float, B: Backend>(
-    angle: Wide<Q, T, B>,
-) -> (Wide<Q, T, B>, Wide<Q, T, B>) {
+pub fn near_zero_in_two_words<Q: Tier, T: Float, B: Backend>(
+    angle: DoubleWord<Q, T, B>,
+) -> (DoubleWord<Q, T, B>, DoubleWord<Q, T, B>) {
     let r = angle.high;
     let square = r * r;
-    let leading = Wide::<Q, T, B>::fused(-0.5 * r, r, Real::from(1.0));
+    let leading = DoubleWord::<Q, T, B>::fused(-0.5 * r, r, Real::from(1.0));
     let lost = (-r).mul_add(angle.low, leading.low);
     (
-        Wide::new(leading.high, (square * square).mul_add(COS_TAIL.at(square), lost)),
-        Wide::new(r, (r * square).mul_add(SIN.of::<Q>().at(square), angle.low * leading.high)),
+        DoubleWord::new(leading.high, (square * square).mul_add(COS_TAIL.at(square), lost)),
+        DoubleWord::new(
+            r,
+            (r * square).mul_add(SIN.of::<Q>().at(square), angle.low * leading.high),
+        ),
     )
 }
 

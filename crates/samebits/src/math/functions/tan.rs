@@ -1,8 +1,8 @@
 //! The tangent.
 
 use crate::math::coefficients::trigonometry::COT;
+use crate::math::double_word::DoubleWord;
 use crate::math::quadrant;
-use crate::math::wide::Wide;
 use crate::{Backend, Float, Real, Tier, kernel};
 
 /// Reduces to `r` within an eighth of a turn. The series of `r / tan(r)` converges quickly, and one
@@ -15,9 +15,10 @@ pub fn tan<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Real<T, B> {
     let series = COT.of::<Q>().at(square);
     let quotient = if Q::PRECISE {
         let lost = (r.high + r.high).mul_add(r.low, r.high.mul_add(r.high, -square));
-        let ratio = Wide::<Q, T, B>::fused(square, series, Real::from(1.0));
-        let (r, ratio) = (r.normal(), Wide::new(ratio.high, lost.mul_add(series, ratio.low)));
-        let (top, bottom): (Wide<Q, T, B>, Wide<Q, T, B>) = odd.select((ratio, r), (r, ratio));
+        let ratio = DoubleWord::<Q, T, B>::fused(square, series, Real::from(1.0));
+        let (r, ratio) = (r.normal(), DoubleWord::new(ratio.high, lost.mul_add(series, ratio.low)));
+        let (top, bottom): (DoubleWord<Q, T, B>, DoubleWord<Q, T, B>) =
+            odd.select((ratio, r), (r, ratio));
         (top / bottom).round()
     } else {
         let ratio = square.mul_add(series, 1.0);

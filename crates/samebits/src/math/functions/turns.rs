@@ -3,10 +3,10 @@
 use crate::math::coefficients::trigonometry::{
     COS_TURNS, SIN_PI, SIN_TURNS, WHOLE_COS_TURNS, WHOLE_SIN_TURNS,
 };
+use crate::math::double_word::DoubleWord;
 use crate::math::exponent::{digits, two_to};
 use crate::math::polynomial::Polynomial;
 use crate::math::quadrant;
-use crate::math::wide::Wide;
 use crate::{Backend, Complex, Float, Real, Tier, kernel};
 
 /// Folds the argument to within a half of zero, where one polynomial serves.
@@ -19,14 +19,14 @@ pub fn sinpi<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Real<T, B> {
 /// The sine of the distance from the nearest zero.
 #[kernel(helper)]
 pub fn cospi<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Real<T, B> {
-    rounded_sine(Wide::<Q, T, B>::ordered_sum(Real::from(0.5), -within_one(x).abs()))
+    rounded_sine(DoubleWord::<Q, T, B>::ordered_sum(Real::from(0.5), -within_one(x).abs()))
 }
 
 /// `sin(pi x)` in two words.
 #[kernel(helper)]
-pub fn wide_sinpi<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Wide<Q, T, B> {
+pub fn sinpi_in_two_words<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> DoubleWord<Q, T, B> {
     let r = fold(x);
-    SIN_PI.of::<Q>().wide(Wide::<Q, T, B>::product(r, r)) * r
+    SIN_PI.of::<Q>().double_word(DoubleWord::<Q, T, B>::product(r, r)) * r
 }
 
 #[inline(always)]
@@ -42,11 +42,12 @@ fn fold<T: Float, B: Backend>(x: Real<T, B>) -> Real<T, B> {
 }
 
 #[inline(always)]
-fn rounded_sine<Q: Tier, T: Float, B: Backend>(r: Wide<Q, T, B>) -> Real<T, B> {
+fn rounded_sine<Q: Tier, T: Float, B: Backend>(r: DoubleWord<Q, T, B>) -> Real<T, B> {
     if Q::PRECISE {
         // Scaled up, so that the low words of a tiny result do not underflow.
         let lift = two_to(digits::<T>());
-        return (SIN_PI.of::<Q>().wide(r * r) * r.scaled(lift.into())).round() * (1.0 / lift);
+        return (SIN_PI.of::<Q>().double_word(r * r) * r.scaled(lift.into())).round()
+            * (1.0 / lift);
     }
     // Every tier gives exactly 1 at the peak.
     let r = r.high;

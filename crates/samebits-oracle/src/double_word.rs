@@ -5,7 +5,7 @@ use crate::Format;
 /// `(high + low) * 2^exponent`. `|high|` is in `[1, 2)`, or else zero, infinite or NaN. `low` has
 /// its sign, and is less than its ULP.
 #[derive(Clone, Copy, Debug)]
-pub struct Wide {
+pub struct DoubleWord {
     high: f64,
     low: f64,
     exponent: i64,
@@ -21,7 +21,7 @@ pub fn scaled(x: f64, power: i64) -> f64 {
     x * two_to(power / 3) * two_to(power / 3) * two_to(power - power / 3 * 2)
 }
 
-impl From<f64> for Wide {
+impl From<f64> for DoubleWord {
     fn from(x: f64) -> Self {
         if x == 0.0 || !x.is_finite() {
             return Self { high: x, low: 0.0, exponent: 0 };
@@ -32,7 +32,7 @@ impl From<f64> for Wide {
     }
 }
 
-impl Wide {
+impl DoubleWord {
     /// `sign * digits * 2^(exponent - 128)`, where the top bit of `digits` is set.
     pub fn from_digits(sign: f64, digits: u128, exponent: i64) -> Self {
         let [high, low] = [digits >> 75, digits << 53 >> 75].map(|part| sign * part as u64 as f64);

@@ -12,13 +12,13 @@ use std::marker::PhantomData;
 /// few ULP of `high`, so call [`normal`](Self::normal) after cancellation. An infinite `high`, given
 /// or by overflow, makes `low` NaN.
 #[derive(Clone, Copy)]
-pub struct Wide<Q: Tier, T: Float, B: Backend> {
+pub struct DoubleWord<Q: Tier, T: Float, B: Backend> {
     pub high: Real<T, B>,
     pub low: Real<T, B>,
     tier: PhantomData<Q>,
 }
 
-impl<Q: Tier, T: Float, B: Backend> Wide<Q, T, B> {
+impl<Q: Tier, T: Float, B: Backend> DoubleWord<Q, T, B> {
     inlined! {
         /// The rough tier drops `low`. Adding -0 changes nothing, so compilers leave that out.
         pub fn new(high: Real<T, B>, low: Real<T, B>) -> Self =
@@ -81,15 +81,15 @@ impl<Q: Tier, T: Float, B: Backend> Wide<Q, T, B> {
     }
 }
 
-impl<Q: Tier, T: Float, B: Backend> From<Real<T, B>> for Wide<Q, T, B> {
+impl<Q: Tier, T: Float, B: Backend> From<Real<T, B>> for DoubleWord<Q, T, B> {
     inlined! { fn from(high: Real<T, B>) -> Self = Self::new(high, Real::from(-0.0)); }
 }
 
-impl<Q: Tier, T: Float, B: Backend> From<f64> for Wide<Q, T, B> {
+impl<Q: Tier, T: Float, B: Backend> From<f64> for DoubleWord<Q, T, B> {
     inlined! { fn from(value: f64) -> Self = Real::from(value).into(); }
 }
 
-impl<Q: Tier, T: Float, B: Backend> std::ops::Neg for Wide<Q, T, B> {
+impl<Q: Tier, T: Float, B: Backend> std::ops::Neg for DoubleWord<Q, T, B> {
     type Output = Self;
 
     inlined! { fn neg(self) -> Self = Self::new(-self.high, -self.low); }
@@ -99,40 +99,40 @@ macro_rules! arithmetic {
     ($($Op:ident $op:ident $Assign:ident $assign:ident |$a:ident, $b:ident: $B:ty| $body:expr;)*) => {$(
         operator!(
             [Q: Tier, T: Float, B: Backend] $Op $op $Assign $assign,
-            |$a: Wide<Q, T, B>, $b: $B| $body
+            |$a: DoubleWord<Q, T, B>, $b: $B| $body
         );
     )*};
 }
 arithmetic! {
-    Add add AddAssign add_assign |a, b: Wide<Q, T, B>| {
-        let sum = Wide::<Q, T, B>::sum(a.high, b.high);
-        Wide::new(sum.high, sum.low + (a.low + b.low))
+    Add add AddAssign add_assign |a, b: DoubleWord<Q, T, B>| {
+        let sum = DoubleWord::<Q, T, B>::sum(a.high, b.high);
+        DoubleWord::new(sum.high, sum.low + (a.low + b.low))
     };
-    Sub sub SubAssign sub_assign |a, b: Wide<Q, T, B>| a + -b;
-    Mul mul MulAssign mul_assign |a, b: Wide<Q, T, B>| {
+    Sub sub SubAssign sub_assign |a, b: DoubleWord<Q, T, B>| a + -b;
+    Mul mul MulAssign mul_assign |a, b: DoubleWord<Q, T, B>| {
         let product = a * b.high;
-        Wide::new(product.high, a.high.mul_add(b.low, product.low))
+        DoubleWord::new(product.high, a.high.mul_add(b.low, product.low))
     };
     Mul mul MulAssign mul_assign |a, b: Real<T, B>| {
-        let product = Wide::<Q, T, B>::product(a.high, b);
-        Wide::new(product.high, a.low.mul_add(b, product.low))
+        let product = DoubleWord::<Q, T, B>::product(a.high, b);
+        DoubleWord::new(product.high, a.low.mul_add(b, product.low))
     };
     // The divisor's reciprocal must be a normal number. The signs keep a quotient of -0.
-    Div div DivAssign div_assign |a, b: Wide<Q, T, B>| match Q::ROUGH {
-        true => Wide::from(a.high / b.high),
+    Div div DivAssign div_assign |a, b: DoubleWord<Q, T, B>| match Q::ROUGH {
+        true => DoubleWord::from(a.high / b.high),
         false => {
             let inverse = 1.0 / b.high;
             let high = a.high * inverse;
             let excess = high.mul_add(b.low, high.mul_add(b.high, -a.high));
-            Wide::new(high, (a.low - excess) * inverse)
+            DoubleWord::new(high, (a.low - excess) * inverse)
         }
     };
 }
-mixed_operator!([Q: Tier, T: Float, B: Backend] Add add AddAssign add_assign, Wide<Q, T, B>, f64);
-mixed_operator!([Q: Tier, T: Float, B: Backend] Sub sub SubAssign sub_assign, Wide<Q, T, B>, f64);
-mixed_operator!([Q: Tier, T: Float, B: Backend] Div div DivAssign div_assign, Wide<Q, T, B>, f64);
+mixed_operator!([Q: Tier, T: Float, B: Backend] Add add AddAssign add_assign, DoubleWord<Q, T, B>, f64);
+mixed_operator!([Q: Tier, T: Float, B: Backend] Sub sub SubAssign sub_assign, DoubleWord<Q, T, B>, f64);
+mixed_operator!([Q: Tier, T: Float, B: Backend] Div div DivAssign div_assign, DoubleWord<Q, T, B>, f64);
 
-impl<Q: Tier, T: Float, B: Backend> Value<B> for Wide<Q, T, B> {
+impl<Q: Tier, T: Float, B: Backend> Value<B> for DoubleWord<Q, T, B> {
     #[inline(always)]
     fn zip(self, other: Self, op: &impl Pairwise<B>) -> Self {
         let high = self.high.zip(other.high, op);
