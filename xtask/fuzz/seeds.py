@@ -35,7 +35,7 @@ for name in SCENARIOS:
         re.sub(unread, lambda parts: parts[2] + b" " * len(parts[1]), path.read_bytes())
     )
 
-for path in (ROOT / "crates/samebits-geo/tests/fixtures").glob("*.tif"):
+for path in (ROOT / "crates/samebits-raster/tests/fixtures").glob("*.tif"):
     shutil.copy(path, seed("dem", path.name))
 
 FIXTURES = ROOT / "crates/samebits-sar/tests/fixtures"

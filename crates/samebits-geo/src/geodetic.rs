@@ -7,7 +7,8 @@ use std::f64::consts::PI;
 pub const EQUATORIAL_RADIUS: f64 = 6_378_137.0;
 /// In metres.
 pub const POLAR_RADIUS: f64 = EQUATORIAL_RADIUS * (1.0 - FLATTENING);
-pub(crate) const FLATTENING: f64 = 1.0 / 298.257_223_563;
+/// The ellipsoid's flattening.
+pub const FLATTENING: f64 = 1.0 / 298.257_223_563;
 pub(crate) const ECCENTRICITY_SQUARED: f64 = FLATTENING * (2.0 - FLATTENING);
 
 /// A place in WGS 84.
@@ -79,6 +80,6 @@ pub(crate) fn degrees(radians: f64) -> f64 {
 }
 
 /// The same angle within ±180 degrees.
-pub(crate) fn wrap(degrees: f64) -> f64 {
+pub fn wrap(degrees: f64) -> f64 {
     degrees - 360.0 * (degrees / 360.0).round_ties_even()
 }

@@ -1,4 +1,4 @@
-//! Places on the Earth: WGS 84 coordinates, the UTM projection, height models and GeoTIFF maps.
+//! Places on the Earth: WGS 84 coordinates, the UTM projection and height models. It knows no file format.
 //!
 //! Every result has the same bits on every platform.
 //!
@@ -6,9 +6,10 @@
 
 mod dem;
 mod geodetic;
-pub mod geotiff;
+mod geotransform;
 mod utm;
 
-pub use dem::Dem;
-pub use geodetic::{EQUATORIAL_RADIUS, Geodetic, POLAR_RADIUS};
+pub use dem::{Dem, bilinear};
+pub use geodetic::{EQUATORIAL_RADIUS, FLATTENING, Geodetic, POLAR_RADIUS, wrap};
+pub use geotransform::{GeoTransform, Projection};
 pub use utm::Utm;

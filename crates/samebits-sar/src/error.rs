@@ -1,127 +1,9 @@
-//! What can go wrong.
+//! What can go wrong, with the options that an error names kept as values.
 
 use crate::message::{Message, OptionName, message};
-use std::fmt::Display;
-use std::io;
-use std::path::{Path, PathBuf};
-
-/// The result of reading, forming or writing.
-pub type Result<T, E = Error> = std::result::Result<T, E>;
-
-/// Why data could not be read, imaged or written.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum Error {
-    /// The device failed.
-    #[error(transparent)]
-    Device(#[from] samebits::Error),
-
-    /// A file could not be read, or its contents are at fault. In the second case, the cause is of
-    /// the kind [`io::ErrorKind::InvalidData`].
-    #[error("{}: {cause}", path.display())]
-    #[non_exhaustive]
-    Read {
-        /// The file.
-        path: PathBuf,
-        /// What is wrong with it.
-        cause: io::Error,
-    },
-
-    /// A file could not be written. Whatever had its name is unchanged.
-    #[error("cannot write {}: {cause}", path.display())]
-    #[non_exhaustive]
-    Write {
-        /// The file.
-        path: PathBuf,
-        /// What went wrong.
-        cause: io::Error,
-    },
-
-    /// An output's name has no extension that suits what is to be written.
-    #[error("cannot write {}: its name must end in {expected}", path.display())]
-    Format {
-        /// The file.
-        path: PathBuf,
-        /// The extensions that would do.
-        expected: &'static str,
-    },
-
-    /// The system failed to give a [`Source`](crate::Source) its samples.
-    #[error(transparent)]
-    Io(io::Error),
-
-    /// A phase history, or the description of one, has a bad shape or value.
-    #[error("{0}")]
-    Data(String),
-
-    /// The grid is empty, too large or cannot be derived.
-    #[error("{0}")]
-    Grid(String),
-
-    /// Not even the smallest piece of the work fits the memory that it was allowed.
-    #[error("{}", over_budget(*needed, *budget))]
-    Budget {
-        /// The fewest bytes that would do.
-        needed: usize,
-        /// The bytes that were allowed.
-        budget: usize,
-    },
-
-    /// An input needs more memory than it was allowed, or than there is.
-    #[error("{0}")]
-    Memory(String),
-
-    /// The progress callback asked to stop.
-    #[error("image formation was cancelled")]
-    Cancelled,
-}
-
-fn over_budget(needed: usize, budget: usize) -> Message {
-    let (allowed, needed) = (budget as f64 / f64::from(1 << 20), needed.div_ceil(1 << 20));
-    let amounts = format!(" allows {allowed:.1}M, but this image needs at least {needed}M");
-    message![OptionName::Memory, amounts]
-}
-
-impl Error {
-    /// A fault in the contents of the file at `path`.
-    pub(crate) fn read(path: &Path, cause: impl Into<String>) -> Self {
-        let cause = io::Error::new(io::ErrorKind::InvalidData, cause.into());
-        Self::Read { path: path.into(), cause }
-    }
-
-    /// Names the file from which this error came.
-    #[doc(hidden)]
-    pub fn in_file(self, path: &Path) -> Self {
-        match self {
-            Self::Data(cause) => Self::read(path, cause),
-            Self::Io(cause) => Self::Read { path: path.into(), cause },
-            other if other.lacks_memory() => other.about(path.display()),
-            other => other,
-        }
-    }
-
-    /// A fault in the data, or a lack of memory for them, after the name of their part.
-    pub(crate) fn about(self, part: impl Display) -> Self {
-        let kind = if self.lacks_memory() { Self::Memory } else { Self::Data };
-        kind(format!("{part}: {self}"))
-    }
-
-    fn lacks_memory(&self) -> bool {
-        matches!(self, Self::Memory(_) | Self::Device(samebits::Error::OutOfMemory { .. }))
-    }
-}
-
-#[doc(hidden)]
-impl From<samebits_files::Error> for Error {
-    fn from(error: samebits_files::Error) -> Self {
-        match error {
-            samebits_files::Error::Read(cause) => Self::Data(cause),
-            samebits_files::Error::Io(cause) => Self::Io(cause),
-            samebits_files::Error::Memory(cause) => Self::Memory(cause),
-            samebits_files::Error::Write { path, cause } => Self::Write { path, cause },
-        }
-    }
-}
+use samebits_focus::error::shortfall;
+pub use samebits_focus::error::{Error, Result, collect, no_room, reserve};
+use std::path::Path;
 
 /// A failure, with a message in which options are still values.
 ///
@@ -160,7 +42,9 @@ impl OptionError {
 impl From<Error> for OptionError {
     fn from(cause: Error) -> Self {
         let message = match cause {
-            Error::Budget { needed, budget } => over_budget(needed, budget),
+            Error::Budget { needed, budget } => {
+                message![OptionName::Memory, shortfall(needed, budget)]
+            }
             _ => cause.to_string().into(),
         };
         Self { cause, message }
@@ -187,34 +71,10 @@ macro_rules! require {
             true => {}
             false => {
                 let message = $crate::message::message![$($part),+];
-                return Err($crate::error::OptionError::new($crate::Error::$kind, message));
+                return Err($crate::error::OptionError::new($crate::error::Error::$kind, message));
             }
         }
     };
-    ($condition:expr, $kind:ident, $($message:tt)+) => {
-        match $condition {
-            true => {}
-            false => return Err($crate::Error::$kind(format!($($message)+)).into()),
-        }
-    };
+    ($($formatted:tt)+) => { samebits_focus::error::require!($($formatted)+) };
 }
 pub(crate) use require;
-
-/// An empty vector with room for `len` elements, or an error where `Vec` would abort.
-pub(crate) fn reserve<T>(len: usize) -> Result<Vec<T>> {
-    let mut vec = Vec::new();
-    vec.try_reserve_exact(len).map_err(|_| no_room::<T>(len))?;
-    Ok(vec)
-}
-
-/// The items in a vector, or an error where `collect` would abort.
-pub(crate) fn collect<T>(items: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>> {
-    let mut vec = reserve(items.len())?;
-    vec.extend(items);
-    Ok(vec)
-}
-
-pub(crate) fn no_room<T>(len: usize) -> Error {
-    let bytes = len as u128 * size_of::<T>() as u128;
-    samebits::Error::OutOfMemory { device: "main memory".into(), bytes }.into()
-}

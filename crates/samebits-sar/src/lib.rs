@@ -18,31 +18,44 @@
 //! # Ok::<(), samebits_sar::Error>(())
 //! ```
 
-mod choice;
+mod aspect;
 mod error;
-mod form;
+mod former;
+mod given_profiles;
+mod grid;
+mod history;
+mod image;
 mod io;
 pub mod job;
 mod message;
-mod model;
+mod numbers;
+mod simulate;
 
+pub use aspect::Side;
 pub use error::{Error, Result};
-#[doc(hidden)]
-pub use form::Stages;
-pub use form::{Backprojection, PhaseReference, ProfileOptions, Profiles};
-pub use form::{Former, Signal};
+pub use former::Former;
+pub use given_profiles::{Backprojection, ProfileOptions, Profiles};
+pub use grid::pixels::Grid;
+pub use grid::request::GridRequest;
+pub use history::{PhaseHistory, simulate};
+pub use image::Image;
 #[doc(hidden)]
 pub use io::arrays::ArrayView;
 pub use io::cphd::{ChannelOverview, Overview, SampleFormat};
 pub use io::output::{ImageWriter, Outputs};
 pub use io::read_options::{Autofocus, ReadOptions};
 pub use io::recording::Recording;
-pub use model::overflight::{Coverage, Mode, Overflight, Side};
-pub use model::{
-    Acquisition, Axes, Collection, Factoring, Grid, GridRequest, Image, Method, PhaseHistory,
-    Pulse, Quality, Resolution, Scatterer, Scenario, Settings, Sign, Source, Track, Window,
-    simulate,
-};
-
-/// The speed of light, in metres a second.
-pub const SPEED_OF_LIGHT: f64 = 299_792_458.0;
+pub use samebits_focus::forward::scatterer::Scatterer;
+pub use samebits_focus::grid::placement::Axes;
+#[doc(hidden)]
+pub use samebits_focus::pipeline::Stages;
+pub use samebits_focus::radar::acquisition::Acquisition;
+pub use samebits_focus::radar::collection::{Collection, Sign};
+pub use samebits_focus::radar::pulse::{Pulse, SPEED_OF_LIGHT};
+pub use samebits_focus::radar::resolution::Resolution;
+pub use samebits_focus::radar::signal::{Signal, Source};
+pub use samebits_focus::settings::{Method, Quality, Settings};
+pub use samebits_focus::window::Window;
+pub use samebits_focus::{Factoring, PhaseReference};
+pub use simulate::overflight::{Coverage, Mode, Overflight};
+pub use simulate::scenario::{Scenario, Track};

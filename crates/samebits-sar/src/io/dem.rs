@@ -1,11 +1,13 @@
 //! Drapes a grid over a height model.
 
+use super::failure::file_error;
 use crate::error::{OptionError, require};
+use crate::grid::axes::outline;
 use crate::message::{OptionName, message};
-use crate::model::grid::check_height;
-use crate::model::placement::{Terrain, outline};
 use crate::{Axes, Error, Grid, Result};
-use samebits_geo::Dem;
+use samebits_focus::grid::pixels::check_height;
+use samebits_focus::grid::placement::{Placement, Terrain};
+use samebits_raster::read_dem;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -20,10 +22,10 @@ impl Grid {
 }
 
 /// See [`Grid::on_dem`].
-pub fn drape(mut grid: Grid, path: &Path, offset: f64, memory: usize) -> Result<Grid, OptionError> {
+pub fn drape(grid: Grid, path: &Path, offset: f64, memory: usize) -> Result<Grid, OptionError> {
     let (extent, height) = (grid.extent(), grid.height());
     check_height(offset)?;
-    let Some(placement) = grid.placement.as_mut().map(Arc::make_mut) else {
+    let Some(placement) = grid.placement() else {
         let needs = " needs data that have a place on the Earth, as CPHD has";
         return Err(OptionError::new(Error::Grid, message![OptionName::Dem, needs]));
     };
@@ -43,15 +45,15 @@ pub fn drape(mut grid: Grid, path: &Path, offset: f64, memory: usize) -> Result<
     let place = |[x, y]: [f64; 2]| placement.earth.geodetic(placement.point([x, y, height]));
     let edge: Vec<_> = outline(extent).map(place).collect();
     // The device gets a copy.
-    let dem = Dem::read(path, &edge, memory / 2).map_err(|cause| advise(cause).in_file(path))?;
+    let dem = read_dem(path, &edge, memory / 2).map_err(|cause| advise(cause).in_file(path))?;
     let terrain = Terrain::new(dem, offset);
     check_range(terrain.range).map_err(|cause| cause.in_file(path))?;
-    placement.terrain = Some(Arc::new(terrain));
-    Ok(grid)
+    let placement = Placement { terrain: Some(Arc::new(terrain)), ..placement.clone() };
+    Ok(Grid(grid.0.placed(placement)))
 }
 
 fn advise(error: samebits_files::Error) -> OptionError {
-    let samebits_files::Error::Memory(cause) = error else { return Error::from(error).into() };
+    let samebits_files::Error::Memory(cause) = error else { return file_error(error).into() };
     let advice = message![cause, "; raise ", OptionName::Memory, ", or use a coarser model"];
     OptionError::new(Error::Memory, advice)
 }

@@ -1,6 +1,6 @@
 //! Which part of the data to read, and how.
 
-use crate::choice::choice;
+use samebits_focus::choice::choice;
 use std::ops::Range;
 
 choice! {

@@ -5,9 +5,9 @@ use super::read_options::{Autofocus, ReadOptions};
 use super::{arrays, cphd};
 use crate::error::{OptionError, no_room, require};
 use crate::message::OptionName;
-use crate::model::collection::all_fit;
 use crate::{Collection, Error, PhaseHistory, Result, Signal, Source};
 use num_complex::Complex32;
+use samebits_focus::radar::signal::all_fit;
 use std::collections::HashSet;
 use std::path::Path;
 

@@ -1,9 +1,9 @@
 //! Writes the XML that SICD and CPHD have in common.
 
-use crate::model::dwell::Polynomial;
-use crate::model::vector::Point;
 use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesEnd, BytesStart, BytesText, Event};
+use samebits_focus::geometry::polynomial::Polynomial;
+use samebits_focus::geometry::vector::Point;
 use samebits_geo::Geodetic;
 use std::fmt::Display;
 

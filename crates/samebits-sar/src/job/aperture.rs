@@ -109,7 +109,7 @@ impl<'a> Aperture<'a> {
             }
             Input::Borrowed(all, signal) => {
                 check_not_for_files(data, "only to files")?;
-                all.check_signal_len(signal.len())?;
+                all.signal_shape().check_len(signal.len())?;
                 let origin = Origin::in_memory(all.pulses().len());
                 Self::select(&all, origin, data, |span| Samples::Borrowed(&signal[span]))
             }

@@ -2,7 +2,8 @@
 
 use num_complex::Complex32;
 use samebits::Device;
-use samebits_geo::{Geodetic, Utm, geotiff};
+use samebits_geo::{Geodetic, Utm};
+use samebits_raster::geotiff;
 use samebits_sar::{Overflight, ReadOptions, Recording, SampleFormat, Scatterer};
 use std::path::{Path, PathBuf};
 

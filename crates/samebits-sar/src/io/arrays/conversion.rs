@@ -3,7 +3,7 @@
 //! A signal goes straight to its final form, so that reading it takes hardly more than holding it.
 
 use crate::error::{collect, no_room};
-use crate::io::failure::unreadable;
+use crate::io::failure::{file_error, unreadable};
 use crate::{Collection, Error, Pulse, Result};
 use num_complex::Complex32;
 use samebits_files::{Encoding, element_count};
@@ -84,7 +84,7 @@ impl Header {
     pub fn bytes(&self) -> Result<[usize; 2]> {
         // Each pulse's nine parameters are first gathered in vectors of their own.
         const GATHERED: usize = 9 * size_of::<f64>();
-        let values = element_count(&self.shape)? * size_of::<Complex32>();
+        let values = element_count(&self.shape).map_err(file_error)? * size_of::<Complex32>();
         Ok(match self.signal_size().filter(|_| values > 0) {
             Some([pulses, _]) => [values + pulses * size_of::<Pulse>(), pulses * GATHERED],
             None => [0, values],
@@ -106,7 +106,7 @@ pub struct Array {
 
 impl Array {
     pub fn zeros(header: Header) -> Result<Self> {
-        let len = element_count(&header.shape)?;
+        let len = element_count(&header.shape).map_err(file_error)?;
         let values = match header.signal_size() {
             Some(_) => bytemuck::try_zeroed_vec(len).map(Values::Signal),
             None => bytemuck::try_zeroed_vec(len).map(Values::Real),

@@ -4,9 +4,9 @@ use super::conversion::Role;
 use super::variables::{Variables, Wanted};
 use crate::error::require;
 use crate::io::read_options::Autofocus;
-use crate::model::phasor;
 use crate::{Collection, PhaseHistory, Pulse, Result, Sign};
 use num_complex::{Complex32, Complex64};
+use samebits_focus::geometry::phase::phasor;
 use std::f64::consts::TAU;
 
 pub const WANTED: [Wanted; 7] = [

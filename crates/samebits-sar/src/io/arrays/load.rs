@@ -3,7 +3,7 @@
 use super::variables::Variables;
 use super::{gotcha, mat5, mat73, npz, phase_history};
 use crate::error::{OptionError, require};
-use crate::io::failure::unreadable;
+use crate::io::failure::{file_error, unreadable};
 use crate::io::read_options::Autofocus;
 use crate::message::{OptionName, message};
 use crate::{Error, PhaseHistory, Result};
@@ -20,11 +20,11 @@ pub fn load(
     autofocus: Autofocus,
     memory: usize,
 ) -> Result<PhaseHistory, OptionError> {
-    let surveys = survey(paths, memory)?;
+    let simulators = simulator(paths, memory)?;
     let mut parts = Vec::new();
     let mut all_gotcha = true;
-    for (path, survey) in paths.iter().map(AsRef::as_ref).zip(surveys) {
-        let part = read_one(path, survey, autofocus);
+    for (path, simulator) in paths.iter().map(AsRef::as_ref).zip(simulators) {
+        let part = read_one(path, simulator, autofocus);
         let (history, is_gotcha) = part.map_err(|cause| cause.in_file(path))?;
         parts.push((path, history));
         all_gotcha &= is_gotcha;
@@ -40,14 +40,14 @@ pub fn load(
 }
 
 /// Reads the arrays' headers, and checks that what they need fits the memory.
-fn survey(paths: &[impl AsRef<Path>], memory: usize) -> Result<Vec<Variables>, OptionError> {
-    let mut surveys = Vec::new();
+fn simulator(paths: &[impl AsRef<Path>], memory: usize) -> Result<Vec<Variables>, OptionError> {
+    let mut simulators = Vec::new();
     let (mut kept, mut passing, mut first_beyond) = (0, 0, None);
     for (number, path) in paths.iter().map(AsRef::as_ref).enumerate() {
-        let survey = Variables::new([phase_history::WANTED, gotcha::WANTED].concat(), true);
-        let survey = fill(survey, path).map_err(|cause| cause.in_file(path))?;
-        let need = survey.need;
-        surveys.push(survey);
+        let simulator = Variables::new([phase_history::WANTED, gotcha::WANTED].concat(), true);
+        let simulator = fill(simulator, path).map_err(|cause| cause.in_file(path))?;
+        let need = simulator.need;
+        simulators.push(simulator);
         kept += need.kept;
         // Joining a part to the others copies it.
         let copy = if paths.len() > 1 { need.kept } else { 0 };
@@ -56,7 +56,7 @@ fn survey(paths: &[impl AsRef<Path>], memory: usize) -> Result<Vec<Variables>, O
             first_beyond.get_or_insert(number);
         }
     }
-    let Some(number) = first_beyond else { return Ok(surveys) };
+    let Some(number) = first_beyond else { return Ok(simulators) };
     let (need, memory) = (Bytes((kept + passing) as u64), Bytes(memory as u64));
     let subject = match paths.len() {
         1 => "it is read whole, and needs".into(),
@@ -68,8 +68,12 @@ fn survey(paths: &[impl AsRef<Path>], memory: usize) -> Result<Vec<Variables>, O
 }
 
 /// The history, and whether the file is one of GOTCHA's.
-fn read_one(path: &Path, survey: Variables, autofocus: Autofocus) -> Result<(PhaseHistory, bool)> {
-    let mut variables = fill(survey.after_survey(), path)?;
+fn read_one(
+    path: &Path,
+    simulator: Variables,
+    autofocus: Autofocus,
+) -> Result<(PhaseHistory, bool)> {
+    let mut variables = fill(simulator.after_simulator(), path)?;
     if variables.contains("data.fp") && !variables.contains("signal") {
         return Ok((gotcha::history(&mut variables, autofocus)?, true));
     }
@@ -79,7 +83,7 @@ fn read_one(path: &Path, survey: Variables, autofocus: Autofocus) -> Result<(Pha
 }
 
 fn fill(mut variables: Variables, path: &Path) -> Result<Variables> {
-    let mut file = BufReader::new(open_file(path)?);
+    let mut file = BufReader::new(open_file(path).map_err(file_error)?);
     match file.fill_buf().map_err(unreadable)? {
         [] => Err(Error::Data("it is empty".into())),
         [b'P', b'K', ..] => npz::read(file, &mut variables),

@@ -5,7 +5,7 @@
 use super::conversion::{Array, Header, PIECE_BYTES, Parts};
 use super::variables::Variables;
 use crate::error::require;
-use crate::io::failure::unreadable;
+use crate::io::failure::{file_error, unreadable};
 use crate::{Error, Result};
 use samebits_files::{Encoding, Kind, element_count};
 use std::io::{self, BufRead, Read, Seek, SeekFrom};
@@ -121,7 +121,7 @@ impl Reader<'_> {
         let Tag { kind, len, .. } = self.tag(&mut source)?;
         let len = len as u64;
         let wanted = kind == MATRIX && self.matrix(&mut source.by_ref().take(len), len, None)?;
-        if wanted && !self.variables.is_surveying() {
+        if wanted && !self.variables.is_simulatoring() {
             // The checksum comes last, after no more than padding in a sound variable.
             skip(source.take(MAX_METADATA as u64))?;
         }
@@ -185,7 +185,7 @@ impl Reader<'_> {
 
     fn numeric(&mut self, source: &mut dyn Read, class: u32, header: Header) -> Result<Array> {
         require!(NUMERIC_CLASSES.contains(&class), Data, "it is not a full numeric array");
-        let count = element_count(&header.shape)?;
+        let count = element_count(&header.shape).map_err(file_error)?;
         let (encoding, padding) = self.encoding(source, count)?;
         let mut array = self.variables.allocate(header, PIECE_BYTES.min(8 * count))?;
         array.read(&mut *source, encoding, Parts::Real)?;

@@ -6,6 +6,7 @@
 use super::conversion::{Array, Header, PIECE_BYTES, Parts, Role};
 use super::variables::Variables;
 use crate::error::require;
+use crate::io::failure::file_error;
 use crate::{Error, Result};
 use hdf5_pure::{Dataset, Datatype, DatatypeByteOrder, FloatingPointLayout, Group};
 use samebits_files::{Encoding, Kind, element_count, excerpt, names_complex_parts};
@@ -72,7 +73,10 @@ impl Reader<'_> {
         };
         let chunk: Vec<_> = reversed(dataset.chunk_shape().map_err(damaged)?.unwrap_or_default());
         let size = parts.element_bytes(encoding);
-        let (count, chunk_bytes) = (element_count(&shape)?, element_count(&chunk)? * size);
+        let (count, chunk_bytes) = (
+            element_count(&shape).map_err(file_error)?,
+            element_count(&chunk).map_err(file_error)? * size,
+        );
         require!(
             count * size <= self.most_bytes
                 && chunk_bytes <= self.most_bytes.max(USUAL_CHUNK_BYTES),

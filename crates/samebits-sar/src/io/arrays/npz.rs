@@ -4,6 +4,7 @@ use super::conversion::{Array, Header, PIECE_BYTES, Parts, Role};
 use super::quiet_sink::QuietSink;
 use super::variables::Variables;
 use crate::error::require;
+use crate::io::failure::file_error;
 use crate::{Error, PhaseHistory, Pulse, Result};
 use npyz::AutoSerialize;
 use samebits_files::{element_count, npy};
@@ -36,14 +37,15 @@ fn array(
     role: Role,
     variables: &mut Variables,
 ) -> Result<Array> {
-    let npy::Header { shape, column_major, complex, encoding } = npy::Header::read(&mut member)?;
+    let npy::Header { shape, column_major, complex, encoding } =
+        npy::Header::read(&mut member).map_err(file_error)?;
     let parts = Parts::all(complex);
-    let bytes = element_count(&shape)? * parts.element_bytes(encoding);
+    let bytes = element_count(&shape).map_err(file_error)? * parts.element_bytes(encoding);
     require!(found > bytes as u64, Data, "it has {found} bytes, but its shape needs {bytes}");
     let header = Header { name: name.into(), role, shape, column_major, complex };
     let mut array = variables.allocate(header, bytes.min(PIECE_BYTES))?;
     array.read(&mut member, encoding, parts)?;
-    npy::check_end(member)?;
+    npy::check_end(member).map_err(file_error)?;
     Ok(array)
 }
 

@@ -1,6 +1,7 @@
 //! Saves a phase history.
 
 use super::npz;
+use crate::io::failure::file_error;
 use crate::{Error, PhaseHistory, Result};
 use samebits_files::{Staged, extension};
 use std::path::Path;
@@ -12,12 +13,15 @@ impl PhaseHistory {
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
         Self::check_output(path)?;
-        if self.collection().earth().is_some() {
+        if self.collection().georeference().is_some() {
             let cause =
                 "arrays cannot hold the velocities and dwell times that CPHD needs to focus";
-            return Err(Error::Write { path: path.into(), cause: std::io::Error::other(cause) });
+            return Err(Error::write(path.into(), std::io::Error::other(cause)));
         }
-        Ok(Staged::new(path, |sink| npz::write_history(sink, self))?.commit()?)
+        Staged::new(path, |sink| npz::write_history(sink, self))
+            .map_err(file_error)?
+            .commit()
+            .map_err(file_error)
     }
 
     /// Fails now, before any long work, if [`save`](Self::save) could not write to `path`.
@@ -27,6 +31,6 @@ impl PhaseHistory {
         if extension(path) != "npz" {
             return Err(Error::Format { path: path.into(), expected: ".npz" });
         }
-        Ok(Staged::new(path, |_| Ok(())).map(drop)?)
+        Staged::new(path, |_| Ok(())).map(drop).map_err(file_error)
     }
 }

@@ -2,6 +2,7 @@
 
 use super::conversion::{Array, Header, Role};
 use crate::error::require;
+use crate::io::failure::file_error;
 use crate::{Error, Result};
 use samebits_files::element_count;
 
@@ -26,7 +27,7 @@ pub struct MemoryNeed {
 pub struct Variables {
     wanted: Vec<Wanted>,
     /// Whether only to tally the need, and read no numbers.
-    surveying: bool,
+    simulatoring: bool,
     pub need: MemoryNeed,
     /// The most pulses or samples of any signal so far.
     longest: usize,
@@ -37,13 +38,13 @@ pub struct Variables {
 }
 
 impl Variables {
-    pub fn new(wanted: Vec<Wanted>, surveying: bool) -> Self {
+    pub fn new(wanted: Vec<Wanted>, simulatoring: bool) -> Self {
         let (need, found) = (MemoryNeed::default(), Vec::new());
-        Self { wanted, surveying, need, longest: 0, most_numbers: usize::MAX, found }
+        Self { wanted, simulatoring, need, longest: 0, most_numbers: usize::MAX, found }
     }
 
-    /// An empty set for reading the file that this one surveyed.
-    pub fn after_survey(self) -> Self {
+    /// An empty set for reading the file that this one simulatored.
+    pub fn after_simulator(self) -> Self {
         Self { most_numbers: 3 * self.longest, ..Self::new(self.wanted, false) }
     }
 
@@ -71,18 +72,18 @@ impl Variables {
         }
     }
 
-    pub fn is_surveying(&self) -> bool {
-        self.surveying
+    pub fn is_simulatoring(&self) -> bool {
+        self.simulatoring
     }
 
-    /// An array for a reader to fill, with the help of `buffer` bytes. A survey gives a fault instead.
+    /// An array for a reader to fill, with the help of `buffer` bytes. A simulator gives a fault instead.
     pub fn allocate(&mut self, header: Header, buffer: usize) -> Result<Array> {
         self.check_shape(&header)?;
         let ([kept, passing], need) = (header.bytes()?, &mut self.need);
         need.kept += kept;
         need.passing += passing;
         need.buffer = need.buffer.max(buffer);
-        if self.surveying {
+        if self.simulatoring {
             Err(Error::Data("it was not read".into()))
         } else {
             Array::zeros(header)
@@ -90,7 +91,7 @@ impl Variables {
     }
 
     fn check_shape(&mut self, header: &Header) -> Result<()> {
-        let count = element_count(&header.shape)?;
+        let count = element_count(&header.shape).map_err(file_error)?;
         if header.role == Role::Parameter {
             require!(
                 count <= self.most_numbers.max(FEW_ELEMENTS),

@@ -2,8 +2,8 @@
 
 use super::xml_reader::Element;
 use crate::Sign;
-use crate::model::surface::Surface;
-use crate::model::vector::bounds;
+use samebits_focus::geometry::surface::Surface;
+use samebits_focus::geometry::vector::bounds;
 use samebits_geo::Geodetic;
 
 /// The sign and the image area to use in place of those that a file states.

@@ -11,12 +11,13 @@ use super::{capella, dwell, scene};
 use crate::error::{OptionError, require, reserve};
 use crate::io::read_options::ReadOptions;
 use crate::message::OptionName::{Memory, Pulses};
-use crate::model::collection::check_choice;
-use crate::model::earth::{Earth, Vector};
-use crate::model::frame::Frame;
 use crate::{Acquisition, Collection, Error, Pulse, Result, Sign, Source};
 use num_complex::Complex32;
 use samebits_files::{Bytes, quoted};
+use samebits_focus::geometry::frame::Frame;
+use samebits_focus::radar::beam::Beam;
+use samebits_focus::radar::collection::check_choice;
+use samebits_focus::radar::georeference::Georeference;
 use std::collections::HashMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -140,7 +141,7 @@ fn check_memory(vectors: usize, memory: Option<usize>) -> Result<(), OptionError
             Pulses
         ]
     );
-    let need = vectors as u64 * size_of::<(Pulse, Vector, Row)>() as u64;
+    let need = vectors as u64 * size_of::<(Pulse, Row)>() as u64;
     let allowed = memory.map_or(u64::MAX, |bytes| bytes as u64);
     require!(
         need <= allowed,
@@ -177,27 +178,30 @@ impl Reader<'_> {
             _ => return Err(sign.is_not("+1 or -1")),
         };
         let centre = scene::centre(root)?;
-        let frame = Earth::frame_at(centre);
+        let frame = Georeference::frame_at(centre);
         let (surface, area) = (scene::surface(root, centre)?, scene::area(root, channel)?);
         let mut acquisition = acquisition(root, channel);
         let corrections = &mut acquisition.corrections;
         let (sign, area) = capella::correct(root, &surface, (sign, area), corrections);
         let (refractivity, dwell) = (
             scene::refractivity(root, centre)?,
-            dwell::read(root, channel, self.storage, self.header.support)?,
+            dwell::read(root, channel, (surface, frame), self.storage, self.header.support)?,
         );
         let has_all_pulses = numbers.len() == self.arrays.vectors;
-        let (pulses, vectors, rows) = self.vectors(numbers, &frame, corrections)?;
+        let (pulses, rows) = self.vectors(numbers, &frame, corrections)?;
         let last = rows.len() - 1;
         let interval = match rows[last].number - rows[0].number {
             // Any short time will do for a lone pulse.
             0 => 1e-3,
-            steps => (vectors[last].time - vectors[0].time) / steps as f64,
+            steps => (pulses[last].motion.time - pulses[0].motion.time) / steps as f64,
         };
-        let earth =
-            Earth { frame, surface, area, dwell, refractivity, interval, vectors, acquisition };
-        dwell::check(&earth, has_all_pulses)?;
-        Ok((Collection::new(pulses, self.arrays.samples, sign)?.on_earth(earth), rows))
+        let collection = Collection::timed(pulses, self.arrays.samples, sign, interval)?;
+        dwell::check(&dwell, area, has_all_pulses.then(|| collection.span()))?;
+        let collection = collection
+            .with_beam(Beam::Dwell(dwell.into()))
+            .with_georeference(Georeference { frame, surface, area, refractivity })
+            .with_acquisition(acquisition);
+        Ok((collection, rows))
     }
 
     /// The channel's own part of the XML.
@@ -213,11 +217,10 @@ impl Reader<'_> {
         numbers: Range<usize>,
         frame: &Frame,
         corrections: &mut Vec<String>,
-    ) -> Result<(Vec<Pulse>, Vec<Vector>, Vec<Row>)> {
+    ) -> Result<(Vec<Pulse>, Vec<Row>)> {
         let (size, count) = (self.layout.parameter_bytes, numbers.len());
         let offsets = PvpOffsets::read(self.root, size)?;
-        let (mut pulses, mut vectors, mut rows) =
-            (reserve(count)?, reserve(count)?, reserve(count)?);
+        let (mut pulses, mut rows) = (reserve(count)?, reserve(count)?);
         let (mut before, mut sound_delays) = (f64::NEG_INFINITY, true);
         let offset = self.arrays.parameters_offset + numbers.start as u64 * size as u64;
         self.storage.records(offset, size, count, |k, record| {
@@ -225,18 +228,17 @@ impl Reader<'_> {
             let number = numbers.start + k;
             let checked = parameters.check(self.arrays.samples);
             checked.map_err(|cause| cause.about(format_args!("vector {number}")))?;
-            let (pulse, vector) = parameters.local(frame);
+            let pulse = parameters.local(frame);
             sound_delays &= parameters.has_sound_delays();
             require!(
-                vector.time > before,
+                pulse.motion.time > before,
                 Data,
                 "vector {number}: `TxTime` and `RcvTime` put it at {:?} s, which is not after the \
                  vector before it, at {before:?} s",
-                vector.time
+                pulse.motion.time
             );
-            before = vector.time;
+            before = pulse.motion.time;
             pulses.push(pulse);
-            vectors.push(vector);
             rows.push(Row { number, scale: parameters.scale });
             Ok(())
         })?;
@@ -253,25 +255,24 @@ impl Reader<'_> {
             numbers.start,
             numbers.end
         );
-        Ok((pulses, vectors, rows))
+        Ok((pulses, rows))
     }
 }
 
 /// None of this shapes the image, so what is missing is left empty.
 fn acquisition(root: Element, channel: Element) -> Acquisition {
     let text = |name: &str| root.text_at(&format!("CollectionID/{name}"));
-    Acquisition {
-        collector: text("CollectorName"),
-        illuminator: Some(text("IlluminatorName")).filter(|name| !name.is_empty()),
-        name: text("CoreName"),
-        mode: text("RadarMode/ModeType"),
-        bistatic: text("CollectType") == "BISTATIC",
-        classification: text("Classification"),
-        start: root.text_at("Global/Timeline/CollectionStart"),
-        channel: channel.text_at("Identifier"),
-        polarization: polarization(channel),
-        corrections: Vec::new(),
-    }
+    let mut read = Acquisition::default();
+    read.collector = text("CollectorName");
+    read.illuminator = Some(text("IlluminatorName")).filter(|name| !name.is_empty());
+    read.name = text("CoreName");
+    read.mode = text("RadarMode/ModeType");
+    read.bistatic = text("CollectType") == "BISTATIC";
+    read.classification = text("Classification");
+    read.start = root.text_at("Global/Timeline/CollectionStart");
+    read.channel = channel.text_at("Identifier");
+    read.polarization = polarization(channel);
+    read
 }
 
 fn polarization(channel: Element) -> [String; 2] {

@@ -5,11 +5,13 @@ use super::pvp::MAX_SECONDS;
 use super::storage::Storage;
 use super::xml_reader::Element;
 use crate::error::require;
-use crate::model::dwell::{Dwell, Polynomial, Table};
-use crate::model::earth::Earth;
-use crate::model::placement::outline;
-use crate::model::vector::bounds;
+use crate::grid::axes::outline;
 use crate::{Error, Result};
+use samebits_focus::geometry::frame::Frame;
+use samebits_focus::geometry::polynomial::Polynomial;
+use samebits_focus::geometry::surface::Surface;
+use samebits_focus::geometry::vector::bounds;
+use samebits_focus::radar::beam::{Dwell, DwellTable};
 
 const MAX_ORDER: usize = 32;
 const MAX_ENTRIES: usize = 1 << 22;
@@ -18,6 +20,7 @@ const ENTRY_BYTES: usize = 8;
 pub fn read(
     root: Element,
     channel: Element,
+    (surface, frame): (Surface, Frame),
     storage: &Storage,
     support: Option<Block>,
 ) -> Result<Dwell> {
@@ -26,17 +29,20 @@ pub fn read(
     let length = root.identified("Dwell/DwellTime", times.get("DwellId")?)?;
     let has_table = ["true", "1"].contains(&times.text_at("UseDTA").as_str());
     Ok(Dwell {
+        surface,
+        frame,
         centre: polynomial(centre.get("CODTimePoly")?)?,
         length: polynomial(length.get("DwellTimePoly")?)?,
         table: has_table.then(|| table(root, times.get("DTAId")?, storage, support)).transpose()?,
     })
 }
 
-/// Checks the dwell over the image area. With only some of the pulses, all of it may be dark.
-pub fn check(earth: &Earth, has_all_pulses: bool) -> Result<()> {
-    let [x0, x1, y0, y1] = earth.area;
-    let places = outline(earth.area).chain([[0.5 * (x0 + x1), 0.5 * (y0 + y1)]]);
-    let dwells: Vec<_> = places.map(|place| earth.dwell.at(place)).collect();
+/// Checks the dwell over the image area, and against the `span` of the pulses if all were read. With
+/// only some of them, all of the area may be dark.
+pub fn check(dwell: &Dwell, area: [f64; 4], span: Option<[f64; 2]>) -> Result<()> {
+    let [x0, x1, y0, y1] = area;
+    let places = outline(area).chain([[0.5 * (x0 + x1), 0.5 * (y0 + y1)]]);
+    let dwells: Vec<_> = places.map(|place| dwell.at(place)).collect();
     for (k, name) in ["CODTimePoly", "DwellTimePoly"].into_iter().enumerate() {
         let bounded = dwells.iter().all(|dwell| dwell[k].abs() <= MAX_SECONDS);
         require!(bounded, Data, "`{name}` passes {MAX_SECONDS:e} s within the image area");
@@ -46,9 +52,9 @@ pub fn check(earth: &Earth, has_all_pulses: bool) -> Result<()> {
     let [start, end] =
         bounds(lit.flat_map(|[centre, length]| [-0.5, 0.5].map(|end| centre + end * length)));
     require!(start <= end, Data, "`DwellTimePoly` is negative throughout the image area");
-    let [first, last] = earth.span();
+    let Some([first, last]) = span else { return Ok(()) };
     require!(
-        !has_all_pulses || (start <= last && first <= end),
+        start <= last && first <= end,
         Data,
         "`CODTimePoly` and `DwellTimePoly` light the image area from {start:?} to {end:?} s, but \
          the vectors span {first:?} to {last:?} s"
@@ -74,7 +80,12 @@ fn polynomial(element: Element) -> Result<Polynomial> {
 }
 
 /// The dwell time array that `name` refers to.
-fn table(root: Element, name: Element, storage: &Storage, support: Option<Block>) -> Result<Table> {
+fn table(
+    root: Element,
+    name: Element,
+    storage: &Storage,
+    support: Option<Block>,
+) -> Result<DwellTable> {
     let lattice = root.identified("SupportArray/DwellTimeArray", name)?;
     let array = root.identified("Data/SupportArray", name)?;
     let (origin, spacing) = (lattice.numbers(["X0", "Y0"])?, lattice.numbers(["XSS", "YSS"])?);
@@ -102,5 +113,5 @@ fn table(root: Element, name: Element, storage: &Storage, support: Option<Block>
         entries.push((has_data && entry.iter().all(|time| time.is_finite())).then_some(entry));
         Ok(())
     })?;
-    Ok(Table { origin, spacing, shape: [rows, columns], entries })
+    Ok(DwellTable { origin, spacing, shape: [rows, columns], entries })
 }

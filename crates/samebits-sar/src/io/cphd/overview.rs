@@ -2,9 +2,9 @@
 
 use super::samples::SampleFormat;
 use super::scene::corners;
-use crate::model::aspect::{self, Bearing};
-use crate::model::vector::bounds;
+use crate::aspect::{self, Bearing};
 use crate::{Collection, Side};
+use samebits_focus::geometry::vector::bounds;
 use std::ops::Range;
 
 /// A CPHD file at a glance. See also [`Collection::acquisition`](crate::Collection::acquisition).
@@ -68,23 +68,24 @@ impl Overview {
         format: SampleFormat,
         channels: Vec<ChannelOverview>,
     ) -> Option<Self> {
-        let (earth, dwell) = (collection.earth()?, collection.lit([0.0; 3]));
-        let (frame, vectors, middle) = (earth.frame, &earth.vectors, dwell.start + dwell.len() / 2);
-        let (pulse, place) = (collection.pulses()[middle], earth.geodetic([0.0; 3]));
+        let (earth, dwell) = (collection.georeference()?, collection.lit([0.0; 3]));
+        let (frame, pulses, middle) =
+            (earth.frame, collection.pulses(), dwell.start + dwell.len() / 2);
+        let (pulse, place) = (pulses[middle], earth.geodetic([0.0; 3]));
         let states = [(pulse.tx, 0), (pulse.rx, 1)].map(|(antenna, k)| {
-            [frame.outer(antenna), frame.outer_direction(vectors[middle].velocities[k])]
+            [frame.outer(antenna), frame.outer_direction(pulse.motion.velocities[k])]
         });
         let [tx, rx] = states.map(|state| Bearing::new(frame.origin, state));
-        let bistatic = earth.acquisition.bistatic;
+        let bistatic = collection.acquisition()?.bistatic;
         let mean = [0, 1].map(|k| aspect::midpoint(states[0][k], states[1][k]));
         let platform = if bistatic { states[1] } else { mean };
         Some(Self {
             version,
             format,
             channels,
-            band_hz: bounds(vectors.iter().flat_map(|vector| vector.band)),
-            duration_s: vectors[vectors.len() - 1].time - vectors[0].time,
-            prf_hz: (vectors.len() > 1).then(|| 1.0 / earth.interval),
+            band_hz: bounds(pulses.iter().flat_map(|pulse| pulse.band)),
+            duration_s: collection.time(pulses.len() - 1) - collection.time(0),
+            prf_hz: (pulses.len() > 1).then(|| 1.0 / collection.interval()),
             dwell,
             centre: [place.latitude, place.longitude, place.height],
             corners: corners(earth),

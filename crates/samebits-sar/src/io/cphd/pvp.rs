@@ -3,11 +3,11 @@
 use super::scene::near_ground;
 use super::xml_reader::Element;
 use crate::error::require;
-use crate::model::collection::{MAX_HERTZ, MAX_METRES};
-use crate::model::earth::Vector;
-use crate::model::frame::Frame;
-use crate::model::vector::{Point, distance, length};
 use crate::{Pulse, Result};
+use samebits_focus::geometry::frame::Frame;
+use samebits_focus::geometry::vector::{Point, distance, length};
+use samebits_focus::radar::pulse::Motion;
+use samebits_focus::radar::pulse::{MAX_HERTZ, MAX_METRES};
 
 /// The parameters that every file has, with their sizes in 8-byte words.
 pub const REQUIRED: [(&str, usize); 17] = [
@@ -118,16 +118,17 @@ pub struct Pvp {
 
 impl Pvp {
     /// A pulse in a local frame, of which the middle `share` of the swath holds echoes.
-    pub fn new(pulse: &Pulse, vector: &Vector, frame: &Frame, share: f64) -> Self {
-        let Vector { times, doppler, rate_terms, band, troposphere, .. } = *vector;
+    pub fn new(pulse: &Pulse, frame: &Frame, share: f64) -> Self {
+        let Motion { times, velocities, reference, doppler, rate_terms, troposphere, .. } =
+            pulse.motion;
         Self {
             times,
             positions: [pulse.tx, pulse.rx].map(|position| frame.outer(position)),
-            velocities: vector.velocities.map(|velocity| frame.outer_direction(velocity)),
-            reference: frame.outer(vector.reference),
+            velocities: velocities.map(|velocity| frame.outer_direction(velocity)),
+            reference: frame.outer(reference),
             doppler,
             rate_terms,
-            band,
+            band: pulse.band,
             delays: [-0.5, 0.5].map(|end| (pulse.swath_offset + end * share) / pulse.df),
             troposphere,
             f0: pulse.f0,
@@ -237,18 +238,18 @@ impl Pvp {
     }
 
     /// The same vector in a local frame.
-    pub fn local(&self, frame: &Frame) -> (Pulse, Vector) {
+    pub fn local(&self, frame: &Frame) -> Pulse {
         let Self { times, doppler, rate_terms, band, troposphere, f0, df, .. } = *self;
         let [tx, rx] = self.positions.map(|position| frame.local(position));
         let reference = frame.local(self.reference);
         let r0 = 0.5 * (distance(tx, reference) + distance(rx, reference));
         let [toa1, toa2] = self.delays;
-        let swath_offset = if self.has_sound_delays() { 0.5 * df * (toa1 + toa2) } else { 0.0 };
         let velocities = self.velocities.map(|velocity| frame.local_direction(velocity));
-        let time = self.time();
-        (
-            Pulse { f0, df, tx, rx, r0, swath_offset },
-            Vector { times, time, velocities, reference, doppler, rate_terms, band, troposphere },
-        )
+        let (time, mut pulse) = (self.time(), Pulse::new(f0, df, tx, rx).with_r0(r0));
+        pulse.swath_offset = if self.has_sound_delays() { 0.5 * df * (toa1 + toa2) } else { 0.0 };
+        pulse.band = band;
+        pulse.motion =
+            Motion { times, time, velocities, reference, doppler, rate_terms, troposphere };
+        pulse
     }
 }

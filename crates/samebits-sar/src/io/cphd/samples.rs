@@ -1,7 +1,7 @@
 //! How a file stores its samples.
 
-use crate::choice::choice;
 use num_complex::Complex32;
+use samebits_focus::choice::choice;
 
 choice! {
     /// The type of a CPHD file's samples.

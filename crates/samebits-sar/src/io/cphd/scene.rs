@@ -2,11 +2,11 @@
 
 use super::xml_reader::Element;
 use crate::Result;
-use crate::model::earth::Earth;
-use crate::model::surface::Surface;
-use crate::model::troposphere::{SCALE_HEIGHT, USUAL_REFRACTIVITY};
-use crate::model::vector::{Point, distance, dot, length, scale, subtract, unit};
 use samebits::math::scalar;
+use samebits_focus::geometry::surface::Surface;
+use samebits_focus::geometry::vector::{Point, distance, dot, length, scale, subtract, unit};
+use samebits_focus::radar::georeference::Georeference;
+use samebits_focus::radar::troposphere::{SCALE_HEIGHT, USUAL_REFRACTIVITY};
 use samebits_geo::Geodetic;
 
 const XYZ: [&str; 3] = ["X", "Y", "Z"];
@@ -87,7 +87,7 @@ pub fn area(root: Element, channel: Element) -> Result<[f64; 4]> {
 }
 
 /// The latitudes and longitudes of the area's corners, clockwise from the least x and y.
-pub fn corners(earth: &Earth) -> [[f64; 2]; 4] {
+pub fn corners(earth: &Georeference) -> [[f64; 2]; 4] {
     let [x0, x1, y0, y1] = earth.area;
     [[x0, y0, 0.0], [x0, y1, 0.0], [x1, y1, 0.0], [x1, y0, 0.0]].map(|corner| {
         let place = Geodetic::from_ecf(earth.surface.ecf(corner));

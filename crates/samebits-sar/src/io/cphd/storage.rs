@@ -1,7 +1,7 @@
 //! Reads parts of a large file, from any thread.
 
 use crate::Result;
-use crate::io::failure::unreadable;
+use crate::io::failure::{file_error, unreadable};
 use samebits_files::open_file;
 use std::fs::File;
 use std::io;
@@ -18,7 +18,7 @@ pub struct Storage {
 
 impl Storage {
     pub fn open(path: &Path) -> Result<Self> {
-        let file = open_file(path)?;
+        let file = open_file(path).map_err(file_error)?;
         Ok(Self { len: file.metadata().map_err(unreadable)?.len(), file })
     }
 

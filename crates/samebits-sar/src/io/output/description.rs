@@ -2,9 +2,9 @@
 
 use super::product::{FormatWriter, Product};
 use crate::Method;
-use crate::model::placement::{Map, Placement};
-use crate::model::surface::Surface;
 use num_complex::Complex32;
+use samebits_focus::geometry::surface::Surface;
+use samebits_focus::grid::placement::{Map, Placement};
 use serde_json::{Value, json};
 use std::fs::File;
 use std::io::{self, Read, Write};
@@ -67,7 +67,7 @@ pub fn description(product: &Product<'_>) -> Value {
         description["channel"] = acquisition.channel.as_str().into();
         description["classification"] = acquisition.classification.as_str().into();
     }
-    if let Some(placement) = &grid.placement {
+    if let Some(placement) = grid.placement() {
         description["earth"] = earth(placement);
     }
     if let Some(terrain) = grid.terrain() {

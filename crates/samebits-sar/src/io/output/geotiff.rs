@@ -2,9 +2,9 @@
 
 use super::description::description;
 use super::product::{FormatWriter, Product};
-use crate::model::placement::Map;
 use num_complex::Complex32;
-use samebits_geo::geotiff;
+use samebits_focus::grid::placement::Map;
+use samebits_raster::geotiff;
 use serde_json::Value;
 use std::fs::File;
 use std::io;
@@ -24,7 +24,7 @@ pub fn writer(file: File, product: &Product<'_>) -> io::Result<Box<dyn FormatWri
 
 fn map(product: &Product<'_>) -> io::Result<geotiff::Map> {
     let grid = product.grid;
-    let Some(Map::Utm { zone, origin, .. }) = grid.placement.as_ref().map(|on| on.map) else {
+    let Some(Map::Utm { zone, origin, .. }) = grid.placement().map(|on| on.map) else {
         return Err(io::Error::other("the grid is not a UTM grid"));
     };
     let ([x0, _, y0, _], [dx, dy]) = (grid.extent(), grid.spacing());

@@ -6,7 +6,7 @@ use super::outputs::Outputs;
 use super::png;
 use super::product::{FormatWriter, Product};
 use crate::error::{OptionError, require};
-use crate::io::failure::unwritable;
+use crate::io::failure::{file_error, unwritable};
 use crate::{Error, Former, Image, Result, Signal};
 use num_complex::Complex32;
 use samebits::Buffer;
@@ -39,10 +39,10 @@ impl ImageWriter {
         // The files most often share a disk.
         let mut bytes = 0;
         let start = |(path, format): &(PathBuf, Format)| {
-            let staged = Staged::create(path).map_err(Error::from)?;
+            let staged = Staged::create(path).map_err(file_error)?;
             bytes += format.bytes(&product).map_err(unwritable(path))?;
             let file = staged.check_room(bytes).and_then(|()| staged.handle());
-            Ok((path.clone(), format.writer(file.map_err(Error::from)?, path, &product)?, staged))
+            Ok((path.clone(), format.writer(file.map_err(file_error)?, path, &product)?, staged))
         };
         let files = outputs.files.iter().map(start).collect::<Result<_, OptionError>>()?;
         let memory = outputs.memory(product.grid);
@@ -80,7 +80,7 @@ impl ImageWriter {
             Ok(staged)
         };
         let staged = self.files.into_iter().map(finish).collect::<Result<Vec<_>>>()?;
-        Ok(Staged::commit_all(staged)?)
+        Staged::commit_all(staged).map_err(file_error)
     }
 }
 
@@ -104,7 +104,7 @@ impl Former {
         progress: impl FnMut(f64) -> ControlFlow<()>,
     ) -> Result<()> {
         let spent = writers.memory;
-        // Each band is written while the next is formed.
+        // Each slab is written while the next is formed.
         std::thread::scope(|scope| {
             let mut writing = Some(scope.spawn(|| Ok(writers)));
             let wait = |writing: &mut Option<ScopedJoinHandle<'_, Result<ImageWriter>>>| {

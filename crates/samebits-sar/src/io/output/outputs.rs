@@ -3,7 +3,8 @@
 use super::description;
 use super::format::Format;
 use crate::error::{OptionError, require};
-use crate::io::failure::unwritable;
+use crate::grid::axes;
+use crate::io::failure::{file_error, unwritable};
 use crate::message::OptionName;
 use crate::{Axes, Grid, Result};
 use samebits_files::{check_output, destination};
@@ -40,7 +41,7 @@ impl Outputs {
         }
         let mut places = HashSet::new();
         for (path, format) in &files {
-            check_output(path, inputs)?;
+            check_output(path, inputs).map_err(file_error)?;
             require!(
                 places.insert(destination(path)),
                 Data,
@@ -92,7 +93,7 @@ impl Outputs {
                 Grid,
                 [
                     format!("{} can hold only ", path.display()),
-                    needed.option(),
+                    axes::option(needed),
                     format!(", but the grid is `{axes}`{reason}; a .npy or a .png holds any"),
                 ]
             );

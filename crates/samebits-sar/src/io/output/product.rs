@@ -17,7 +17,7 @@ pub struct Product<'a> {
     pub notes: &'a [(String, String)],
 }
 
-/// Writes one format. Its bytes must not depend on how the rows are cut into bands.
+/// Writes one format. Its bytes must not depend on how the rows are cut into slabs.
 pub trait FormatWriter: Send {
     /// Takes the next whole rows. The first is at `y0`.
     fn write_rows(&mut self, pixels: &[Complex32]) -> io::Result<()>;

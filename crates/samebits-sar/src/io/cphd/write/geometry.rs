@@ -1,15 +1,15 @@
 //! The XML's `ReferenceGeometry`, which follows from one vector.
 
 use crate::Side;
+use crate::aspect::{self, Bearing, State};
 use crate::io::cphd::pvp::Pvp;
 use crate::io::xml_writer::Xml;
-use crate::model::aspect::{self, Bearing, State};
-use crate::model::earth::Earth;
-use crate::model::vector::{Point, distance};
+use samebits_focus::geometry::vector::{Point, distance};
+use samebits_focus::radar::beam::Dwell;
 
-pub fn reference_geometry(xml: &mut Xml, earth: &Earth, vector: &Pvp) {
-    let (point, place) = (vector.reference, earth.surface.coordinates(vector.reference));
-    let [centre, length] = earth.dwell.at([place[0], place[1]]);
+pub fn reference_geometry(xml: &mut Xml, dwell: &Dwell, is_bistatic: bool, vector: &Pvp) {
+    let (point, place) = (vector.reference, dwell.surface.coordinates(vector.reference));
+    let [centre, length] = dwell.at([place[0], place[1]]);
     xml.group("SRP", |xml| {
         xml.point("ECF", point);
         xml.point("IAC", place);
@@ -17,7 +17,7 @@ pub fn reference_geometry(xml: &mut Xml, earth: &Earth, vector: &Pvp) {
     xml.number("ReferenceTime", vector.time());
     xml.number("SRPCODTime", centre);
     xml.number("SRPDwellTime", length);
-    match earth.acquisition.bistatic {
+    match is_bistatic {
         true => xml.group("Bistatic", |xml| bistatic(xml, vector)),
         false => xml.group("Monostatic", |xml| monostatic(xml, vector)),
     }

@@ -5,10 +5,11 @@ use crate::io::cphd::pvp::{Pvp, REQUIRED, WORDS, float_format};
 use crate::io::cphd::samples::SampleFormat;
 use crate::io::cphd::scene::corners;
 use crate::io::xml_writer::Xml;
-use crate::model::earth::Earth;
-use crate::model::survey::Survey;
-use crate::model::synthesis::SIGN;
+use crate::simulate::collection::CollectionSimulator;
+use crate::simulate::collection::SIGN;
 use crate::{Acquisition, Scenario};
+use samebits_focus::radar::beam::Dwell;
+use samebits_focus::radar::georeference::Georeference;
 
 pub const RELEASE: &str = "UNRESTRICTED";
 
@@ -18,17 +19,20 @@ pub fn record_bytes(format: SampleFormat) -> usize {
 }
 
 /// `three` are the first, middle and last vectors.
-pub fn xml(survey: &Survey, earth: &Earth, three: &[Pvp; 3], format: SampleFormat) -> String {
-    let (scenario, acquisition) = (&survey.overflight.scenario, &earth.acquisition);
+pub fn xml(simulator: &CollectionSimulator, three: &[Pvp; 3], format: SampleFormat) -> String {
+    let (scenario, acquisition) = (&simulator.overflight.scenario, &simulator.acquisition());
+    let (earth, times) = (&simulator.georeference(), &simulator.dwell());
     Xml::document("CPHD", "http://api.nsgreg.nga.mil/schema/cphd/1.1.0", |xml| {
         xml.group("CollectionID", |xml| collection(xml, acquisition));
-        xml.group("Global", |xml| global(xml, earth, three));
-        xml.group("SceneCoordinates", |xml| scene(xml, earth, survey.spacing()));
+        xml.group("Global", |xml| global(xml, acquisition, earth, three));
+        xml.group("SceneCoordinates", |xml| scene(xml, earth, simulator.spacing()));
         xml.group("Data", |xml| data(xml, &acquisition.channel, scenario, format));
         xml.group("Channel", |xml| channel(xml, acquisition, scenario.pulses / 2, three));
         xml.group("PVP", |xml| parameters(xml, format));
-        xml.group("Dwell", |xml| dwell(xml, earth));
-        xml.group("ReferenceGeometry", |xml| reference_geometry(xml, earth, &three[1]));
+        xml.group("Dwell", |xml| dwell(xml, times));
+        xml.group("ReferenceGeometry", |xml| {
+            reference_geometry(xml, times, acquisition.bistatic, &three[1])
+        });
     })
 }
 
@@ -44,11 +48,16 @@ fn collection(xml: &mut Xml, acquisition: &Acquisition) {
     xml.value("ReleaseInfo", RELEASE);
 }
 
-fn global(xml: &mut Xml, earth: &Earth, [first, _, last]: &[Pvp; 3]) {
+fn global(
+    xml: &mut Xml,
+    acquisition: &Acquisition,
+    earth: &Georeference,
+    [first, _, last]: &[Pvp; 3],
+) {
     xml.value("DomainType", "FX");
     xml.value("SGN", format_args!("{:+}", SIGN.value()));
     xml.group("Timeline", |xml| {
-        xml.value("CollectionStart", &earth.acquisition.start);
+        xml.value("CollectionStart", &acquisition.start);
         xml.numbers(["TxTime1", "TxTime2"], [first.times[0], last.times[0]]);
     });
     xml.group("FxBand", |xml| xml.numbers(["FxMin", "FxMax"], first.band));
@@ -61,7 +70,7 @@ fn global(xml: &mut Xml, earth: &Earth, [first, _, last]: &[Pvp; 3]) {
     }
 }
 
-fn scene(xml: &mut Xml, earth: &Earth, spacing: f64) {
+fn scene(xml: &mut Xml, earth: &Georeference, spacing: f64) {
     let ([x0, x1, y0, y1], [east, north, _]) = (earth.area, earth.frame.axes);
     xml.value("EarthModel", "WGS_84");
     xml.place("IARP", earth.frame.origin);
@@ -157,9 +166,9 @@ fn parameters(xml: &mut Xml, format: SampleFormat) {
     }
 }
 
-fn dwell(xml: &mut Xml, earth: &Earth) {
+fn dwell(xml: &mut Xml, dwell: &Dwell) {
     for (name, identifier, polynomial) in
-        [("CODTime", "centre", &earth.dwell.centre), ("DwellTime", "length", &earth.dwell.length)]
+        [("CODTime", "centre", &dwell.centre), ("DwellTime", "length", &dwell.length)]
     {
         xml.value(&format!("Num{name}s"), 1);
         xml.group(name, |xml| {

@@ -6,13 +6,14 @@ mod metadata;
 use super::header::TERMINATOR;
 use super::pvp::Pvp;
 use super::samples::SampleFormat;
-use crate::model::survey::{Survey, USABLE};
-use crate::model::synthesis::Synthesis;
+use crate::io::failure::{file_error, unwritable};
+use crate::simulate::collection::{CollectionSimulator, USABLE};
 use crate::{Coverage, Error, Overflight, Result, Scatterer};
 use metadata::{RELEASE, record_bytes};
 use num_complex::Complex32;
 use samebits::Device;
 use samebits_files::{Staged, extension};
+use samebits_focus::forward::full_model::Synthesis;
 use std::io::{Seek, SeekFrom, Write};
 use std::path::Path;
 
@@ -48,13 +49,12 @@ impl Overflight {
         if extension(path) != "cphd" {
             return Err(Error::Format { path: path.into(), expected: ".cphd" });
         }
-        let survey = Survey::new(self)?;
-        let (outline, earth) = survey.outline();
-        let synthesis = Synthesis::new(&earth, &outline, scatterers)?;
+        let simulator = CollectionSimulator::new(self)?;
+        let (outline, frame) = (simulator.outline()?, &simulator.frame);
+        let synthesis = Synthesis::new(&outline, scatterers)?;
         let (count, samples) = (self.scenario.pulses, self.scenario.samples);
-        let three =
-            [0, 1, 2].map(|k| Pvp::new(&outline[k], &earth.vectors[k], &earth.frame, USABLE));
-        let xml = metadata::xml(&survey, &earth, &three, format);
+        let three = [0, 1, 2].map(|k| Pvp::new(&outline.pulses()[k], frame, USABLE));
+        let xml = metadata::xml(&simulator, &three, format);
 
         let sizes = [record_bytes(format), samples * format.bytes()].map(|bytes| bytes as u64);
         let parameters =
@@ -72,16 +72,16 @@ impl Overflight {
             offsets[0],
             count as u64 * sizes[1],
             offsets[1],
-            earth.acquisition.classification,
+            simulator.acquisition().classification,
         );
 
-        let staged = Staged::create(path)?;
-        staged.check_room(offsets[1] + count as u64 * sizes[1])?;
-        let mut file = staged.handle()?;
+        let staged = Staged::create(path).map_err(file_error)?;
+        staged.check_room(offsets[1] + count as u64 * sizes[1]).map_err(file_error)?;
+        let mut file = staged.handle().map_err(file_error)?;
         // What this skips reads as zeros, which is the padding.
         let mut put = |offset: u64, bytes: &[u8]| {
             let written = file.seek(SeekFrom::Start(offset)).and_then(|_| file.write_all(bytes));
-            written.map_err(|cause| samebits_files::Error::write(path, cause))
+            written.map_err(unwritable(path))
         };
         put(0, header.as_bytes())?;
         put(XML_OFFSET, (xml + TERMINATOR).as_bytes())?;
@@ -91,14 +91,14 @@ impl Overflight {
         let mut stored = vec![0; batch * samples * format.bytes()];
         for first in (0..count).step_by(batch) {
             let pulses: Vec<_> =
-                (first..count.min(first + batch)).map(|n| survey.pulse(n)).collect();
+                (first..count.min(first + batch)).map(|n| simulator.pulse(n)).collect();
             let signal = &mut signal[..pulses.len() * samples];
             let stored = &mut stored[..signal.len() * format.bytes()];
             synthesis.make(device, &pulses, signal)?;
             let mut records = Vec::new();
             let rows = signal.chunks(samples).zip(stored.chunks_mut(sizes[1] as usize));
-            for ((pulse, vector), (row, bytes)) in pulses.iter().zip(rows) {
-                let mut parameters = Pvp::new(pulse, vector, &earth.frame, USABLE);
+            for (pulse, (row, bytes)) in pulses.iter().zip(rows) {
+                let mut parameters = Pvp::new(pulse, frame, USABLE);
                 parameters.scale = format.encode(row, bytes);
                 let checked = parameters.check(samples);
                 checked.map_err(|cause| Error::Data(format!("CPHD cannot hold this: {cause}")))?;
@@ -109,7 +109,7 @@ impl Overflight {
             put(offsets[1] + first as u64 * sizes[1], stored)?;
         }
         drop(file);
-        staged.commit()?;
-        Ok(survey.coverage(scatterers))
+        staged.commit().map_err(file_error)?;
+        Ok(simulator.coverage(scatterers))
     }
 }

@@ -2,11 +2,10 @@
 
 use super::fit::power;
 use super::image_plane::ImagePlane;
-use crate::model::earth::Earth;
-use crate::model::echo::{Model, one_echo};
-use crate::model::troposphere::site;
-use crate::model::vector::{add, bounds, dot, scale};
-use crate::{Collection, Pulse, SPEED_OF_LIGHT, Window};
+use crate::{Collection, SPEED_OF_LIGHT, Window};
+use samebits_focus::geometry::vector::{add, bounds, dot, scale};
+use samebits_focus::radar::georeference::Georeference;
+use samebits_focus::radar::signal_model::SignalModel;
 use std::ops::Range;
 
 /// The importance of a place that no pulse lights.
@@ -14,7 +13,7 @@ pub const UNLIT: f64 = 1e-3;
 
 pub struct Apertures<'a> {
     pub collection: &'a Collection,
-    pub earth: &'a Earth,
+    pub earth: &'a Georeference,
     pub plane: ImagePlane,
     /// The window's harmonics.
     pub cosines: [f64; 3],
@@ -29,18 +28,18 @@ pub struct Slice {
 
 impl Apertures<'_> {
     pub fn dwell(&self, place: [f64; 2]) -> [f64; 2] {
-        self.earth.dwell_at(self.point(place))
+        self.collection.dwell_at(self.point(place))
     }
 
     pub fn pulses(&self, place: [f64; 2]) -> Range<usize> {
-        self.earth.pulses_within(self.dwell(place))
+        self.collection.pulses_within(self.dwell(place))
     }
 
     /// How much each place counts in a fit, from `least` to one. Where the pulses end, a dwell is cut
     /// short and its centre bends as no polynomial does; the best lit places must not suffer for it.
     pub fn importance(&self, places: &[[f64; 2]], least: f64) -> Vec<f64> {
         let lit_share = |&place: &[f64; 2]| {
-            let [first, last] = self.earth.nominal_dwell(self.point(place));
+            let [first, last] = self.collection.nominal_dwell(self.point(place));
             let [start, end] = self.dwell(place);
             if start < end { (end - start) / (last - first) } else { 0.0 }
         };
@@ -57,13 +56,15 @@ impl Apertures<'_> {
         (0..count).map(move |slice| {
             let along = (slice as f64 + 0.5) / count as f64 * lit.len() as f64;
             let number = lit.start + along as usize;
-            let (pulse, vector) = (self.collection.pulses()[number], &self.earth.vectors[number]);
-            let lag = (along.fract() - 0.5) * self.earth.interval;
-            let moved = |k: usize| add([pulse.tx, pulse.rx][k], scale(vector.velocities[k], lag));
-            let gradient = Pulse { tx: moved(0), rx: moved(1), ..pulse }.gradient(point);
+            let mut pulse = self.collection.pulses()[number];
+            let lag = (along.fract() - 0.5) * self.collection.interval();
+            let moved =
+                |k: usize| add([pulse.tx, pulse.rx][k], scale(pulse.motion.velocities[k], lag));
+            (pulse.tx, pulse.rx) = (moved(0), moved(1));
+            let gradient = pulse.gradient(point);
             let band = self.collection.band(number);
             let share =
-                if lit.len() > 1 { (vector.time + lag - start) / (end - start) } else { 0.5 };
+                if lit.len() > 1 { (pulse.motion.time + lag - start) / (end - start) } else { 0.5 };
             Slice {
                 weight: Window::shape(self.cosines, share.clamp(0.0, 1.0) - 0.5),
                 ends: axes
@@ -85,13 +86,11 @@ impl Apertures<'_> {
     /// What the signal model adds to the spatial frequencies of plain geometry, at the SCP. Most is
     /// the air's: 2 in 10,000 for an aircraft, which is much of a narrow band.
     pub fn frequency_shift(&self) -> [f64; 2] {
-        let (pulses, lit) = (self.collection.pulses(), self.collection.lit(self.point([0.0; 2])));
-        let (number, model) = (lit.start + lit.len() / 2, Model::new(self.earth, pulses));
-        let flight = model.flight(self.earth, &pulses[number], &self.earth.vectors[number]);
+        let number = self.collection.middle_at(self.point([0.0; 2]));
+        let (pulse, model) = (&self.collection.pulses()[number], SignalModel::new(self.collection));
         let excess = |place| {
             let point = self.point(place);
-            let [path, _] = one_echo::call(flight, site::call(point, model.globe), model.legs);
-            path - 2.0 * pulses[number].range(point)
+            model.echo(model.state(pulse), model.site(point)).path - 2.0 * pulse.range(point)
         };
         let [bottom, top] = self.collection.band(number);
         let per_metre = 0.5 * (bottom + top) / SPEED_OF_LIGHT;

@@ -5,8 +5,8 @@
 
 use super::image_plane::ImagePlane;
 use super::metadata::Metadata;
-use crate::model::phasor;
 use num_complex::{Complex32, Complex64};
+use samebits_focus::geometry::phase::phasor;
 
 pub struct Baseband {
     plane: ImagePlane,

@@ -3,10 +3,10 @@
 use super::metadata::Metadata;
 use super::position::{PlatformState, XyzPoly};
 use super::scpcoa::ScpCoa;
+use crate::aspect::{cone_angle, ground_range, side};
 use crate::io::xml_writer::{Attributes, Xml};
-use crate::model::aspect::{cone_angle, ground_range, side};
-use crate::model::vector::{bounds, distance};
 use crate::{Side, Window};
+use samebits_focus::geometry::vector::{bounds, distance};
 
 pub fn xml(metadata: &Metadata<'_>) -> String {
     Xml::document("SICD", &format!("urn:SICD:{}", metadata.version().number), |xml| {
@@ -24,7 +24,11 @@ pub fn xml(metadata: &Metadata<'_>) -> String {
             xml.group("Col", |xml| direction(xml, metadata, 1));
         });
         xml.group("Timeline", |xml| {
-            let times = metadata.earth.vectors.iter().flat_map(|v| [v.time, v.times[1]]);
+            let times = metadata
+                .collection
+                .pulses()
+                .iter()
+                .flat_map(|p| [p.motion.time, p.motion.times[1]]);
             xml.value("CollectStart", metadata.start.exact());
             xml.number("CollectDuration", bounds(times)[1]);
         });
@@ -35,8 +39,7 @@ pub fn xml(metadata: &Metadata<'_>) -> String {
     })
 }
 
-fn collection_info(xml: &mut Xml, Metadata { earth, .. }: &Metadata<'_>) {
-    let acquisition = &earth.acquisition;
+fn collection_info(xml: &mut Xml, Metadata { collection, acquisition, .. }: &Metadata<'_>) {
     xml.value("CollectorName", &acquisition.collector);
     if acquisition.bistatic || acquisition.illuminator.is_some() {
         xml.value("IlluminatorName", acquisition.illuminator.as_deref().unwrap_or("UNKNOWN"));
@@ -45,7 +48,7 @@ fn collection_info(xml: &mut Xml, Metadata { earth, .. }: &Metadata<'_>) {
     xml.value("CollectType", if acquisition.bistatic { "BISTATIC" } else { "MONOSTATIC" });
     let mode = match acquisition.mode.as_str() {
         known @ ("SPOTLIGHT" | "STRIPMAP" | "DYNAMIC STRIPMAP") => known,
-        _ if earth.dwell.is_fixed() => "SPOTLIGHT",
+        _ if collection.beam().is_fixed() => "SPOTLIGHT",
         _ => "DYNAMIC STRIPMAP",
     };
     xml.group("RadarMode", |xml| xml.value("ModeType", mode));
@@ -94,6 +97,7 @@ fn direction(xml: &mut Xml, metadata: &Metadata<'_>, axis: usize) {
         Window::Hann => ("HANNING", &[]),
         Window::Hamming => ("HAMMING", &[("COEFFICIENT", "0.54")]),
         Window::None => ("UNIFORM", &[]),
+        _ => ("UNKNOWN", &[]),
     };
     xml.group("WgtType", |xml| {
         // A name that readers do not know sends them to the weights.
@@ -132,7 +136,7 @@ fn xyz_poly(xml: &mut Xml, name: &str, with: Attributes<'_>, XyzPoly(curves): &X
 }
 
 fn radar_collection(xml: &mut Xml, metadata: &Metadata<'_>) {
-    let [low, high] = bounds(metadata.earth.vectors.iter().flat_map(|vector| vector.band));
+    let [low, high] = bounds(metadata.collection.pulses().iter().flat_map(|pulse| pulse.band));
     let (transmitted, both) = polarizations(metadata);
     xml.group("TxFrequency", |xml| {
         xml.number("Min", low);
@@ -152,21 +156,21 @@ fn radar_collection(xml: &mut Xml, metadata: &Metadata<'_>) {
 /// That of the transmitter, and the pair.
 fn polarizations<'a>(metadata: &Metadata<'a>) -> (&'a str, String) {
     let known = |name: &&str| ["V", "H", "X", "Y", "S", "E", "RHC", "LHC"].contains(name);
-    let names = metadata.earth.acquisition.polarization.each_ref();
+    let names = metadata.acquisition.polarization.each_ref();
     let [tx, rx] = names.map(|name| Some(name.as_str()).filter(known));
     (tx.unwrap_or("UNKNOWN"), tx.zip(rx).map_or("UNKNOWN".into(), |(tx, rx)| format!("{tx}:{rx}")))
 }
 
 fn image_formation(xml: &mut Xml, metadata: &Metadata<'_>) {
-    let used = &metadata.earth.vectors[metadata.used.clone()];
+    let used = &metadata.collection.pulses()[metadata.used.clone()];
     let [low, high] = bounds(used.iter().flat_map(|vector| vector.band));
     xml.group("RcvChanProc", |xml| {
         xml.value("NumChanProc", 1);
         xml.value("ChanIndex", 1);
     });
     xml.value("TxRcvPolarizationProc", polarizations(metadata).1);
-    xml.number("TStartProc", used[0].time);
-    xml.number("TEndProc", used[used.len() - 1].time);
+    xml.number("TStartProc", used[0].motion.time);
+    xml.number("TEndProc", used[used.len() - 1].motion.time);
     xml.group("TxFrequencyProc", |xml| {
         xml.number("MinProc", low);
         xml.number("MaxProc", high);
@@ -179,7 +183,7 @@ fn image_formation(xml: &mut Xml, metadata: &Metadata<'_>) {
         let stages = metadata.factoring.stages();
         xml.value("Type", if stages == 0 { "Backprojection" } else { "Factorized backprojection" });
         xml.value("Applied", true);
-        parameter(xml, "Channel", &metadata.earth.acquisition.channel);
+        parameter(xml, "Channel", &metadata.acquisition.channel);
         parameter(xml, "Quality", &metadata.settings.quality.to_string());
         if stages > 0 {
             parameter(xml, "Stages", &stages.to_string());

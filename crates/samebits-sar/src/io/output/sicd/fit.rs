@@ -1,7 +1,7 @@
 //! Least-squares polynomials, of the lowest degree that is good enough.
 
-use crate::model::dwell::Polynomial;
-use crate::model::vector::bounds;
+use samebits_focus::geometry::polynomial::Polynomial;
+use samebits_focus::geometry::vector::bounds;
 
 /// A polynomial in time, from its constant term on.
 #[derive(Clone, Debug, PartialEq)]
@@ -107,7 +107,7 @@ fn least_squares(mut columns: Vec<Vec<f64>>, target: Vec<f64>) -> Vec<f64> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::phasor;
+    use samebits_focus::geometry::phase::phasor;
 
     #[test]
     fn an_orbit_is_followed_long_after_time_zero() {

@@ -3,11 +3,11 @@
 use super::advice::OTHER_FORMATS;
 use super::position::PlatformState;
 use crate::error::require;
-use crate::model::frame::Frame;
-use crate::model::placement::Map;
-use crate::model::surface::Surface;
-use crate::model::vector::{Point, cross, dot, scale, subtract};
 use crate::{Error, Grid, Result};
+use samebits_focus::geometry::frame::Frame;
+use samebits_focus::geometry::surface::Surface;
+use samebits_focus::geometry::vector::{Point, cross, dot, scale, subtract};
+use samebits_focus::grid::placement::Map;
 use samebits_geo::Geodetic;
 
 /// A place on it is `[xrow, ycol]`, in metres from the scene centre point (SCP).
@@ -22,8 +22,7 @@ pub struct ImagePlane {
 
 impl ImagePlane {
     pub fn new(grid: &Grid) -> Result<Self> {
-        let Some(Map::Surface(Surface::Plane(ground))) = grid.placement.as_ref().map(|on| on.map)
-        else {
+        let Some(Map::Surface(Surface::Plane(ground))) = grid.placement().map(|on| on.map) else {
             return Err(Error::Grid(format!("SICD needs a grid on a plane; {OTHER_FORMATS}")));
         };
         let (size @ [nx, ny], spacing) = (grid.size(), grid.spacing());

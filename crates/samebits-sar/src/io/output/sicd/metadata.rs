@@ -11,17 +11,19 @@ use super::{fit, security};
 use crate::error::{OptionError, require};
 use crate::io::output::product::Product;
 use crate::message::OptionName::{Extent, Pulses, Spacing};
-use crate::model::default_grid::two_digits;
-use crate::model::dwell::Polynomial;
-use crate::model::earth::Earth;
-use crate::model::vector::{bounds, length, subtract};
+use crate::numbers::two_digits;
 use crate::{Error, Factoring, Result, Settings, Sign};
 use samebits_files::quoted;
+use samebits_focus::geometry::polynomial::Polynomial;
+use samebits_focus::geometry::vector::{bounds, length, subtract};
+use samebits_focus::radar::acquisition::Acquisition;
+use samebits_focus::radar::collection::Collection;
 use samebits_geo::Geodetic;
 use std::ops::Range;
 
 pub struct Metadata<'a> {
-    pub earth: &'a Earth,
+    pub collection: &'a Collection,
+    pub acquisition: &'a Acquisition,
     pub settings: Settings,
     pub factoring: Factoring,
     /// CPHD's sign is also that of the transform from the image to its spectrum.
@@ -52,8 +54,9 @@ impl<'a> Metadata<'a> {
     ) -> Result<Self, OptionError> {
         let plane = ImagePlane::new(grid)?;
         let refuse = |why: &str| Error::Grid(format!("{why}; {OTHER_FORMATS}"));
-        let earth = collection.earth().ok_or_else(|| refuse("SICD needs a place on the Earth"))?;
-        let (start, marking) = (&earth.acquisition.start, &earth.acquisition.classification);
+        let (earth, acquisition) = (collection.georeference().zip(collection.acquisition()))
+            .ok_or_else(|| refuse("SICD needs a place on the Earth"))?;
+        let (start, marking) = (&acquisition.start, &acquisition.classification);
         let start = Date::parse(start).ok_or_else(|| {
             refuse(&format!("SICD needs a time in UTC, but `CollectionStart` is {}", quoted(start)))
         })?;
@@ -67,14 +70,16 @@ impl<'a> Metadata<'a> {
         let apertures = Apertures { collection, earth, plane, cosines: settings.window.cosines() };
         let used = used_pulses(&apertures)?;
         let (centre_time, scp) = (centre_time(&apertures), plane.frame.origin);
-        let position = Position::new(earth, collection.pulses(), used.clone(), scp);
+        let position =
+            Position::new(earth, &collection.pulses()[used.clone()], acquisition.bistatic, scp);
         let scpcoa = ScpCoa::new(&position, scp, centre_time.at([0.0; 2]));
         check_scpcoa(&scpcoa, &plane)?;
         let spectra = Spectrum::of_both_axes(&apertures, settings.window);
         check_sampling(&spectra, &plane)?;
         let (sign, corners) = (collection.sign(), plane.ground_corners(scpcoa.arp));
         Ok(Self {
-            earth,
+            collection,
+            acquisition,
             settings,
             factoring,
             sign,
@@ -121,7 +126,7 @@ fn used_pulses(apertures: &Apertures<'_>) -> Result<Range<usize>, OptionError> {
     let join =
         |all: Range<usize>, lit: Range<usize>| all.start.min(lit.start)..all.end.max(lit.end);
     let used = each.filter(|lit| !lit.is_empty()).fold(at_scp, join);
-    let first = apertures.earth.vectors[used.start].times[0];
+    let first = apertures.collection.pulses()[used.start].motion.times[0];
     require!(
         (0.0..=LATEST_SECONDS).contains(&first),
         Grid,

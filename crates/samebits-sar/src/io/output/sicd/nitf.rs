@@ -5,7 +5,7 @@
 use super::metadata::Metadata;
 use super::transpose::{Run, bytes};
 use crate::Grid;
-use crate::model::vector::{add, scale};
+use samebits_focus::geometry::vector::{add, scale};
 use samebits_geo::Geodetic;
 use std::io::{self, Seek, SeekFrom, Write};
 use std::ops::Range;
@@ -100,7 +100,7 @@ fn complexity([rows, columns]: [usize; 2], file_length: u64) -> u8 {
 
 fn image_subheader(metadata: &Metadata<'_>, segments: &[Range<usize>], number: usize) -> Fields {
     let (rows, columns) = (segments[number].len(), metadata.plane.size[1]);
-    let acquisition = &metadata.earth.acquisition;
+    let acquisition = metadata.acquisition;
     let mut fields = Fields::default();
     fields.text("IM", 2, "IM");
     fields.text("IID1", 10, &format!("SICD{:03}", if segments.len() > 1 { number + 1 } else { 0 }));
@@ -193,7 +193,7 @@ fn extension_subheader(metadata: &Metadata<'_>) -> Fields {
 }
 
 fn title(metadata: &Metadata<'_>) -> String {
-    format!("SICD: {}", metadata.earth.acquisition.name)
+    format!("SICD: {}", metadata.acquisition.name)
 }
 
 /// Fields of fixed widths. Their names are not stored.

@@ -2,10 +2,9 @@
 
 use super::fit::Poly1d;
 use crate::Pulse;
-use crate::model::aspect::midpoint;
-use crate::model::earth::Earth;
-use crate::model::vector::{Point, scale, subtract, unit};
-use std::ops::Range;
+use crate::aspect::midpoint;
+use samebits_focus::geometry::vector::{Point, scale, subtract, unit};
+use samebits_focus::radar::georeference::Georeference;
 
 pub struct XyzPoly(pub [Poly1d; 3]);
 
@@ -41,13 +40,13 @@ pub struct Position {
 }
 
 impl Position {
-    /// Fits two or more of the pulses. A bistatic pair's reference point is at their mean range
+    /// Fits two or more pulses. A bistatic pair's reference point is at their mean range
     /// from the SCP, on the line that halves the angle between them.
-    pub fn new(earth: &Earth, pulses: &[Pulse], used: Range<usize>, scp: Point) -> Self {
+    pub fn new(earth: &Georeference, pulses: &[Pulse], bistatic: bool, scp: Point) -> Self {
         const MOST_STEPS: usize = 1024;
         const TOLERANCE_METRES: f64 = 1e-4;
-        let steps = MOST_STEPS.min(used.len() - 1) as u64;
-        let chosen = |step| used.start + (step * (used.len() - 1) as u64 / steps) as usize;
+        let steps = MOST_STEPS.min(pulses.len() - 1) as u64;
+        let chosen = |step| (step * (pulses.len() - 1) as u64 / steps) as usize;
         let fit = |sample: &dyn Fn(usize) -> (f64, Point)| {
             let (times, points): (Vec<_>, Vec<_>) = (0..=steps).map(chosen).map(sample).unzip();
             XyzPoly([0, 1, 2].map(|k| {
@@ -55,14 +54,14 @@ impl Position {
                 Poly1d::fit(&times, &values, TOLERANCE_METRES)
             }))
         };
-        let (scp, bistatic) = (earth.frame.local(scp), earth.acquisition.bistatic);
+        let scp = earth.frame.local(scp);
         let arp = |pulse: &Pulse| match bistatic {
             true => subtract(scp, scale(unit(pulse.gradient(scp)), pulse.range(scp))),
             false => midpoint(pulse.tx, pulse.rx),
         };
-        let antenna = |k| fit(&|p| (earth.vectors[p].times[k], [pulses[p].tx, pulses[p].rx][k]));
+        let antenna = |k| fit(&|p| (pulses[p].motion.times[k], [pulses[p].tx, pulses[p].rx][k]));
         Self {
-            arp: fit(&|p| (earth.vectors[p].time, arp(&pulses[p]))),
+            arp: fit(&|p| (pulses[p].motion.time, arp(&pulses[p]))),
             pair: bistatic.then(|| [0, 1].map(antenna)),
         }
     }

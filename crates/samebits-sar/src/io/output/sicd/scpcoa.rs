@@ -2,8 +2,8 @@
 
 use super::position::{PlatformState, Position};
 use crate::SPEED_OF_LIGHT;
-use crate::model::aspect::Bearing;
-use crate::model::vector::{Point, distance};
+use crate::aspect::Bearing;
+use samebits_focus::geometry::vector::{Point, distance};
 
 pub struct ScpCoa {
     pub scp: Point,

@@ -7,10 +7,10 @@
 use super::aperture::{Apertures, Slice, UNLIT};
 use super::fit;
 use crate::Window;
-use crate::model::dwell::Polynomial;
-use crate::model::phasor;
-use crate::model::vector::bounds;
 use num_complex::Complex64;
+use samebits_focus::geometry::phase::phasor;
+use samebits_focus::geometry::polynomial::Polynomial;
+use samebits_focus::geometry::vector::bounds;
 
 /// How finely the support is sampled, across the aperture and across the band.
 const SAMPLES: usize = 1024;

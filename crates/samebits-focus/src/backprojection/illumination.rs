@@ -1,0 +1,103 @@
+//! Pulses as the full signal model sees them, and which of them light each tile and each pixel.
+
+use crate::plan::profile_model::{
+    ModelledPulse, PathScale, PlainModelledPulse, RangePhase, range_phase,
+};
+use crate::plan::weights::{PlainWindowShape, WindowShape};
+use crate::radar::signal_model::{Medium, SignalModel, echo};
+use crate::radar::troposphere::Site;
+use samebits::prelude::*;
+use samebits::{Argument, Host, Result};
+use std::ops::Range;
+
+pub struct PulseTables {
+    model: SignalModel,
+    pulses: Buffer<PlainModelledPulse>,
+    /// Since the start of their span.
+    pub times: Buffer<f64>,
+}
+
+/// Those tables inside a kernel.
+#[derive(Clone, Copy, Arguments)]
+pub struct FullModel<B: Backend> {
+    pub pulses: Table<ModelledPulse<B>>,
+    pub medium: Medium<B>,
+}
+
+impl PulseTables {
+    pub fn new(device: &Device, model: SignalModel, pulses: &[PlainModelledPulse]) -> Result<Self> {
+        let times: Vec<_> = pulses.iter().map(|pulse| pulse.time).collect();
+        Ok(Self { model, pulses: device.upload(pulses)?, times: device.upload(&times)? })
+    }
+
+    pub fn argument(&self) -> impl Argument<'_, FullModel<Host>> {
+        FullModelArgs { pulses: &self.pulses, medium: self.model.medium }
+    }
+}
+
+impl<B: Backend> FullModel<B> {
+    /// Where a scatterer at `site` is in a pulse's profile.
+    #[kernel(inline)]
+    pub fn locate(
+        self,
+        pulse: &ModelledPulse<B>,
+        site: Site<B>,
+        scale: PathScale<B>,
+    ) -> RangePhase<B> {
+        range_phase(echo(pulse.state, site, self.medium), pulse, scale)
+    }
+}
+
+/// A range of pulses for each tile or subimage: its first pulse, and the one past its last.
+pub fn range_table(ranges: impl Iterator<Item = Range<usize>>) -> Vec<u32> {
+    ranges.flat_map(|range| [range.start as u32, range.end as u32]).collect()
+}
+
+/// The part of one of those ranges that lies in a batch: its first, counted in the batch, and its length.
+#[kernel(helper)]
+pub fn range_in_batch<B: Backend>(
+    ranges: Table<U32<B>>,
+    number: Uniform<B>,
+    first_pulse: Uniform<B>,
+    pulses: Uniform<B>,
+) -> [Uniform<B>; 2] {
+    let in_batch =
+        |k: u32| (ranges.uniform_at(number * 2 + k).max(first_pulse) - first_pulse).min(pulses);
+    [in_batch(0), in_batch(1) - in_batch(0)]
+}
+
+/// The pulses that one pixel takes, and where its window lies in time.
+#[derive(Clone, Copy, Record)]
+pub struct PixelAperture<B: Backend> {
+    /// Whole numbers, since one pulse more or less would cost most of a quality's accuracy.
+    pub first_pulse: F32<B>,
+    pub end_pulse: F32<B>,
+    pub centre_time: F32<B>,
+    pub inverse_duration: F32<B>,
+}
+
+/// All of these are empty for a plan that goes by distances alone.
+#[derive(Clone, Copy)]
+pub struct Illumination<'a> {
+    pub pulses: &'a PulseTables,
+    /// A [`range_table`] of the pulses that light some pixel of each tile.
+    pub tile_pulses: &'a Buffer<u32>,
+    /// In the order of the strips.
+    pub pixels: &'a Buffer<PlainPixelAperture>,
+}
+
+/// What a kernel needs to window each pixel over its own aperture.
+#[derive(Clone, Copy, Arguments)]
+pub struct Apertures<B: Backend> {
+    pub tile_pulses: Table<U32<B>>,
+    pub pixels: Table<PixelAperture<B>>,
+    pub times: Table<F64<B>>,
+    pub window: WindowShape<B>,
+}
+
+impl<'a> Illumination<'a> {
+    pub fn argument(self, window: PlainWindowShape) -> impl Argument<'a, Apertures<Host>> {
+        let Self { pulses, tile_pulses, pixels } = self;
+        AperturesArgs { tile_pulses, pixels, times: &pulses.times, window }
+    }
+}

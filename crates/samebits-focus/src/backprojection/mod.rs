@@ -1,0 +1,24 @@
+//! Adds range profiles to pixels.
+//!
+//! For each batch of profiles, an [`accumulator::Accumulator`] finds an anchor for each tile and pulse
+//! (`taylor`, or `fitted` for the full signal model), and then adds each pulse to each strip of pixels
+//! (`series`, by way of `strip`). Where no series is good enough, `per_pixel` does both in `f64`.
+//!
+//! Each pixel adds its pulses one by one to what it already holds, so batches change nothing.
+
+pub mod accumulator;
+mod anchor;
+pub mod aperture;
+pub mod batch;
+mod fitted;
+pub mod gate_ends;
+mod heights;
+pub mod illumination;
+mod level;
+mod per_pixel;
+mod series;
+pub mod slab;
+mod strip;
+pub mod subimage;
+pub mod summation;
+mod taylor;

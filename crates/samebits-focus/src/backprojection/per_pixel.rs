@@ -1,0 +1,74 @@
+//! The kernel that finds each pixel's own path in `f64`, where no series is good enough.
+
+use super::illumination::{Apertures, FullModel, range_in_batch};
+use super::level::LevelTiles;
+use crate::geometry::phase::wrap_turns;
+use crate::geometry::vector::LanePoint;
+use crate::plan::tiling::{STRIP, Strip};
+use crate::profiles::batch::Profiles;
+use crate::profiles::gate::ON_END;
+use crate::profiles::spline::{evaluate, piece_at, undo_dispersion};
+use crate::radar::troposphere::site;
+use samebits::prelude::*;
+
+/// A launch has a row for each tile and a column for each of its strips.
+///
+/// With `FULL_MODEL`, pixels are at `positions`, and have `apertures`. Without, they lie on level `tiles`
+/// and go by distances alone. With `HARD_ENDS`, a profile stops at its gate's last bin, and includes it.
+#[kernel]
+pub fn add_per_pixel<
+    const TERMS: usize,
+    const FULL_MODEL: bool,
+    const HARD_ENDS: bool,
+    Q: Tier,
+    B: Backend,
+>(
+    at: Index<B>,
+    sums: &mut Strip<B>,
+    profiles: Profiles<TERMS, B>,
+    tiles: LevelTiles<B>,
+    positions: Table<LanePoint<B>>,
+    model: FullModel<B>,
+    apertures: Apertures<B>,
+) {
+    let [first, count] = match FULL_MODEL {
+        true => {
+            range_in_batch(apertures.tile_pulses, at.row(), profiles.first_pulse, profiles.count)
+        }
+        false => [0.into(), profiles.count],
+    };
+    // The strip rotates by a pixel at each step, which keeps the code a sixteenth of the size.
+    (count.min(1) * STRIP as u32).repeat::<1, _>(sums, |sums, k| {
+        let pixel = at.element() * STRIP as u32 + k;
+        let point = if FULL_MODEL { positions.get(pixel) } else { tiles.pixel(at, k.to_f64()) };
+        let own = match FULL_MODEL {
+            true => Some((site(point, model.medium.globe), apertures.pixels.get(pixel))),
+            false => None,
+        };
+        sums[0] = count.fold(sums[0], |sum, step| {
+            let (pulse, gate) = (first + step, profiles.gate(first + step));
+            let (bin, turns, corrections) = match own {
+                Some((site, aperture)) => {
+                    let number = profiles.first_pulse + pulse;
+                    let echo = model.locate(&model.pulses.at(number), site, gate.scale);
+                    let time = apertures.times.at(number).to_f32();
+                    let weight = aperture.weight(apertures.window, number.to_f32(), time);
+                    (echo.bin, wrap_turns(echo.turns), Some((echo.dispersion.to_f32(), weight)))
+                }
+                None => {
+                    let path = gate.path(point);
+                    (path * gate.scale.bins, gate.turns(path), None)
+                }
+            };
+            let within = if HARD_ENDS { bin.clamp(gate.start, gate.end) } else { bin };
+            let (mut piece, offset) = piece_at(profiles.row(pulse), within, gate.first_bin);
+            let mut phasor = Q::phasor(turns);
+            if let Some((dispersion, weight)) = corrections {
+                (piece, phasor) = (undo_dispersion(piece, dispersion), phasor * weight);
+            }
+            let added = evaluate(piece, offset).mul_add(phasor, sum);
+            if HARD_ENDS { (bin - within).abs().le(ON_END).select(added, sum) } else { added }
+        });
+        sums.rotate_left(1);
+    });
+}

@@ -1,0 +1,102 @@
+//! The kernels that add a batch of pulses to strips, from their anchors. A launch has a row for each
+//! tile and a column for each of its strips.
+
+use super::anchor::Anchors;
+use super::aperture::StripWeights;
+use super::illumination::{Apertures, range_in_batch};
+use super::strip::{Corrections, add_pulse};
+use crate::plan::interpolation::CUBIC;
+use crate::plan::tiling::{STRIP, Strip, TileLayout, strip_middle};
+use crate::profiles::batch::Profiles;
+use samebits::prelude::*;
+
+/// For pixels that need nothing but their tile's series.
+#[kernel]
+pub fn add_plain<
+    const TERMS: usize,
+    const MONOMIALS: usize,
+    const ORDER: u8,
+    Q: Tier,
+    B: Backend,
+>(
+    at: Index<B>,
+    sums: &mut Strip<B>,
+    layout: TileLayout<B>,
+    profiles: Profiles<TERMS, B>,
+    anchors: Anchors<MONOMIALS, B>,
+) {
+    let (middle, first_anchor) = (strip_middle(at.column(), layout), at.row() * profiles.count);
+    let windows = |pulse| {
+        let window = profiles.window(pulse, anchors.origins.uniform_at(first_anchor + pulse));
+        (window, anchors.series.slice(first_anchor + pulse, 1.into()))
+    };
+    profiles.count.repeat_staged::<4, _, _>(sums, windows, |sums, _, (window, series)| {
+        let (series, none) = (series.at(0.into()), Corrections::NONE);
+        add_pulse::<TERMS, MONOMIALS, ORDER, Q, B>(sums, window, series, middle, none);
+    });
+}
+
+/// The same with the pixels' `heights` if the series has terms for them, with dispersion if the pieces
+/// are cubic, and with a window for each pixel if `APERTURES`.
+#[kernel]
+pub fn add_corrected<
+    const TERMS: usize,
+    const MONOMIALS: usize,
+    const ORDER: u8,
+    const APERTURES: bool,
+    Q: Tier,
+    B: Backend,
+>(
+    at: Index<B>,
+    sums: &mut Strip<B>,
+    layout: TileLayout<B>,
+    profiles: Profiles<TERMS, B>,
+    anchors: Anchors<MONOMIALS, B>,
+    heights: Table<F32<B>>,
+    apertures: Apertures<B>,
+) {
+    let first_pulse = profiles.first_pulse;
+    let [first, count] =
+        range_in_batch(apertures.tile_pulses, at.row(), first_pulse, profiles.count);
+    // A tile that no pulse of the batch lights loads nothing.
+    count.min(1).repeat::<1, _>(sums, |sums, _| {
+        let middle = strip_middle(at.column(), layout);
+        let mut own_heights = [F32::from(0.0); STRIP];
+        for k in 0..if MONOMIALS > CUBIC { STRIP } else { 0 } {
+            own_heights[k] = heights.get(at.element() * STRIP as u32 + k as u32);
+        }
+        let strip = if APERTURES { Some(StripWeights::new(apertures, at.element())) } else { None };
+        let windows = |step: Uniform<B>| {
+            let (pulse, one) = (first + step, Uniform::from(1));
+            let anchor = at.row() * profiles.count + pulse;
+            let window = profiles.window(pulse, anchors.origins.uniform_at(anchor));
+            let time = apertures.times.slice(first_pulse + pulse, one);
+            (
+                window,
+                anchors.series.slice(anchor, one),
+                anchors.dispersions.slice(anchor, one),
+                time,
+            )
+        };
+        count.repeat_staged::<1, _, _>(sums, windows, |sums, step, windows| {
+            let ((window, series, dispersion, time), only) = (windows, Uniform::from(0));
+            let mut weights = None;
+            if let Some(strip) = strip {
+                let number = U32::from(first_pulse + first + step);
+                weights = Some(strip.at(number.to_f32(), time.at(only).to_f32()));
+            }
+            let corrections = Corrections {
+                heights: (MONOMIALS > CUBIC).then_some(&own_heights),
+                dispersion: if TERMS == 4 { Some(dispersion.at(only)) } else { None },
+                weights,
+            };
+            add_pulse::<TERMS, MONOMIALS, ORDER, Q, B>(
+                sums,
+                window,
+                series.at(only),
+                middle,
+                corrections,
+            );
+        });
+    });
+}

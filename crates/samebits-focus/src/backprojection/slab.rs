@@ -1,0 +1,269 @@
+//! A slab: the whole rows of tiles that are formed at one time, with the tables of where their pixels
+//! lie and when they are lit. A table that the plan does not need is empty.
+
+use super::aperture;
+use super::fitted::{TileNodes, TileNodesArgs};
+use super::heights::{DrapedTiles, DrapedTilesArgs, PlainTileOnDem, pixel_height, restore_phase};
+use super::illumination::{Illumination, PlainPixelAperture, PulseTables, range_table};
+use super::level::{LevelTiles, LevelTilesArgs};
+use crate::geometry::vector::{Point, add, bounds, scale};
+use crate::plan::interpolation::{CUBIC, CUBIC_3D};
+use crate::plan::memory::{Bytes, COMPLEX, Footprint};
+use crate::plan::planner::Plan;
+use crate::plan::terrain::{TileTerrain, mean_vertical_wavenumber};
+use crate::plan::tile_dwell::TileDwell;
+use crate::plan::weights::PlainWindowShape;
+use crate::radar::pulse::Pulse;
+use crate::radar::troposphere::PlainSite;
+use num_complex::Complex32;
+use samebits::prelude::*;
+use samebits::{Argument, Host, Result};
+use std::ops::Range;
+use std::sync::Arc;
+
+/// A plan on a device, with the tables that every slab shares.
+pub struct Scene {
+    pub device: Device,
+    pub plan: Arc<Plan>,
+    pub window: PlainWindowShape,
+    pulses: PulseTables,
+    node_weights: Buffer<[f64; CUBIC_3D]>,
+    dem: Buffer<f32>,
+}
+
+pub struct Slab {
+    pub scene: Arc<Scene>,
+    /// Rows of tiles.
+    pub rows: Range<usize>,
+    pub tiles: usize,
+    /// For each tile, the pulses that light some pixel.
+    pub lit: Vec<Range<usize>>,
+
+    // For each tile.
+    centres: Buffer<Point>,
+    nodes: Buffer<PlainSite>,
+    lit_table: Buffer<u32>,
+    on_dem: Buffer<PlainTileOnDem>,
+    vertical_wavenumbers: Buffer<f64>,
+
+    // For each pixel, in the order of the strips.
+    pub(super) heights: Buffer<f32>,
+    pub(super) positions: Buffer<Point>,
+    apertures: Buffer<PlainPixelAperture>,
+}
+
+impl Scene {
+    pub fn new(device: &Device, plan: &Arc<Plan>) -> Result<Arc<Self>> {
+        let pulses: Vec<_> =
+            if plan.full_model { plan.model.pulses(plan.bins).collect() } else { vec![] };
+        let terrain = plan.tiling.grid.terrain().filter(|_| plan.has_anchors());
+        Ok(Arc::new(Self {
+            device: device.clone(),
+            plan: plan.clone(),
+            window: plan.window.into(),
+            pulses: PulseTables::new(device, plan.model.signal, &pulses)?,
+            node_weights: device.upload(if plan.full_model { &plan.nodes.weights } else { &[] })?,
+            dem: device.upload(terrain.map_or(&[], |terrain| terrain.dem.heights()))?,
+        }))
+    }
+
+    /// What it takes, with a slab's tables, sums and anchors, and the finished rows.
+    pub fn footprint(&self) -> Footprint {
+        let (plan, tiling) = (&self.plan, &self.plan.tiling);
+        let dem = tiling.grid.terrain().map_or(0, |terrain| size_of_val(terrain.dem.heights()));
+        let pulse = size_of::<Pulse>() + if plan.full_model { 380 } else { 120 };
+        let (host, device) = match (plan.full_model, plan.has_anchors()) {
+            (false, _) => (0, 0),
+            (true, false) => [size_of::<(Point, PlainPixelAperture)>(); 2].into(),
+            (true, true) => {
+                let tile = CUBIC_3D * size_of::<PlainSite>() + 2 * 5 * size_of::<[f64; CUBIC]>();
+                let shared = tile.div_ceil(tiling.pixels());
+                let heights = usize::from(dem > 0) * size_of::<f32>();
+                let apertures = usize::from(plan.pixel_apertures) * size_of::<PlainPixelAperture>();
+                (shared, shared + heights + apertures)
+            }
+        };
+        let (tiles, none) = (tiling.counts[0], Bytes::default());
+        let row = |bytes_a_pixel: usize| tiles * tiling.pixels() * bytes_a_pixel;
+        Footprint::of_tables(dem + plan.collection.pulses().len() * pulse)
+            + Footprint {
+                host: Bytes { row: row(COMPLEX + host), ..none },
+                // Two sums, and the result in its strip and in its row.
+                device: Bytes {
+                    row: row(4 * COMPLEX + device),
+                    pulse_and_row: tiles * (CUBIC_3D + 1) * COMPLEX,
+                    ..none
+                },
+            }
+    }
+}
+
+impl Slab {
+    pub fn new(scene: &Arc<Scene>, rows: Range<usize>) -> Result<Self> {
+        let (device, plan) = (&scene.device, &scene.plan);
+        let centres: Vec<_> = plan.tiling.centres(rows.clone()).collect();
+        let mut slab = Self {
+            scene: scene.clone(),
+            rows,
+            tiles: centres.len(),
+            lit: Vec::new(),
+            centres: device.buffer(),
+            nodes: device.buffer(),
+            lit_table: device.buffer(),
+            on_dem: device.buffer(),
+            vertical_wavenumbers: device.buffer(),
+            heights: device.buffer(),
+            positions: device.buffer(),
+            apertures: device.buffer(),
+        };
+        match (plan.full_model, plan.has_anchors()) {
+            (false, _) => {
+                let points = centres.iter().map(|&pixel| plan.tiling.grid.point(pixel));
+                slab.centres.write(&points.collect::<Vec<_>>())?;
+            }
+            (true, true) => slab.place_nodes(scene, &centres)?,
+            (true, false) => slab.place_pixels(scene, &centres)?,
+        }
+        slab.lit_table.write(&range_table(slab.lit.iter().cloned()))?;
+        Ok(slab)
+    }
+
+    fn place_nodes(&mut self, scene: &Scene, centres: &[[f64; 2]]) -> Result<()> {
+        let Plan { collection, tiling, nodes, model, .. } = &*scene.plan;
+        let mut sites = Vec::with_capacity(centres.len() * nodes.places.len());
+        let (mut on_dem, mut wavenumbers, mut dwells) = (Vec::new(), Vec::new(), Vec::new());
+        for &centre in centres {
+            let points = nodes.points(tiling, centre);
+            if let Some((placement, terrain)) = tiling.grid.placement().zip(tiling.grid.terrain()) {
+                let earth = &placement.earth;
+                let [height, by_i, by_j] = TileTerrain::new(earth, terrain, tiling, centre).plane();
+                let places = points.map(|point| earth.geodetic(point));
+                sites.extend(nodes.places.iter().map(|&([i, j, h], node)| {
+                    let rise = height + by_i * i + by_j * j + h - places[node].height;
+                    model.signal.site(add(points[node], scale(earth.up(places[node]), rise)))
+                }));
+                let cells = places.map(|place| terrain.dem.cell(place));
+                let [column, row] = [0, 1].map(|k| nodes.cubic(cells.map(|cell| cell[k])));
+                let mut plane = [0.0; CUBIC];
+                plane[..3].copy_from_slice(&[height - terrain.offset, by_i, by_j]);
+                on_dem.push(PlainTileOnDem { column, row, plane });
+                let middle = tiling.grid.on_terrain(tiling.grid.point(centre));
+                wavenumbers.push(mean_vertical_wavenumber(
+                    collection,
+                    earth,
+                    &model.signal,
+                    middle,
+                ));
+            } else {
+                sites.extend(points.map(|point| model.signal.site(point)));
+            }
+
+            let dwell = scene.plan.pixel_apertures.then(|| TileDwell::new(&scene.plan, points));
+            dwells.extend(dwell.as_ref().map(|dwell| dwell.cubics));
+            self.lit.push(dwell.map_or(0..collection.pulses().len(), |dwell| dwell.any));
+        }
+        self.nodes.write(&sites)?;
+        self.on_dem.write(&on_dem)?;
+        self.vertical_wavenumbers.write(&wavenumbers)?;
+        let size = [on_dem.len(), tiling.pixels()];
+        pixel_height::launch(&scene.device, size, draped(scene, &self.on_dem))
+            .write(&mut self.heights)?;
+        aperture::of_tiles(
+            &scene.device,
+            &scene.plan,
+            &scene.pulses.times,
+            &dwells,
+            &mut self.apertures,
+        )
+    }
+
+    /// Tiles may be too large for any polynomial here, so each pixel is placed on its own.
+    fn place_pixels(&mut self, scene: &Scene, centres: &[[f64; 2]]) -> Result<()> {
+        let Plan { collection, tiling, .. } = &*scene.plan;
+        let (grid, offsets) = (&tiling.grid, tiling.offsets(&scene.device)?);
+        let len = centres.len() * offsets.len();
+        let (mut positions, mut apertures) = (Vec::with_capacity(len), Vec::with_capacity(len));
+        let last = grid.size().map(|pixels| (pixels - 1) as f64);
+        for &centre in centres {
+            self.lit.push(union(offsets.iter().map(|&offset| {
+                let pixel = tiling.pixel(centre, offset.map(f64::from));
+                let point = grid.point([0, 1].map(|k| pixel[k].clamp(0.0, last[k])));
+                let (pulses, aperture) = aperture::at_point(collection, point);
+                positions.push(grid.on_terrain(point));
+                apertures.push(aperture);
+                pulses
+            })));
+        }
+        self.positions.write(&positions)?;
+        self.apertures.write(&apertures)
+    }
+
+    /// The pulses that light some tile, if pixels have apertures of their own.
+    pub fn own_pulses(&self) -> Option<Range<usize>> {
+        self.scene.plan.pixel_apertures.then(|| union(self.lit.iter().cloned()))
+    }
+
+    /// The size of a launch with a row for each tile and a column for each of its strips.
+    pub fn strips(&self) -> [usize; 2] {
+        [self.tiles, self.scene.plan.tiling.strips()]
+    }
+
+    /// How the collection's own pulses light it.
+    pub fn illumination(&self) -> Illumination<'_> {
+        Illumination {
+            pulses: &self.scene.pulses,
+            tile_pulses: &self.lit_table,
+            pixels: &self.apertures,
+        }
+    }
+
+    pub(super) fn level_tiles(&self) -> impl Argument<'_, LevelTiles<Host>> {
+        let tiling = &self.scene.plan.tiling;
+        LevelTilesArgs { layout: tiling.layout, centres: &self.centres, steps: tiling.steps() }
+    }
+
+    pub(super) fn tile_nodes(&self) -> impl Argument<'_, TileNodes<Host>> {
+        let Self { scene, nodes, vertical_wavenumbers, .. } = self;
+        TileNodesArgs { sites: nodes, weights: &scene.node_weights, vertical_wavenumbers }
+    }
+
+    /// Applies to the finished strips what the sums left out. `lost` marks the skipped pulses.
+    pub fn complete(&self, lost: &[bool], pixels: &mut Buffer<Complex32>) -> Result<()> {
+        let Scene { device, plan, .. } = &*self.scene;
+        if !self.on_dem.is_empty() {
+            let (size, tiles) =
+                ([self.tiles, plan.tiling.pixels()], draped(&self.scene, &self.on_dem));
+            let sign = -f64::from(plan.collection.sign().value());
+            restore_phase::launch(
+                device,
+                size,
+                &mut *pixels,
+                tiles,
+                &self.vertical_wavenumbers,
+                sign,
+            )
+            .run()?;
+        }
+        if plan.pixel_apertures {
+            aperture::normalise(device, plan, &self.apertures, lost, pixels)?;
+        }
+        Ok(())
+    }
+}
+
+fn draped<'a>(
+    scene: &'a Scene,
+    tiles: &'a Buffer<PlainTileOnDem>,
+) -> impl Argument<'a, DrapedTiles<Host>> {
+    let tiling = &scene.plan.tiling;
+    let dem_size =
+        tiling.grid.terrain().map_or([0; 2], |on| on.dem.size().map(|posts| posts as u32));
+    DrapedTilesArgs { layout: tiling.layout, tiles, dem: &scene.dem, dem_size }
+}
+
+/// The least range that holds all of these.
+fn union(ranges: impl IntoIterator<Item = Range<usize>>) -> Range<usize> {
+    let filled = ranges.into_iter().filter(|range| !range.is_empty());
+    let [start, end] = bounds(filled.flat_map(|range| [range.start as f64, range.end as f64]));
+    if start < end { start as usize..end as usize } else { 0..0 }
+}

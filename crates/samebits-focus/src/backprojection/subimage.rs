@@ -1,0 +1,69 @@
+//! Profiles that differ from one part of the image to the next.
+//!
+//! A pulse's row then holds a short profile for each subimage in turn. The subimage's centre is in the
+//! middle of it, and has no phase. Anchors are found as for whole profiles, and then moved.
+
+use super::anchor::{AnchorBuffers, BinPhase, Series};
+use crate::geometry::phase::wrap_turns;
+use crate::plan::profile_model::{PlainRangePhase, RangePhase};
+use crate::profiles::batch::ProfileBatch;
+use crate::profiles::gate::RangeGate;
+use samebits::Result;
+use samebits::prelude::*;
+
+#[derive(Clone, Copy, Arguments)]
+pub struct SubimageProfiles<B: Backend> {
+    /// The subimage of each tile.
+    pub owners: Table<U32<B>>,
+    /// For each pulse of the batch, the echo from each subimage's centre.
+    pub centres: Table<RangePhase<B>>,
+    pub subimages: Uniform<B>,
+    /// Half the pieces in one subimage's profile.
+    pub half_len: Uniform<B>,
+}
+
+pub type SubimageTables<'a> =
+    SubimageProfilesArgs<&'a Buffer<u32>, &'a Buffer<PlainRangePhase>, u32, u32>;
+
+pub(super) fn move_anchors<const TERMS: usize, const MONOMIALS: usize>(
+    device: &Device,
+    anchors: &mut AnchorBuffers<MONOMIALS>,
+    profiles: &ProfileBatch<'_, TERMS>,
+    subimages: SubimageTables<'_>,
+) -> Result<()> {
+    let (size, first) =
+        ([subimages.owners.len(), profiles.pulses.len()], profiles.pulses.start as u32);
+    let (series, origins) = (&mut anchors.series, &mut anchors.origins);
+    move_anchor::<MONOMIALS>::launch(
+        device,
+        size,
+        series,
+        origins,
+        profiles.gates,
+        first,
+        subimages,
+    )
+    .run()
+}
+
+/// A launch has a row for each tile and a column for each pulse.
+#[kernel]
+fn move_anchor<const MONOMIALS: usize, B: Backend>(
+    at: Index<B>,
+    series: &mut Series<MONOMIALS, B>,
+    origin: &mut U32<B>,
+    gates: Table<RangeGate<B>>,
+    first_pulse: Uniform<B>,
+    profiles: SubimageProfiles<B>,
+) {
+    let subimage = profiles.owners.uniform_at(at.row());
+    let centre = profiles.centres.get(at.column() * profiles.subimages + subimage);
+    let first_bin = gates.get(first_pulse + at.column()).first_bin;
+    let start = origin.to_f64() + first_bin - centre.bin + U32::from(profiles.half_len).to_f64();
+    let whole = start.floor().max(0.0);
+    series[0] = BinPhase {
+        bin: series[0].bin + (start - whole).to_f32(),
+        turns: wrap_turns(series[0].turns.to_f64() - centre.turns),
+    };
+    *origin = whole.to_u32() + subimage * profiles.half_len * 2;
+}

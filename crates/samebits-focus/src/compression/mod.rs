@@ -1,0 +1,7 @@
+//! Range compression: a file for each kind of input, which implements
+//! [`RangeCompression`](crate::profiles::batch::RangeCompression).
+
+mod fft;
+pub mod frequency;
+pub mod given;
+mod range_window;

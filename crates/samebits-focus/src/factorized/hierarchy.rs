@@ -1,0 +1,198 @@
+//! Plans the factorized method: the smooth track, the sizes of subimage and the spacing of virtual
+//! pulses, from the geometry and the quality.
+
+use super::filter::Filter;
+use super::probe::ErrorProbe;
+use super::sampling::RangeSampling;
+use super::schedule::{Schedule, margin, schedules};
+use super::smooth_track::SmoothTrack;
+use super::subimages::Subimages;
+use super::tolerance::Tolerance;
+use crate::error::Result;
+use crate::grid::pixels::PixelGrid;
+use crate::plan::factoring::{Factoring, Limit};
+use crate::plan::planner::{Plan, Requirements};
+use crate::plan::profile_model::PlainModelledPulse;
+use crate::plan::weights::PulseWeights;
+use crate::radar::collection::Collection;
+use crate::settings::Settings;
+use samebits::Device;
+use std::ops::Range;
+use std::sync::Arc;
+
+/// No hierarchy beats the exact kernel on fewer pulses.
+const FEWEST_PULSES: usize = 64;
+/// The share of the exact kernel's work above which factorizing is not worth its error.
+const WORTHWHILE: f64 = 0.75;
+
+/// One stage.
+pub struct Level {
+    pub subimages: Subimages,
+    /// The share of the track from one virtual pulse to the next.
+    pub spacing: f64,
+    /// The samples in a row.
+    pub row_len: usize,
+}
+
+/// Like a [`Plan`], it holds nothing of any device, and never changes.
+pub struct Hierarchy {
+    /// For the pulses' profiles, and for adding virtual pulses to tiles.
+    pub plan: Arc<Plan>,
+    /// The metres of path that the filters need of those profiles beyond the image.
+    pub guard: f64,
+    pub filter: Filter,
+    pub sampling: RangeSampling,
+    /// The pulses on the track, and each at the rows' carrier.
+    pub pulses: Range<usize>,
+    pub modelled: Vec<PlainModelledPulse>,
+    pub track: SmoothTrack,
+    pub tiles: Subimages,
+    /// From the largest subimages to the smallest.
+    pub levels: Vec<Level>,
+    pub factoring: Factoring,
+}
+
+/// A result, or why the exact kernel should run instead.
+pub type OrLimit<T> = std::result::Result<T, Limit>;
+
+impl Hierarchy {
+    pub fn new(
+        device: &Device,
+        collection: &Collection,
+        grid: &PixelGrid,
+        settings: Settings,
+    ) -> Result<OrLimit<Self>> {
+        let tolerance = Tolerance::of(settings.quality);
+        let wanted = Requirements::factorized(
+            collection.samples(),
+            tolerance.oversampling,
+            0.25 * tolerance.total,
+        );
+        let plan = Plan::new(collection, grid, settings.window, wanted);
+        let pulses = PulseWeights::new(&plan)?.pulses;
+        if pulses.len() < FEWEST_PULSES {
+            return Ok(Err(Limit::Gain));
+        }
+        if !plan.has_anchors() {
+            return Ok(Err(Limit::Nearness));
+        }
+        // A piece's second derivative, which undoes dispersion, is some 4% off.
+        let finely = 0.04 * plan.model.dispersion.error > 0.25 * tolerance.total;
+        let band = if finely { 0.5 * tolerance.band } else { tolerance.band };
+        let (sampling, filter) =
+            (RangeSampling::new(collection, pulses.clone(), band), Filter::new(tolerance.band));
+        let modelled: Vec<_> = pulses
+            .clone()
+            .map(|k| plan.model.pulse(k, sampling.carrier, sampling.bin_rate))
+            .collect();
+        let (tiles, lit) = Subimages::tiles(&plan, pulses.clone());
+        let sizes: Vec<_> = std::iter::successors(Some(tiles.clone()), Subimages::larger).collect();
+        let search = Search {
+            cpu: &if device.is_cpu() { device.clone() } else { Device::open("cpu")? },
+            plan: &plan,
+            tolerance,
+            filter: &filter,
+            sampling,
+            modelled: &modelled,
+            first: pulses.start,
+            sizes: &sizes,
+            lit,
+        };
+        let Choice { track, schedule, limited } = match search.best()? {
+            Ok(choice) => choice,
+            Err(limit) => return Ok(Err(limit)),
+        };
+
+        let stages = schedule.steps.len();
+        let levels = schedule.steps.iter().enumerate().map(|(stage, step)| Level {
+            subimages: step.subimages.clone(),
+            spacing: step.spacing,
+            row_len: step.row_len(stages - stage),
+        });
+        let levels = levels.collect();
+        let guard = 2.0 * margin(stages) * collection.wave_speed() / sampling.bin_rate;
+        let factoring = Factoring { stages, limit: limited.then_some(Limit::Track) };
+        Ok(Ok(Self {
+            plan,
+            guard,
+            filter,
+            sampling,
+            pulses,
+            modelled,
+            track,
+            tiles,
+            levels,
+            factoring,
+        }))
+    }
+}
+
+/// What the search for a track looks at.
+struct Search<'a> {
+    cpu: &'a Device,
+    plan: &'a Plan,
+    tolerance: Tolerance,
+    filter: &'a Filter,
+    sampling: RangeSampling,
+    /// The pulses on the track, and the number of the first.
+    modelled: &'a [PlainModelledPulse],
+    first: usize,
+    /// The tiles, and ever larger subimages.
+    sizes: &'a [Subimages],
+    /// The pulses that light some part of a tile, on average.
+    lit: f64,
+}
+
+struct Choice<'a> {
+    track: SmoothTrack,
+    schedule: Schedule<'a>,
+    /// Whether the track's roughness ruled out a cheaper schedule.
+    limited: bool,
+}
+
+impl<'a> Search<'a> {
+    /// A spline of few intervals leaves the fewest virtual pulses, and one of many may follow a track that
+    /// it cannot.
+    fn best(&self) -> Result<OrLimit<Choice<'a>>> {
+        const INTERVALS: [usize; 5] = [2, 8, 32, 128, 512];
+        let (tiling, total) = (&self.plan.tiling, self.tolerance.total);
+        let pixels = (tiling.count() * tiling.pixels()) as f64;
+        let mut least = WORTHWHILE * self.tolerance.exact_work * self.lit * pixels;
+        let mut best = Err(Limit::Track);
+        let intervals = INTERVALS.into_iter().filter(|count| 8 * count <= self.modelled.len());
+        for track in intervals.map_while(|count| self.track(count)) {
+            let probe = self.probe(&track);
+            let mut schedules = schedules(&probe, self.sizes, 0.25 * total, [pixels, self.lit])?;
+            schedules.retain(|(_, schedule)| schedule.work < least);
+            if schedules.is_empty() {
+                return Ok(if track.intervals == INTERVALS[0] { Err(Limit::Gain) } else { best });
+            }
+            for (rank, (witnesses, schedule)) in schedules.into_iter().enumerate() {
+                if probe.track_fits(&witnesses, 0.4 * total)? {
+                    (least, best) =
+                        (schedule.work, Ok(Choice { track, schedule, limited: rank > 0 }));
+                    break;
+                }
+            }
+            if let Ok(Choice { limited: false, .. }) = best {
+                break;
+            }
+        }
+        Ok(best)
+    }
+
+    fn track(&self, intervals: usize) -> Option<SmoothTrack> {
+        let (grid, pulses) = (&self.plan.tiling.grid, &self.plan.collection.pulses()[self.first..]);
+        let centre = grid.centre();
+        let aim =
+            |k: usize| if self.plan.pixel_apertures { pulses[k].motion.reference } else { centre };
+        SmoothTrack::fit(self.modelled, intervals, self.sampling.most_stretch, grid.frame(), aim)
+    }
+
+    fn probe<'b>(&'b self, track: &'b SmoothTrack) -> ErrorProbe<'b> {
+        let Self { cpu, plan, sampling, filter, modelled, first, .. } = *self;
+        let probe = ErrorProbe { cpu, plan, sampling, filter, track, modelled, first, dwell: 1.0 };
+        let dwells = self.sizes[0].merging().map(|tile| probe.span(tile));
+        ErrorProbe { dwell: dwells.map(|[first, last]| last - first).fold(1.0, f64::min), ..probe }
+    }
+}

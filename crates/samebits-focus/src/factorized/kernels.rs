@@ -1,0 +1,235 @@
+//! The kernels that make, shift and merge rows.
+//!
+//! Rows are stored subimage by subimage, so that those which a virtual pulse takes stay in a CPU's
+//! cache. A launch over them has one row for each. Echoes and shifts are stored pulse by pulse.
+
+use super::filter::{BEFORE, TAPS};
+use crate::backprojection::illumination::{FullModel, range_in_batch};
+use crate::geometry::phase::wrap_turns;
+use crate::plan::profile_model::{PathScale, RangePhase};
+use crate::profiles::batch::Profiles;
+use crate::profiles::spline::{Piece, evaluate, piece_at};
+use crate::radar::troposphere::Site;
+use samebits::prelude::*;
+
+/// A batch of pulses, real or virtual, and which of them each subimage takes.
+#[derive(Clone, Copy, Arguments)]
+pub struct RowBatch<B: Backend> {
+    /// A [`range_table`](crate::backprojection::illumination::range_table).
+    pub taken: Table<U32<B>>,
+    pub first_pulse: Uniform<B>,
+    pub pulses: Uniform<B>,
+}
+
+/// Which row a lane works on.
+struct Row<B: Backend> {
+    /// Counted within the batch.
+    pulse: Uniform<B>,
+    subimage: Uniform<B>,
+    /// One if the subimage takes the pulse, else zero.
+    taken: Uniform<B>,
+}
+
+impl<B: Backend> RowBatch<B> {
+    #[kernel(inline)]
+    fn subimages(self) -> Uniform<B> {
+        self.taken.len() >> 1
+    }
+
+    #[kernel(inline)]
+    fn row(self, pulse: Uniform<B>, subimage: Uniform<B>) -> Row<B> {
+        let [_, taken] = range_in_batch(self.taken, subimage, self.first_pulse + pulse, 1.into());
+        Row { pulse, subimage, taken }
+    }
+
+    #[kernel(inline)]
+    fn row_at(self, at: Index<B>) -> Row<B> {
+        let subimage = at.row() / self.pulses;
+        self.row(at.row() - subimage * self.pulses, subimage)
+    }
+}
+
+/// The rows of a batch, as a stage leaves them.
+#[derive(Clone, Copy, Arguments)]
+pub struct Rows<B: Backend> {
+    pub samples: Table<C32<B>>,
+    /// The samples of one subimage, and of one row.
+    pub stride: Uniform<B>,
+    pub len: Uniform<B>,
+}
+
+#[kernel(helper)]
+fn phasor<B: Backend>(turns: F64<B>) -> C32<B> {
+    wrap_turns(turns).phasor()
+}
+
+/// A launch has a row for each pulse and a column for each site.
+#[kernel]
+pub fn locate<B: Backend>(
+    at: Index<B>,
+    model: FullModel<B>,
+    first_pulse: Uniform<B>,
+    sites: Table<Site<B>>,
+    scale: PathScale<B>,
+) -> RangePhase<B> {
+    model.locate(&model.pulses.at(first_pulse + at.row()), sites.get(at.column()), scale)
+}
+
+/// `constant + per_centre_bin * (the bin of the subimage's centre) + per_sample * (samples from there)`.
+#[derive(Clone, Copy, Record)]
+pub struct Affine<B: Backend> {
+    pub constant: F64<B>,
+    pub per_centre_bin: F64<B>,
+    pub per_sample: F64<B>,
+}
+
+/// For each sample of a row: the bin of the pulse's own profile to read, and the phase to add.
+#[derive(Clone, Copy, Record)]
+pub struct Resampling<B: Backend> {
+    pub bin: Affine<B>,
+    pub turns: Affine<B>,
+}
+
+/// Takes each pulse's profile to the common carrier and spacing, around each subimage's centre.
+#[kernel]
+pub fn resample<B: Backend>(
+    at: Index<B>,
+    batch: RowBatch<B>,
+    centres: Table<RangePhase<B>>,
+    resamplings: Table<Resampling<B>>,
+    profiles: Profiles<4, B>,
+) -> C32<B> {
+    let Row { pulse, subimage, taken } = batch.row_at(at);
+    taken.fold(C32::new(0.0, 0.0), |_, _| {
+        let centre = centres.at(pulse * batch.subimages() + subimage);
+        let sample = (at.column() - (at.columns() >> 1)).cast::<i32>().to_f64();
+        let value = |of: Affine<B>| {
+            of.per_sample.mul_add(sample, of.per_centre_bin.mul_add(centre.bin, of.constant))
+        };
+        let Resampling { bin, turns } = resamplings.at(batch.first_pulse + pulse);
+        let (piece, offset) =
+            piece_at(profiles.row(pulse), value(bin), profiles.gate(pulse).first_bin);
+        evaluate(piece, offset) * phasor(centre.turns + value(turns))
+    })
+}
+
+/// What moves each row from its parent's centre to its own subimage's.
+#[derive(Clone, Copy, Arguments)]
+pub struct Shifts<B: Backend> {
+    pub taps: Table<[F32<B>; TAPS]>,
+    pub phasors: Table<C32<B>>,
+    /// The first sample to read.
+    pub starts: Table<U32<B>>,
+}
+
+/// Finds [`Shifts`]. A launch has a row for each virtual pulse and a column for each subimage.
+/// `spare_samples` is how much longer the parents' rows are.
+#[kernel]
+pub fn find_shift<B: Backend>(
+    at: Index<B>,
+    centres: Table<RangePhase<B>>,
+    parents: Table<U32<B>>,
+    parent_count: Uniform<B>,
+    parent_centres: Table<RangePhase<B>>,
+    filter: Table<[F32<B>; TAPS]>,
+    spare_samples: F64<B>,
+) -> ([F32<B>; TAPS], C32<B>, U32<B>) {
+    let own = centres.get(at.element());
+    let parent = parent_centres.get(at.row() * parent_count + parents.get(at.column()));
+    let start = 0.5 * (own.bin - parent.bin + spare_samples);
+    let offset = (start - start.floor() - 0.5).to_f32();
+    let mut taps = [F32::from(0.0); TAPS];
+    filter.len().repeat::<1, _>(&mut taps, |taps, step| {
+        let terms = filter.at(filter.len() - 1 - step);
+        for k in 0..TAPS {
+            taps[k] = taps[k].mul_add(offset, terms[k]);
+        }
+    });
+    (taps, phasor(own.turns - parent.turns), start.floor().to_i32().cast::<u32>() - BEFORE as u32)
+}
+
+#[kernel]
+pub fn shift<B: Backend>(
+    at: Index<B>,
+    batch: RowBatch<B>,
+    shifts: Shifts<B>,
+    parents: Table<U32<B>>,
+    rows: Rows<B>,
+) -> C32<B> {
+    let Row { pulse, subimage, taken } = batch.row_at(at);
+    let own = pulse * parents.len() + subimage;
+    let start = shifts.starts.uniform_at(own);
+    let first = parents.uniform_at(subimage) * rows.stride + pulse * rows.len + start;
+    taken.fold(C32::new(0.0, 0.0), |zero, _| {
+        // Two sums wait less for each other than one does for itself.
+        let (taps, mut sums) = (shifts.taps.at(own), [zero; 2]);
+        for k in 0..TAPS {
+            sums[k % 2] = rows.samples.along(at, first + k as u32).scale_add(taps[k], sums[k % 2]);
+        }
+        // What lies beside the row depends on the slab.
+        let within = (at.column() + start).le(rows.len - TAPS as u32);
+        within.select((sums[0] + sums[1]) * shifts.phasors.at(own), zero)
+    })
+}
+
+/// The filter that decimates along the track, as a sparse matrix.
+#[derive(Clone, Copy, Arguments)]
+pub struct MergeWeights<B: Backend> {
+    /// For each virtual pulse: its first input, the one past its last, and its first weight.
+    pub inputs: Table<U32<B>>,
+    pub weights: Table<F32<B>>,
+}
+
+/// The rows of a batch of a stage's inputs, around its own subimages.
+#[derive(Clone, Copy, Arguments)]
+pub struct InputRows<B: Backend> {
+    pub samples: Table<C32<B>>,
+    pub first: Uniform<B>,
+    pub count: Uniform<B>,
+}
+
+/// Adds a batch of inputs to the virtual pulses that take them, one by one, so that batches change
+/// nothing. The sums are taken as zero unless they are `begun`.
+#[kernel]
+pub fn merge<B: Backend>(
+    at: Index<B>,
+    sum: &mut C32<B>,
+    begun: U32<B>,
+    outputs: RowBatch<B>,
+    filter: MergeWeights<B>,
+    inputs: InputRows<B>,
+) {
+    let (Row { pulse, subimage, taken }, len) = (outputs.row_at(at), at.columns());
+    let field = |k: u32| filter.inputs.uniform_at((outputs.first_pulse + pulse) * 3 + k);
+    let (own_start, own_end, own_weights) = (field(0), field(1), field(2));
+    let (start, end) = (own_start.max(inputs.first), own_end.min(inputs.first + inputs.count));
+    let first_weight = own_weights + start - own_start;
+    let first_sample = (subimage * inputs.count + start - inputs.first) * len;
+    *sum = begun.eq(0).select(C32::new(0.0, 0.0), *sum);
+    ((end.max(start) - start) * taken).repeat::<4, _>(sum, |sum, k| {
+        let sample = inputs.samples.along(at, first_sample + k * len);
+        *sum = sample.scale_add(filter.weights.at(first_weight + k), *sum);
+    });
+}
+
+/// The two cubic pieces that follow each sample. No pixel reads those at the ends of a row. The launch
+/// goes pulse by pulse, as the kernels that add pieces expect.
+#[kernel]
+pub fn cut_pieces<B: Backend>(
+    at: Index<B>,
+    batch: RowBatch<B>,
+    rows: Rows<B>,
+    filter: Table<[[F32<B>; 4]; 2]>,
+) -> [Piece<4, B>; 2] {
+    let Row { pulse, subimage, taken } =
+        batch.row(at.row() / batch.subimages(), at.row() % batch.subimages());
+    let first = subimage * rows.stride + pulse * rows.len - BEFORE as u32;
+    let mut pieces = [[C32::new(0.0, 0.0); 4]; 2];
+    (taken * TAPS as u32).repeat::<4, _>(&mut pieces, |pieces, tap| {
+        let (sample, weights) = (rows.samples.along(at, first + tap), filter.at(tap));
+        for k in 0..8 {
+            pieces[k / 4][k % 4] = sample.scale_add(weights[k / 4][k % 4], pieces[k / 4][k % 4]);
+        }
+    });
+    pieces
+}

@@ -1,0 +1,27 @@
+//! Factorized backprojection, by a hierarchy of subimages. `docs/backprojection.md` has the equations.
+//!
+//! Once a pulse is referred to the centre of a subimage, echoes from within that subimage have a narrow
+//! Doppler band, and the narrower the smaller it is. So the pulses can be filtered and decimated onto a
+//! few *virtual pulses*, evenly spaced along a smooth track. Each stage hands a subimage's virtual pulses
+//! to its smaller subimages, and merges them into fewer. The exact kernels then add the last ones to the
+//! pixels, so grids, terrain and the signal model need nothing new.
+//!
+//! A *row* is the range profile of one virtual pulse around the centre of one subimage.
+//!
+//! [`hierarchy`] plans it, and [`summation`] runs it.
+
+mod decimation;
+mod filter;
+pub mod hierarchy;
+mod kernels;
+mod last_stage;
+mod least_squares;
+mod partial_pulses;
+mod probe;
+mod sampling;
+mod schedule;
+mod smooth_track;
+mod stage;
+mod subimages;
+pub mod summation;
+mod tolerance;

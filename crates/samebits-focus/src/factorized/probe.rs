@@ -1,0 +1,242 @@
+//! The error model: measures what merging would do to the echoes from the corners of the worst placed
+//! subimages.
+
+use super::filter::{BEFORE, Filter, TAPS};
+use super::sampling::RangeSampling;
+use super::smooth_track::SmoothTrack;
+use super::subimages::{Subimage, Subimages};
+use crate::backprojection::illumination::PulseTables;
+use crate::geometry::bounding_box::BoundingBox;
+use crate::geometry::phase::phasor;
+use crate::geometry::vector::{add, bounds, distance, dot, length, subtract};
+use crate::plan::planner::Plan;
+use crate::plan::profile_model::{PlainModelledPulse, PlainRangePhase};
+use crate::radar::troposphere::PlainSite;
+use num_complex::Complex64;
+use samebits::{Device, Result};
+use std::f64::consts::TAU;
+use std::ops::Range;
+
+/// The cycles over a dwell that its window has. Its third harmonic is too faint to count.
+const WINDOW_CYCLES: f64 = 2.0;
+/// How many times the error allowed over a dwell any one place of it may have. A glint has all its
+/// energy in a few pulses.
+const CREST: f64 = 2.0;
+
+#[derive(Clone, Copy)]
+pub struct ErrorProbe<'a> {
+    /// Any device would give the same plan, and a CPU has nothing to compile.
+    pub cpu: &'a Device,
+    pub plan: &'a Plan,
+    pub sampling: RangeSampling,
+    pub filter: &'a Filter,
+    pub track: &'a SmoothTrack,
+    /// The pulses on the track, and the number of the first.
+    pub modelled: &'a [PlainModelledPulse],
+    pub first: usize,
+    /// The shortest dwell that is merged, as a share of the track.
+    pub dwell: f64,
+}
+
+/// One of the worst placed subimages, grown to the size of the largest.
+pub struct Witness {
+    /// Its centre, and then its corners.
+    sites: Vec<PlainSite>,
+    /// The pulses that it merges, counted along the track.
+    merged: Range<usize>,
+}
+
+impl ErrorProbe<'_> {
+    fn merged(&self, subimage: &Subimage) -> Range<usize> {
+        subimage.merged.start - self.first..subimage.merged.end - self.first
+    }
+
+    /// The places of the first and the last pulse that a subimage merges.
+    pub fn span(&self, subimage: &Subimage) -> [f64; 2] {
+        let merged = self.merged(subimage);
+        [self.track.places[merged.start], self.track.places[merged.end - 1]]
+    }
+
+    /// The subimages at the image's corners, and those nearest to the antennas.
+    pub fn witnesses(&self, subimages: &Subimages) -> Vec<Witness> {
+        let best = |cost: &dyn Fn(&Subimage) -> f64| {
+            subimages.merging().min_by(|a, b| cost(a).total_cmp(&cost(b)))
+        };
+        let diagonals = [[1.0, 1.0], [1.0, -1.0], [-1.0, 1.0], [-1.0, -1.0]];
+        let corners = diagonals.map(|[x, y]| best(&|subimage| dot(subimage.ends[0], [x, y, 0.0])));
+        let antennas = (0..=4).map(|k| self.track.at(f64::from(k) / 4.0).state);
+        let antennas =
+            antennas.flat_map(|at| [at.tx, at.rx].map(|one| subimages.frame.local(one.position)));
+        let nearest = antennas.map(|antenna| best(&|subimage| distance(subimage.ends[0], antenna)));
+        let mut chosen: Vec<&Subimage> = Vec::new();
+        for subimage in corners.into_iter().chain(nearest).flatten() {
+            if !chosen.iter().any(|&other| std::ptr::eq(other, subimage)) {
+                chosen.push(subimage);
+            }
+        }
+        let half =
+            [0, 1, 2].map(|k| bounds(subimages.merging().map(|subimage| subimage.half()[k]))[1]);
+        let witness = |subimage: &Subimage| {
+            let middle = add(subimage.ends[0], subimage.half());
+            let (low, high) = (subtract(middle, half), add(middle, half));
+            let area = BoundingBox { frame: subimages.frame, low, high };
+            let points = [area.centre()].into_iter().chain(area.corners());
+            Witness {
+                sites: points.map(|at| self.plan.model.signal.site(at)).collect(),
+                merged: self.merged(subimage),
+            }
+        };
+        chosen.into_iter().map(witness).collect()
+    }
+
+    /// For each corner and each pulse: its bin and phase less the centre's, and its dispersion.
+    fn echoes(
+        &self,
+        witness: &Witness,
+        pulses: &[PlainModelledPulse],
+    ) -> Result<Vec<Vec<PlainRangePhase>>> {
+        let tables = PulseTables::new(self.cpu, self.plan.model.signal, pulses)?;
+        let mut echoes = self.cpu.buffer();
+        let (sites, count) = (self.cpu.upload(&witness.sites)?, witness.sites.len());
+        self.sampling.locate(self.cpu, &tables, &(0..pulses.len()), &sites, &mut echoes)?;
+        let echoes = echoes.to_vec()?;
+        let corner = |k: usize| {
+            let offset = |at: &[PlainRangePhase]| PlainRangePhase {
+                bin: at[k].bin - at[0].bin,
+                turns: at[k].turns - at[0].turns,
+                ..at[k]
+            };
+            echoes.chunks(count).map(offset).collect()
+        };
+        Ok((1..count).map(corner).collect())
+    }
+
+    /// The same at `offsets` from each of some places, which are spread over the witness's pulses.
+    fn around(&self, witness: &Witness, offsets: &[f64]) -> Result<Vec<Vec<PlainRangePhase>>> {
+        let steps = (4 * self.track.intervals).clamp(16, 256);
+        let pulse = |step: usize| witness.merged.start + step * (witness.merged.len() - 1) / steps;
+        let places = (0..=steps).map(|step| self.track.places[pulse(step)]);
+        let pulses =
+            places.flat_map(|place| offsets.iter().map(move |by| self.track.at(place + by)));
+        self.echoes(witness, &pulses.collect::<Vec<_>>())
+    }
+
+    /// The phase of the highest frequency, which changes the fastest.
+    fn turns(&self, echo: PlainRangePhase) -> f64 {
+        echo.turns + self.sampling.band_edge * echo.bin
+    }
+
+    /// The widest spacing of virtual pulses from which the filter interpolates every echo within `error`.
+    pub fn spacing(&self, witnesses: &[Witness], error: f64) -> Result<Option<f64>> {
+        let (step, mut fastest) = (1.0 / self.modelled.len() as f64, 0f64);
+        for witness in witnesses {
+            for two in self.around(witness, &[0.0, step])?.iter().flat_map(|at| at.chunks(2)) {
+                fastest = fastest.max((self.turns(two[1]) - self.turns(two[0])).abs() / step);
+            }
+        }
+        let window = if self.plan.pixel_apertures { WINDOW_CYCLES / self.dwell } else { 0.0 };
+        // The virtual pulses beyond a dwell's ends stay within half its length.
+        let mut spacing =
+            (self.filter.band / (fastest + window)).min(self.dwell / (2 * TAPS) as f64);
+        'narrower: while spacing > step {
+            for witness in witnesses {
+                if !self.interpolates(witness, spacing, window, error)? {
+                    spacing *= 0.8;
+                    continue 'narrower;
+                }
+            }
+            return Ok(Some(spacing));
+        }
+        Ok(None)
+    }
+
+    /// Tries the places midway between virtual pulses, which are the hardest.
+    fn interpolates(
+        &self,
+        witness: &Witness,
+        spacing: f64,
+        window: f64,
+        error: f64,
+    ) -> Result<bool> {
+        let inputs = (0..TAPS).map(|k| (k as f64 - BEFORE as f64 - 0.5) * spacing);
+        let (offsets, taps): (Vec<_>, _) = (inputs.chain([0.0]).collect(), self.filter.taps(0.5));
+        let miss = |echoes: &[PlainRangePhase]| {
+            let turns = |k: usize| self.turns(echoes[k]) - self.turns(echoes[TAPS]);
+            let window = window.copysign(turns(TAPS - 1));
+            let term = |k: usize| taps[k] * phasor(turns(k) + window * offsets[k]);
+            ((0..TAPS).map(term).sum::<Complex64>() - 1.0).norm_sqr()
+        };
+        Ok(self.around(witness, &offsets)?.iter().all(|corner| {
+            let misses: Vec<_> = corner.chunks(offsets.len()).map(miss).collect();
+            misses.iter().all(|miss| miss.sqrt() <= CREST * error)
+                && misses.iter().sum::<f64>() <= error * error * misses.len() as f64
+        }))
+    }
+
+    /// Whether each corner's phase at the real pulses is that at their places on the smooth track: to
+    /// within `error` radians as a root mean square, and [`CREST`] times that at any one.
+    pub fn track_fits(&self, witnesses: &[Witness], error: f64) -> Result<bool> {
+        const BATCH: usize = 2048;
+        let (track, edge) = (self.track, TAU * self.sampling.band_edge);
+        let turns_per_bin = self.sampling.carrier / self.sampling.bin_rate;
+        let seconds = self.dwell * (track.at(1.0).time - track.at(0.0).time);
+        for witness in witnesses {
+            let mut squares = vec![0.0; witness.sites.len() - 1];
+            for first in witness.merged.clone().step_by(BATCH) {
+                let pulses = first..witness.merged.end.min(first + BATCH);
+                let own = &self.modelled[pulses.clone()];
+                let smooth: Vec<_> = pulses.map(|k| track.at(track.places[k])).collect();
+                let corners =
+                    self.echoes(witness, own)?.into_iter().zip(self.echoes(witness, &smooth)?);
+                for (sum, (real, assumed)) in squares.iter_mut().zip(corners) {
+                    for (k, (real, assumed)) in real.into_iter().zip(assumed).enumerate() {
+                        let extra = (track.stretches[first + k] - 1.0) * assumed.bin;
+                        let (bins, turns) = (real.bin - assumed.bin, real.turns - assumed.turns);
+                        let dispersion = real.dispersion - assumed.dispersion;
+                        let late = if self.plan.pixel_apertures {
+                            (own[k].time - smooth[k].time) / seconds
+                        } else {
+                            0.0
+                        };
+                        let radians = TAU * ((turns - extra * turns_per_bin).abs() + late.abs())
+                            + edge * ((bins - extra).abs() + edge * dispersion.abs());
+                        if radians > CREST * error {
+                            return Ok(false);
+                        }
+                        *sum += radians * radians;
+                    }
+                }
+            }
+            if !squares.iter().all(|&sum| sum <= error * error * witness.merged.len() as f64) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// The most metres of path between the centre of any subimage and one of its pixels, unless an
+    /// antenna is too near to tell.
+    pub fn half_depth(&self, subimages: &Subimages) -> Option<f64> {
+        const STEPS: u32 = 64;
+        let step = (1.0 + self.dwell) / f64::from(STEPS);
+        let places = (0..=STEPS).map(|k| f64::from(k) * step - 0.5 * self.dwell);
+        let antennas = |place| (place, self.track.at(place).geometry());
+        let (pulses, mut most): (Vec<_>, _) = (places.map(antennas).collect(), 0f64);
+        for subimage in subimages.merging() {
+            let (centre, half) = (subimages.bounding_box(subimage).centre(), subimage.half());
+            let ([first, last], radius) = (self.span(subimage), length(half));
+            let near = first - 0.5 * self.dwell - step..=last + 0.5 * self.dwell + step;
+            for (_, pulse) in pulses.iter().filter(|(place, _)| near.contains(place)) {
+                let clearance = distance(pulse.tx, centre).min(distance(pulse.rx, centre)) - radius;
+                if clearance <= radius {
+                    return None;
+                }
+                let slope = subimages.frame.local_direction(pulse.gradient(centre)).map(f64::abs);
+                // The last term is for the places between these.
+                let bend = (radius + 4.0 * self.plan.extent.model_shift) / clearance + 0.02;
+                most = most.max(dot(slope, half) + radius * bend);
+            }
+        }
+        Some(most)
+    }
+}

@@ -1,0 +1,106 @@
+//! The cost model: which sizes of subimage to pass through, of those that a track allows.
+
+use super::filter::TAPS;
+use super::probe::{ErrorProbe, Witness};
+use super::subimages::Subimages;
+use samebits::Result;
+
+// The work for each sample of a row, in units of one pulse added to one pixel.
+const RESAMPLE: f64 = 2.0;
+const MERGE: f64 = 1.2;
+const SHIFT: f64 = 0.8;
+const CUT: f64 = 3.0;
+
+/// One stage: its subimages, and the virtual pulses that it leaves them.
+#[derive(Clone, Copy)]
+pub struct Step<'a> {
+    pub subimages: &'a Subimages,
+    /// The share of the track from one virtual pulse to the next.
+    pub spacing: f64,
+    /// The samples from a subimage's centre to its farthest pixel.
+    half_len: f64,
+    /// The virtual and the real pulses of a subimage, on average.
+    outputs: f64,
+    pulses: f64,
+}
+
+/// Steps from the largest subimages to the smallest.
+#[derive(Clone)]
+pub struct Schedule<'a> {
+    pub work: f64,
+    pub steps: Vec<Step<'a>>,
+}
+
+/// The samples that a row needs beyond its pixels, if it has this many filters ahead. The next needs
+/// all its taps. The tails of the later ones multiply, so that their reach grows as a square root.
+pub fn margin(filters: usize) -> f64 {
+    let (later, half) = ((filters - 1) as f64, (TAPS / 2) as f64);
+    half + (8.0 * later.sqrt()).min(half * later) + 2.0
+}
+
+impl<'a> Step<'a> {
+    /// There is none if the subimages are too large for the track to keep within `error`.
+    fn new(
+        probe: &ErrorProbe<'_>,
+        subimages: &'a Subimages,
+        witnesses: &[Witness],
+        error: f64,
+    ) -> Result<Option<Self>> {
+        let Some(depth) = probe.half_depth(subimages).filter(|_| !witnesses.is_empty()) else {
+            return Ok(None);
+        };
+        let Some(spacing) = probe.spacing(witnesses, error)? else { return Ok(None) };
+        let (mut outputs, mut pulses) = (0.0, 0.0);
+        for subimage in subimages.merging() {
+            let [first, last] = probe.span(subimage);
+            outputs += ((last - first) / spacing + 1.5 * TAPS as f64) / subimages.each.len() as f64;
+            pulses += subimage.merged.len() as f64 / subimages.each.len() as f64;
+        }
+        let half_len = 0.5 * depth * probe.sampling.scale.bins;
+        Ok(Some(Self { subimages, spacing, half_len, outputs, pulses }))
+    }
+
+    /// The samples in a row that has this many filters ahead: whole vectors, on any CPU.
+    pub fn row_len(&self, filters: usize) -> usize {
+        (2 * (self.half_len + margin(filters)).ceil() as usize).next_multiple_of(16)
+    }
+
+    /// Those in all the rows of one virtual pulse.
+    fn samples(&self, filters: usize) -> f64 {
+        self.subimages.each.len() as f64 * 2.0 * (self.half_len + margin(filters))
+    }
+}
+
+/// For each of `sizes` that can be the first, its witnesses and its cheapest schedule, cheapest first.
+///
+/// The sizes rise from a tile's. Of the `lit` pulses of a tile, those that its largest subimage does not
+/// merge are added to each of the `pixels` one by one.
+pub fn schedules<'a>(
+    probe: &ErrorProbe<'_>,
+    sizes: &'a [Subimages],
+    error: f64,
+    [pixels, lit]: [f64; 2],
+) -> Result<Vec<(Vec<Witness>, Schedule<'a>)>> {
+    let mut schedules: Vec<(_, Schedule<'_>)> = Vec::new();
+    for subimages in sizes {
+        let witnesses = probe.witnesses(subimages);
+        let Some(step) = Step::new(probe, subimages, &witnesses, error)? else { break };
+        let work = step.outputs * (pixels + CUT * step.samples(1));
+        let mut best = Schedule { work, steps: Vec::new() };
+        for (_, rest) in &schedules {
+            let moved = step.outputs * rest.steps[0].samples(rest.steps.len());
+            let work = rest.work + moved * (SHIFT + MERGE);
+            if work < best.work {
+                best = Schedule { work, ..rest.clone() };
+            }
+        }
+        best.steps.insert(0, step);
+        schedules.push((witnesses, best));
+    }
+    for (_, Schedule { work, steps }) in &mut schedules {
+        let (first, moved) = (steps[0].pulses, steps[0].samples(steps.len()));
+        *work += first * moved * (RESAMPLE + MERGE) + (lit - first).max(0.0) * pixels;
+    }
+    schedules.sort_by(|a, b| a.1.work.total_cmp(&b.1.work));
+    Ok(schedules)
+}

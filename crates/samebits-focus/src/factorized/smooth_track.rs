@@ -1,0 +1,138 @@
+//! A smooth track through the pulses, and where on it each pulse is.
+//!
+//! A pulse that lies off the track sees level ground as the track does a little farther on, but
+//! stretched in range. That takes up most of a wobble or a jitter.
+
+use super::least_squares::LeastSquares;
+use crate::geometry::frame::Frame;
+use crate::geometry::vector::{Point, distance, length};
+use crate::plan::profile_model::PlainModelledPulse;
+use std::array::from_fn;
+
+/// The splines that are not zero at one place: they are quintic.
+const ORDER: usize = 6;
+const NUMBERS: usize = size_of::<PlainModelledPulse>() / size_of::<f64>();
+/// The weight of the third differences, which decide only where there are no pulses.
+const STIFFNESS: f64 = 1e-3;
+/// The most mean steps by which a pulse is moved along the track.
+const MOST_STEPS: f64 = 32.0;
+/// The least sine of the angle on the ground between the line of sight and its change. Flying
+/// straight at the scene, a step along the track cannot be told from a stretch.
+const LEAST_SINE: f64 = 0.02;
+
+/// A spline through every number of a pulse. Places along it run from 0 to 1, and
+/// it goes on as a parabola beyond.
+pub struct SmoothTrack {
+    pub intervals: usize,
+    coefficients: Vec<[f64; NUMBERS]>,
+    /// Of each pulse.
+    pub places: Vec<f64>,
+    /// Each pulse's range across the ground, over the track's.
+    pub stretches: Vec<f64>,
+}
+
+impl SmoothTrack {
+    /// `aim` gives the point at which a pulse looks. There is no track if the antennas stand still.
+    pub fn fit(
+        pulses: &[PlainModelledPulse],
+        intervals: usize,
+        most_stretch: f64,
+        ground: Frame,
+        aim: impl Fn(usize) -> Point,
+    ) -> Option<Self> {
+        let places = by_angle(pulses, aim(pulses.len() / 2))?;
+        let stretches = vec![1.0; pulses.len()];
+        let mut track = Self { intervals, coefficients: Vec::new(), places, stretches };
+        let step = 1.0 / pulses.len() as f64;
+        for _ in 0..2 {
+            track.coefficients = track.smooth(pulses);
+            for (number, pulse) in pulses.iter().enumerate() {
+                let slope = |of: &PlainModelledPulse| {
+                    ground.local_direction(of.geometry().gradient(aim(number)))
+                };
+                let place = track.places[number];
+                let [here, next] = [place, place + step].map(|place| slope(&track.at(place)));
+                let (own, turn) = (slope(pulse), [0, 1, 2].map(|k| next[k] - here[k]));
+                // Solves `own = stretch * (here + steps * turn)` in the ground's plane.
+                let cross = |a: Point, b: Point| a[0] * b[1] - a[1] * b[0];
+                let stretch = cross(own, turn) / cross(here, turn);
+                let steps = cross(here, own) / cross(own, turn);
+                let level = |a: Point| length([a[0], a[1], 0.0]);
+                let near = cross(here, turn).abs() > LEAST_SINE * level(here) * level(turn)
+                    && (stretch - 1.0).abs() <= most_stretch
+                    && steps.abs() <= MOST_STEPS;
+                (track.places[number], track.stretches[number]) =
+                    if near { (place + steps * step, stretch) } else { (place, 1.0) };
+            }
+        }
+        track.coefficients.as_flattened().iter().all(|number| number.is_finite()).then_some(track)
+    }
+
+    fn smooth(&self, pulses: &[PlainModelledPulse]) -> Vec<[f64; NUMBERS]> {
+        let mut order: Vec<_> = (0..pulses.len()).collect();
+        order.retain(|&number| (0.0..=1.0).contains(&self.places[number]));
+        order.sort_by(|&a, &b| self.places[a].total_cmp(&self.places[b]));
+        let mut each = order.into_iter().map(|k| (self.splines(self.places[k]), k)).peekable();
+        let unknowns = self.intervals + ORDER;
+        let mut equations = LeastSquares::new(unknowns);
+        for first in 0..unknowns - 3 {
+            let third = [1.0, -3.0, 3.0, -1.0, 0.0, 0.0].map(|term| STIFFNESS * term);
+            equations.add(first, third, [0.0; NUMBERS]);
+            while let Some(((_, terms), k)) = each.next_if(|&((at, _), _)| at == first as i64) {
+                equations.add(first, terms, bytemuck::cast(pulses[k]));
+            }
+        }
+        equations.solve()
+    }
+
+    /// The first spline at a place, and the values of all, by de Boor's recurrence.
+    fn splines(&self, place: f64) -> (i64, [f64; ORDER]) {
+        let knots = place * self.intervals as f64;
+        let (fraction, mut values) = (knots - knots.floor(), from_fn(|k| f64::from(k == 0)));
+        for degree in 1..ORDER {
+            let lower: [f64; ORDER] = values;
+            values = from_fn(|k| {
+                let rising = k.checked_sub(1).map_or(0.0, |before| lower[before]);
+                let share = (k as f64 + 1.0 - fraction) / degree as f64;
+                rising * (1.0 + 1.0 / degree as f64 - share) + lower[k] * share
+            });
+        }
+        (knots.floor() as i64, values)
+    }
+
+    fn coefficient(&self, number: i64) -> [f64; NUMBERS] {
+        let end = number.clamp(0, self.coefficients.len() as i64 - 1);
+        if end == number {
+            return self.coefficients[end as usize];
+        }
+        let inward =
+            |steps: i64| self.coefficients[(end + steps * (end - number).signum()) as usize];
+        let ([a, b, c], d) = ([0, 1, 2].map(inward), (number - end).abs() as f64);
+        from_fn(|k| a[k] + d * (a[k] - b[k] + 0.5 * (d + 1.0) * (a[k] - 2.0 * b[k] + c[k])))
+    }
+
+    pub fn at(&self, place: f64) -> PlainModelledPulse {
+        let (first, splines) = self.splines(place);
+        let mut sums = [0.0; NUMBERS];
+        for (number, value) in (first..).zip(splines) {
+            let coefficient = self.coefficient(number);
+            sums = from_fn(|k| sums[k] + value * coefficient[k]);
+        }
+        bytemuck::cast(sums)
+    }
+}
+
+/// The share of the antennas' whole way that each pulse has come, as seen from `point`. Gaps and
+/// uneven steps then leave the track smooth.
+fn by_angle(pulses: &[PlainModelledPulse], point: Point) -> Option<Vec<f64>> {
+    let antennas = |pulse: &PlainModelledPulse| [pulse.state.tx.position, pulse.state.rx.position];
+    let ranges = antennas(&pulses[pulses.len() / 2]).map(|antenna| distance(antenna, point));
+    let mut way = 0.0;
+    let mut places = vec![way];
+    places.extend(pulses.windows(2).map(|two| {
+        let step = |k: usize| distance(antennas(&two[0])[k], antennas(&two[1])[k]) / ranges[k];
+        way += step(0) + step(1);
+        way
+    }));
+    way.is_normal().then(|| places.into_iter().map(|place| place / way).collect())
+}

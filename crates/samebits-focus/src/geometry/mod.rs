@@ -1,0 +1,8 @@
+//! Points, frames, surfaces and phasors. Lengths are in metres.
+
+pub mod bounding_box;
+pub mod frame;
+pub mod phase;
+pub mod polynomial;
+pub mod surface;
+pub mod vector;

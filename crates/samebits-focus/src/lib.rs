@@ -1,0 +1,47 @@
+//! The numerical half of the SAR imager: from pulses to pixels. It knows no file format.
+//!
+//! ```text
+//! signal -> compression -> range profiles -> backprojection -> tiles -> rows of pixels
+//!                                         \-> factorized -/
+//! ```
+//!
+//! Each module imports only from those above it:
+//!
+//! | Module | Holds |
+//! |---|---|
+//! | [`geometry`] | Points, frames, surfaces and phasors |
+//! | [`radar`] | The pulses of an aperture, their beam and their signal model |
+//! | [`forward`] | The samples that point scatterers would give |
+//! | [`grid`] | Where the pixels are |
+//! | `plan` | Tiles and range arithmetic, chosen by an error model and a cost model |
+//! | `profiles` | Range profiles as splines: all that compression hands to backprojection |
+//! | `compression` | One way to those profiles for each kind of input |
+//! | `backprojection` | The kernels that add profiles to pixels |
+//! | `factorized` | Merges pulses for ever smaller subimages, ahead of those kernels |
+//! | [`pipeline`] | Runs the steps within a memory budget. Start reading at [`pipeline::Imager`]. |
+//!
+//! `docs/backprojection.md` has the equations. This crate serves only `samebits-sar`, and may change
+//! in any release, but for the documented items of the types that `samebits-sar` exports.
+
+#![allow(missing_docs, reason = "only what `samebits-sar` exports is a public interface")]
+
+pub mod choice;
+pub mod error;
+pub mod geometry;
+pub mod radar;
+pub mod settings;
+pub mod window;
+
+pub mod forward;
+pub mod grid;
+
+mod backprojection;
+mod compression;
+mod factorized;
+mod plan;
+mod profiles;
+
+pub mod pipeline;
+
+pub use compression::given::{GivenProfiles, PhaseReference};
+pub use plan::factoring::Factoring;

@@ -1,0 +1,342 @@
+//! Puts a pipeline together for a plan, and forms images with it.
+
+use super::batch_sizer::BatchSizer;
+use super::loader::PulseLoader;
+use super::partition::{Budget, Ceiling, Partition};
+use super::steps::{AnyPipeline, Observer, Pipeline, Run, Step};
+use crate::backprojection::slab::Scene;
+use crate::backprojection::summation::{Exact, Summation};
+use crate::backprojection::{accumulator, gate_ends};
+use crate::compression::frequency::FrequencyCompression;
+use crate::compression::given::{GivenCompression, GivenProfiles};
+use crate::error::{Error, Result, no_room};
+use crate::factorized::hierarchy::Hierarchy;
+use crate::factorized::summation::Factorized;
+use crate::grid::pixels::PixelGrid;
+use crate::plan::factoring::Factoring;
+use crate::plan::memory::COMPLEX;
+use crate::plan::planner::{Plan, Requirements};
+use crate::plan::tiling::Tiling;
+use crate::plan::weights::PulseWeights;
+use crate::radar::collection::Collection;
+use crate::radar::signal::{Domain, Signal, SignalShape};
+use crate::settings::{Method, Quality, Settings};
+use crate::window::Window;
+use num_complex::Complex32;
+use samebits::prelude::*;
+use std::ops::{ControlFlow, Range};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+/// It is told the share of the work that is done. `Break` gives [`Error::Cancelled`].
+pub type Progress<'a> = &'a mut dyn FnMut(f64) -> ControlFlow<()>;
+
+/// Takes each slab's rows of pixels in turn.
+type Sink<'a> = &'a mut dyn FnMut(&Buffer<Complex32>) -> Result<()>;
+
+/// Where the time for one image went.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Stages {
+    /// Uploading, weighting and transforming the pulses.
+    pub compression: Duration,
+    /// Adding them to the pixels.
+    pub backprojection: Duration,
+    /// Putting the pixels in order and downloading them.
+    pub readout: Duration,
+}
+
+/// Forms images of one geometry on one grid and one device.
+pub struct Imager {
+    device: Device,
+    plan: Arc<Plan>,
+    loader: PulseLoader,
+    pipeline: Box<dyn AnyPipeline>,
+    /// What a GPU had free before any of that was on it.
+    free: Option<usize>,
+    pub factoring: Factoring,
+    /// The most bytes of main memory for the signal, the work and the result.
+    pub memory: usize,
+    /// For tests, in place of the one that suits the memory.
+    pub partition: Option<Partition>,
+}
+
+impl Imager {
+    /// Every size of tile divides this many rows.
+    pub const ROW_STEP: usize = Tiling::SIDES[0];
+
+    /// For samples over frequency.
+    pub fn new(
+        device: &Device,
+        collection: &Collection,
+        grid: &PixelGrid,
+        settings: Settings,
+    ) -> Result<Self> {
+        let device = &if settings.native { device.with_native_math() } else { device.clone() };
+        let (free, shape) = (device.free_memory()?, collection.signal_shape());
+        let mut factoring = Factoring::default();
+        if settings.method == Method::Factorized {
+            match Hierarchy::new(device, collection, grid, settings)? {
+                Ok(hierarchy) => {
+                    let (scene, guard) =
+                        (Scene::new(device, &hierarchy.plan)?, Some(hierarchy.guard));
+                    let (plan, factoring) = (scene.plan.clone(), hierarchy.factoring);
+                    let summation = Box::new(Factorized::new(&scene, hierarchy)?);
+                    let pipeline = over_frequency(scene, guard, summation)?;
+                    return Ok(Self {
+                        factoring,
+                        ..Self::with(device, plan, shape, pipeline, free)
+                    });
+                }
+                Err(limit) => factoring.limit = Some(limit),
+            }
+        }
+        let plan = Plan::new(collection, grid, settings.window, Requirements::of(settings.quality));
+        let scene = Scene::new(device, &plan)?;
+        let pipeline = match plan.quality {
+            Quality::Draft => {
+                over_frequency(scene.clone(), None, Box::new(Exact(accumulator::linear(&scene))))
+            }
+            _ => over_frequency(scene.clone(), None, Box::new(Exact(accumulator::cubic(&scene)))),
+        }?;
+        Ok(Self { factoring, ..Self::with(device, plan, shape, pipeline, free) })
+    }
+
+    /// For range profiles that the caller made. The collection has one sample a pulse.
+    pub fn for_profiles(
+        device: &Device,
+        collection: &Collection,
+        grid: &PixelGrid,
+        given: GivenProfiles,
+    ) -> Result<Self> {
+        let (free, pulses) = (device.free_memory()?, collection.pulses().len());
+        let plan = Plan::new(collection, grid, Window::None, Requirements::given_profiles());
+        let (scene, compression) =
+            (Scene::new(device, &plan)?, GivenCompression::new(device, &plan, given)?);
+        let summation = gate_ends::summation(&scene);
+        let pipeline =
+            Pipeline::boxed(scene, PulseWeights::equal(pulses, 1.0), compression, summation);
+        let shape = SignalShape { pulses, samples: given.bins, domain: Domain::Range };
+        Ok(Self::with(device, plan, shape, pipeline, free))
+    }
+
+    fn with(
+        device: &Device,
+        plan: Arc<Plan>,
+        shape: SignalShape,
+        pipeline: Box<dyn AnyPipeline>,
+        free: Option<usize>,
+    ) -> Self {
+        let (loader, factoring) = (PulseLoader::new(device, shape), Factoring::default());
+        Self {
+            device: device.clone(),
+            plan,
+            loader,
+            pipeline,
+            free,
+            factoring,
+            memory: usize::MAX,
+            partition: None,
+        }
+    }
+
+    /// Which pulses of a stream the last image left out.
+    pub fn lost(&self) -> &[bool] {
+        &self.loader.lost
+    }
+
+    /// Fails if the last image left out every pulse that it read.
+    pub fn check_lost(&self) -> Result<()> {
+        self.loader.check()
+    }
+
+    /// Some rows of the image, from a multiple of [`ROW_STEP`](Self::ROW_STEP) on.
+    pub fn to_vec(
+        &mut self,
+        signal: Signal<'_>,
+        rows: Range<usize>,
+        progress: Option<Progress<'_>>,
+    ) -> Result<Vec<Complex32>> {
+        match progress {
+            Some(progress) => {
+                self.collect(signal, rows, &mut reporter(self.device.clone(), progress))
+            }
+            // A GPU is then never waited for between batches.
+            None => self.collect(signal, rows, &mut |_| Ok(())),
+        }
+    }
+
+    /// The whole image, waiting for the device after each stage in order to time it.
+    pub fn timed(&mut self, signal: Signal<'_>) -> Result<(Vec<Complex32>, Stages)> {
+        let (device, mut stages, mut start) =
+            (self.device.clone(), Stages::default(), Instant::now());
+        let pixels = self.collect(signal, self.all_rows(), &mut |step| {
+            device.synchronize()?;
+            *match step {
+                Step::Load(_) | Step::Compression => &mut stages.compression,
+                Step::Backprojection => &mut stages.backprojection,
+                Step::Readout(..) => &mut stages.readout,
+            } += std::mem::replace(&mut start, Instant::now()).elapsed();
+            Ok(())
+        })?;
+        Ok((pixels, stages))
+    }
+
+    /// The whole image, into a buffer on the device that has an element for each pixel.
+    pub fn to_buffer(
+        &mut self,
+        signal: Signal<'_>,
+        image: &mut Buffer<Complex32>,
+        progress: Progress<'_>,
+    ) -> Result<()> {
+        let (device, len, mut done) = (self.device.clone(), image.len(), 0);
+        let spent = if device.has_own_memory() { 0 } else { len * COMPLEX };
+        let partition = self.partition(signal, spent, len * COMPLEX)?;
+        let mut keep = |rows: &Buffer<Complex32>| {
+            place_rows::launch(&device, len, &mut *image, rows, done as u32).run()?;
+            done += rows.len();
+            Ok(())
+        };
+        self.run(
+            signal,
+            self.all_rows(),
+            partition,
+            &mut keep,
+            &mut reporter(device.clone(), progress),
+        )
+    }
+
+    /// The whole image, slab by slab, to a `sink` that holds `spent` bytes of the memory.
+    pub fn to_sink(
+        &mut self,
+        signal: Signal<'_>,
+        spent: usize,
+        sink: Sink<'_>,
+        progress: Progress<'_>,
+    ) -> Result<()> {
+        let partition = self.partition(signal, spent, 0)?;
+        self.run(
+            signal,
+            self.all_rows(),
+            partition,
+            sink,
+            &mut reporter(self.device.clone(), progress),
+        )
+    }
+
+    pub fn all_rows(&self) -> Range<usize> {
+        0..self.plan.tiling.grid.size()[1]
+    }
+
+    fn collect(
+        &mut self,
+        signal: Signal<'_>,
+        rows: Range<usize>,
+        observe: Observer<'_>,
+    ) -> Result<Vec<Complex32>> {
+        let (len, mut done) = (self.plan.tiling.grid.size()[0] * rows.len(), 0);
+        let partition = self.partition(signal, len * COMPLEX, 0)?;
+        let mut pixels = bytemuck::try_zeroed_vec(len).map_err(|()| no_room::<Complex32>(len))?;
+        let mut keep = |rows: &Buffer<Complex32>| {
+            done += rows.len();
+            Ok(rows.read(&mut pixels[done - rows.len()..done])?)
+        };
+        self.run(signal, rows, partition, &mut keep, observe)?;
+        Ok(pixels)
+    }
+
+    /// Also checks the signal's length. The result takes `spent` bytes of main memory, and `resident`
+    /// of a GPU's.
+    fn partition(
+        &self,
+        signal: Signal<'_>,
+        mut spent: usize,
+        resident: usize,
+    ) -> Result<Partition> {
+        match signal {
+            Signal::Host(samples) => {
+                self.loader.shape.check_len(samples.len())?;
+                spent += size_of_val(samples);
+            }
+            Signal::Device(buffer) => self.loader.shape.check_len(buffer.len())?,
+            Signal::Stream(_) => {}
+        }
+        let device = self.free.map(|free| free.saturating_sub(resident));
+        let budget = Budget { bytes: self.memory, spent, device };
+        let footprint = self.loader.footprint() + self.pipeline.footprint();
+        let fitting =
+            || Partition::new(&self.device, &self.plan, footprint, self.ceiling(signal), budget);
+        self.partition.map_or_else(fitting, Ok)
+    }
+
+    fn ceiling(&self, signal: Signal<'_>) -> Ceiling {
+        // Each slab compresses the pulses anew, and each slab of a stream also reads them again. Beside
+        // factorized sums that costs much. With few cores it costs little, and a batch on a larger slab
+        // would keep them long.
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from).min(16);
+        let slab_pixels = match signal {
+            _ if self.factoring.stages() > 0 => 1 << 28,
+            Signal::Stream(_) if self.device.is_cpu() => cores() << 24,
+            Signal::Stream(_) => 1 << 28,
+            _ => 1 << 24,
+        };
+        // A CPU wants a tile's share of a batch in its cache. A GPU wants few launches, but enough to
+        // work on one batch while the next arrives.
+        let batch_pulses = match signal {
+            _ if self.device.is_cpu() => 64,
+            Signal::Device(_) => 4096,
+            _ => 1024,
+        };
+        Ceiling { slab_pixels, batch_pulses }
+    }
+
+    fn run(
+        &mut self,
+        signal: Signal<'_>,
+        rows: Range<usize>,
+        Partition { slab_rows, batch_pulses }: Partition,
+        sink: Sink<'_>,
+        observe: Observer<'_>,
+    ) -> Result<()> {
+        // The first of the factorized stages does little for each pulse.
+        let pixels = if self.factoring.stages() > 0 {
+            1
+        } else {
+            self.plan.tiling.grid.size()[0] * slab_rows
+        };
+        let sizer = BatchSizer::new(batch_pulses, pixels, self.device.is_cpu());
+        let observe = &mut |step: Step<'_>| {
+            if let Step::Readout(rows, _) = step {
+                sink(rows)?;
+            }
+            observe(step)
+        };
+        self.pipeline.run(Run { signal, loader: &mut self.loader, rows, slab_rows, sizer, observe })
+    }
+}
+
+fn over_frequency<const TERMS: usize>(
+    scene: Arc<Scene>,
+    guard: Option<f64>,
+    summation: Box<dyn Summation<TERMS>>,
+) -> Result<Box<dyn AnyPipeline>> {
+    let weights = PulseWeights::new(&scene.plan)?;
+    let compression = FrequencyCompression::new(&scene.device, &scene.plan, &weights, guard)?;
+    Ok(Pipeline::boxed(scene, weights, compression, summation))
+}
+
+fn reporter(device: Device, progress: Progress<'_>) -> impl FnMut(Step<'_>) -> Result<()> {
+    move |step| {
+        let (Step::Load(share) | Step::Readout(_, share)) = step else { return Ok(()) };
+        device.synchronize()?;
+        progress(share).continue_value().ok_or(Error::Cancelled)
+    }
+}
+
+/// Copies a slab's `rows` into the image, from its pixel `first` on.
+#[kernel]
+fn place_rows<B: Backend>(at: Index<B>, pixel: &mut C32<B>, rows: Table<C32<B>>, first: U32<B>) {
+    // Before the slab, this wraps around to beyond it.
+    let offset = at.column() - first;
+    *pixel = offset.lt(U32::from(rows.len())).select(rows.get(offset), *pixel);
+}

@@ -1,0 +1,79 @@
+//! Brings a batch of pulses to the device, wherever the signal is.
+
+use crate::error::{Result, require};
+use crate::plan::memory::{Bytes, COMPLEX, Footprint};
+use crate::profiles::samples::SampleBatch;
+use crate::radar::signal::{Signal, SignalShape, all_fit};
+use num_complex::Complex32;
+use samebits::prelude::*;
+use std::ops::Range;
+
+pub struct PulseLoader {
+    pub shape: SignalShape,
+    /// The last batch of a stream.
+    read: Vec<Complex32>,
+    uploaded: Buffer<Complex32>,
+    /// Which pulses of a stream have been found unfit, and replaced by zeros.
+    pub lost: Vec<bool>,
+    /// Whether any has been found fit.
+    any_fit: bool,
+}
+
+impl PulseLoader {
+    pub fn new(device: &Device, shape: SignalShape) -> Self {
+        let lost = vec![false; shape.pulses];
+        Self { shape, read: Vec::new(), uploaded: device.buffer(), lost, any_fit: false }
+    }
+
+    pub fn footprint(&self) -> Footprint {
+        let batch = Bytes { pulse: COMPLEX * self.shape.samples, ..Bytes::default() };
+        Footprint { host: batch, device: batch }
+    }
+
+    /// Forgets the last image's losses.
+    pub fn start(&mut self) {
+        self.lost.fill(false);
+        self.any_fit = false;
+    }
+
+    /// Fails if pulses were read, and all of them lost.
+    pub fn check(&self) -> Result<()> {
+        let sound = self.any_fit || !self.lost.contains(&true);
+        require!(sound, Data, "every pulse that the grid needs has samples that are not finite");
+        Ok(())
+    }
+
+    /// Reads and checks a batch, and queues its upload, while a GPU still works on the batch before.
+    pub fn load<'a>(
+        &'a mut self,
+        signal: Signal<'a>,
+        pulses: Range<usize>,
+    ) -> Result<SampleBatch<'a>> {
+        let per_pulse = self.shape.samples;
+        let samples = pulses.start * per_pulse..pulses.end * per_pulse;
+        match signal {
+            Signal::Device(buffer) => {
+                return Ok(SampleBatch { pulses, per_pulse, buffer, first_sample: samples.start });
+            }
+            Signal::Host(signal) => {
+                self.shape.check_values(pulses.start, &signal[samples.clone()])?;
+                self.uploaded.write(&signal[samples])?;
+            }
+            Signal::Stream(source) => {
+                self.read.resize(samples.len(), Complex32::ZERO);
+                source.read(pulses.clone(), &mut self.read)?;
+                for (lost, samples) in
+                    self.lost[pulses.clone()].iter_mut().zip(self.read.chunks_mut(per_pulse))
+                {
+                    *lost = !all_fit(samples);
+                    self.any_fit |= !*lost;
+                    if *lost {
+                        samples.fill(Complex32::ZERO);
+                    }
+                }
+                self.uploaded.write(&self.read)?;
+            }
+        }
+        Ok(SampleBatch { pulses, per_pulse, buffer: &self.uploaded, first_sample: 0 })
+    }
+}

@@ -1,0 +1,10 @@
+//! Runs the steps in order, slab by slab and batch by batch, within a memory budget.
+
+mod batch_sizer;
+mod imager;
+mod loader;
+mod partition;
+mod steps;
+
+pub use imager::{Imager, Progress, Stages};
+pub use partition::Partition;

@@ -1,0 +1,153 @@
+//! The one loop that forms every image: for each slab, load, compress and add each batch of pulses.
+
+use super::batch_sizer::BatchSizer;
+use super::loader::PulseLoader;
+use crate::backprojection::batch::Batch;
+use crate::backprojection::slab::{Scene, Slab};
+use crate::backprojection::summation::{Summation, Sums};
+use crate::error::Result;
+use crate::plan::memory::Footprint;
+use crate::plan::weights::PulseWeights;
+use crate::profiles::batch::RangeCompression;
+use crate::radar::signal::Signal;
+use num_complex::Complex32;
+use samebits::Buffer;
+use std::ops::Range;
+use std::sync::Arc;
+use std::time::Instant;
+
+/// What has just been done, or launched.
+pub enum Step<'a> {
+    /// The next batch is on its way to the device. This share of all the work is launched so far.
+    Load(f64),
+    Compression,
+    Backprojection,
+    /// The next rows of the image are ready, and with them this share of the work.
+    Readout(&'a Buffer<Complex32>, f64),
+}
+
+pub type Observer<'a> = &'a mut dyn FnMut(Step<'_>) -> Result<()>;
+
+/// One image's worth of work.
+pub struct Run<'a> {
+    pub signal: Signal<'a>,
+    pub loader: &'a mut PulseLoader,
+    /// Rows of pixels, from the start of a row of tiles.
+    pub rows: Range<usize>,
+    pub slab_rows: usize,
+    pub sizer: BatchSizer,
+    pub observe: Observer<'a>,
+}
+
+/// A [`Pipeline`] with any kind of spline.
+pub trait AnyPipeline: Send {
+    fn footprint(&self) -> Footprint;
+    fn run(&mut self, run: Run<'_>) -> Result<()>;
+}
+
+/// It keeps its buffers between images.
+pub struct Pipeline<const TERMS: usize> {
+    scene: Arc<Scene>,
+    weights: PulseWeights,
+    compression: Box<dyn RangeCompression<TERMS>>,
+    summation: Box<dyn Summation<TERMS>>,
+    /// The last slab, if it was finished and so has its sums at zero.
+    slab: Option<(Slab, Sums)>,
+    strips: Buffer<Complex32>,
+    pixels: Buffer<Complex32>,
+}
+
+impl<const TERMS: usize> AnyPipeline for Pipeline<TERMS> {
+    fn footprint(&self) -> Footprint {
+        let summation = self.summation.footprint(self.compression.row_bytes());
+        self.scene.footprint() + self.compression.footprint() + summation
+    }
+
+    fn run(&mut self, mut run: Run<'_>) -> Result<()> {
+        run.loader.start();
+        let all = run.rows.clone();
+        for first in all.clone().step_by(run.slab_rows) {
+            let rows = first..all.end.min(first + run.slab_rows);
+            let shares =
+                [rows.start, rows.end].map(|row| (row - all.start) as f64 / all.len() as f64);
+            let (slab, mut sums) = self.slab_for(&rows)?;
+            self.summation.start(&slab, run.sizer.most * self.compression.row_bytes())?;
+            self.sum_pulses(&mut run, &slab, &mut sums, shares)?;
+            self.read_out(&slab, &mut sums, &run.loader.lost, rows.len())?;
+            self.slab = Some((slab, sums));
+            (run.observe)(Step::Readout(&self.pixels, shares[1]))?;
+        }
+        Ok(())
+    }
+}
+
+impl<const TERMS: usize> Pipeline<TERMS> {
+    pub fn boxed(
+        scene: Arc<Scene>,
+        weights: PulseWeights,
+        compression: impl RangeCompression<TERMS> + 'static,
+        summation: Box<dyn Summation<TERMS>>,
+    ) -> Box<dyn AnyPipeline> {
+        let (strips, pixels) = (scene.device.buffer(), scene.device.buffer());
+        let compression = Box::new(compression);
+        Box::new(Self { scene, weights, compression, summation, slab: None, strips, pixels })
+    }
+
+    fn slab_for(&mut self, pixel_rows: &Range<usize>) -> Result<(Slab, Sums)> {
+        let rows = self.scene.plan.tiling.rows_for(pixel_rows);
+        if let Some(kept) = self.slab.take().filter(|(slab, _)| slab.rows == rows) {
+            return Ok(kept);
+        }
+        self.compression.gate(rows.clone())?;
+        let slab = Slab::new(&self.scene, rows)?;
+        let sums = Sums::zeros(&slab)?;
+        Ok((slab, sums))
+    }
+
+    /// The slab is the share of all the work from `before` to `after`.
+    fn sum_pulses(
+        &mut self,
+        run: &mut Run<'_>,
+        slab: &Slab,
+        sums: &mut Sums,
+        [before, after]: [f64; 2],
+    ) -> Result<()> {
+        let all = slab.own_pulses().unwrap_or(self.weights.pulses.clone());
+        let mut rest = all.clone();
+        while !rest.is_empty() {
+            let pulses = run.sizer.batch(&rest);
+            rest.start = pulses.end;
+            let samples = run.loader.load(run.signal, pulses.clone())?;
+            let done = (pulses.start - all.start) as f64 / all.len() as f64;
+            (run.observe)(Step::Load(before + done * (after - before)))?;
+
+            let start = Instant::now();
+            let profiles = self.compression.compress(samples)?;
+            (run.observe)(Step::Compression)?;
+
+            let batch = Batch { profiles, illumination: slab.illumination(), subimages: None };
+            self.summation.add(slab, &batch, sums, rest.is_empty())?;
+            run.sizer.record(pulses.len(), start.elapsed());
+            (run.observe)(Step::Backprojection)?;
+        }
+        Ok(())
+    }
+
+    /// Leaves the first `height` rows of the slab in `pixels`.
+    fn read_out(
+        &mut self,
+        slab: &Slab,
+        sums: &mut Sums,
+        lost: &[bool],
+        height: usize,
+    ) -> Result<()> {
+        let Scene { device, plan, .. } = &*self.scene;
+        // A shared aperture has been read whole by now, so its losses are the same for every slab.
+        let kept = self.weights.weights.iter().zip(lost).filter(|&(_, &lost)| !lost);
+        let whole = plan.pixel_apertures || !lost.contains(&true);
+        let gain = if whole { 1.0 } else { 1.0 / kept.map(|(weight, _)| weight).sum::<f64>() };
+        sums.drain(device, plan.collection.sign().gains(gain), &mut self.strips)?;
+        slab.complete(lost, &mut self.strips)?;
+        Ok(plan.tiling.untile(device, &self.strips, height, &mut self.pixels)?)
+    }
+}

@@ -1,0 +1,226 @@
+//! Makes the plan: the cheapest tiles and range arithmetic whose error meets the quality.
+
+use super::dispersion::Dispersion;
+use super::error_model::ErrorModel;
+use super::interpolation::{CUBIC, CUBIC_3D, CUBIC_AND_HEIGHT, InterpolationNodes};
+use super::profile_model::ProfileModel;
+use super::range_extent::TileRangeExtent;
+use super::ranging::Candidate;
+use super::ranging::Ranging::{self, Curved, Direct, PerPixel, Straight};
+use super::terrain::TerrainBounds;
+use super::tiling::{Tiling, needs_full_model};
+use crate::geometry::vector::bounds;
+use crate::grid::pixels::PixelGrid;
+use crate::radar::collection::Collection;
+use crate::radar::pulse::Pulse;
+use crate::settings::Quality;
+use crate::window::Window;
+use std::collections::HashMap;
+use std::sync::Arc;
+
+/// Everything that decides the bits of an image. It holds nothing of any device, and never changes.
+#[derive(Debug)]
+pub struct Plan {
+    pub collection: Collection,
+    pub window: Window,
+    /// It may be above the one that was asked for.
+    pub quality: Quality,
+    /// How many times finer than the zero-padded band a profile is sampled.
+    pub oversampling: usize,
+    /// The bins in a profile.
+    pub bins: usize,
+    /// How many pulses are summed plainly before they join the compensated total.
+    pub block: usize,
+
+    pub tiling: Tiling,
+    pub ranging: Ranging,
+    pub terrain: TerrainBounds,
+    pub extent: TileRangeExtent,
+
+    /// Whether paths come from `model`, at `nodes` or at each pixel, rather than from distances alone.
+    pub full_model: bool,
+    pub model: ProfileModel,
+    pub nodes: InterpolationNodes,
+    /// Whether pixels need more than their tile's series: heights, dispersion or apertures of their own.
+    pub pixel_corrections: bool,
+    /// Whether each pixel is windowed and normalised over its own dwell.
+    pub pixel_apertures: bool,
+}
+
+/// What a plan is to meet, and with what.
+#[derive(Clone, Copy)]
+pub struct Requirements {
+    quality: Quality,
+    oversampling: usize,
+    block: usize,
+    /// The relative error that the series may leave.
+    tolerance: f64,
+    rangings: &'static [Ranging],
+    may_shear: bool,
+}
+
+impl Requirements {
+    /// For the exact method.
+    pub fn of(quality: Quality) -> Self {
+        // Of each quality's error (7.9e-3, 1.8e-4 and 1e-5), interpolation takes about a third when
+        // the energy is spread over the band, and up to four fifths at the band's very edge.
+        // The recurrence is too rough for `High`, and no strip is straight enough for `Standard`.
+        let (oversampling, block, tolerance, rangings): (_, _, _, &[_]) = match quality {
+            Quality::Draft => (8, 8192, 5e-3, &[Straight, Curved, Direct]),
+            Quality::Standard => (4, 1024, 8e-5, &[Curved, Direct]),
+            Quality::High => (8, 128, 5e-6, &[Direct]),
+        };
+        Self { quality, oversampling, block, tolerance, rangings, may_shear: true }
+    }
+
+    /// For the factorized method, whose profiles have at least `bins_a_sample`.
+    pub fn factorized(samples: usize, bins_a_sample: f64, tolerance: f64) -> Self {
+        let least = bins_a_sample * samples as f64 / samples.next_power_of_two() as f64;
+        let oversampling = (least.ceil() as usize).next_power_of_two().max(2);
+        Self {
+            oversampling,
+            block: 8192,
+            tolerance,
+            may_shear: false,
+            ..Self::of(Quality::Standard)
+        }
+    }
+
+    /// For the caller's own profiles, of whose smoothness nothing is assumed.
+    pub fn given_profiles() -> Self {
+        Self { oversampling: 1, ..Self::of(Quality::Standard) }
+    }
+}
+
+impl Plan {
+    pub fn new(
+        collection: &Collection,
+        grid: &PixelGrid,
+        window: Window,
+        wanted: Requirements,
+    ) -> Arc<Self> {
+        let dispersion = Dispersion::new(collection, grid);
+        // Dispersion is undone by the second derivative of a profile's piece. A linear piece has none,
+        // and a cubic's is much rougher than its value.
+        let too_rough = wanted.quality == Quality::Draft && dispersion.error > 2e-3;
+        let wanted = if too_rough { Requirements::of(Quality::Standard) } else { wanted };
+        let oversampling = if dispersion.error > 3e-3 { 8 } else { wanted.oversampling };
+        let (quality, bins) =
+            (wanted.quality, oversampling * collection.samples().next_power_of_two());
+        let dispersed = quality != Quality::Draft && dispersion.error > 0.25 * wanted.tolerance;
+        let moving_beam = !collection.beam().is_fixed();
+        let pixel_corrections = moving_beam || grid.terrain().is_some() || dispersed;
+
+        let errors = ErrorModel { collection, quality, oversampling, bins };
+        let suits = |candidate: &Candidate| {
+            // A tile takes its middle's dispersion, and a typical pixel is this far along the track
+            // from there. That error is unrelated to the others, so it has a tolerance of its own.
+            let blur = dispersion.error_a_metre * 0.4 * candidate.tiling.radius;
+            !(pixel_corrections && candidate.ranging == Straight)
+                && (!dispersed || blur <= 1.5 * wanted.tolerance)
+                && errors.series_error(candidate) <= wanted.tolerance
+        };
+        let chosen = cheapest(collection, grid, wanted, suits);
+
+        let (model, full_model) =
+            (ProfileModel::new(collection, dispersion), needs_full_model(collection, grid));
+        let model_shift = if full_model { model.largest_shift(bins) } else { 0.0 };
+        let widest_step = bounds(collection.pulses().iter().map(|pulse| pulse.df))[1];
+        let bins_a_metre = widest_step * bins as f64 / collection.wave_speed();
+        let extent = match chosen.ranging {
+            PerPixel => {
+                TileRangeExtent { half_depth: chosen.tiling.radius, model_shift, window: None }
+            }
+            _ => TileRangeExtent::new(
+                collection.pulses(),
+                &chosen,
+                full_model,
+                model_shift,
+                bins_a_metre,
+            ),
+        };
+        let Candidate { tiling, ranging, terrain } = chosen;
+        let terms = match (grid.terrain(), ranging) {
+            (None, _) | (_, PerPixel) => CUBIC,
+            (_, Curved) => CUBIC_AND_HEIGHT,
+            _ => CUBIC_3D,
+        };
+        Arc::new(Self {
+            collection: collection.clone(),
+            window,
+            quality,
+            oversampling,
+            bins,
+            block: wanted.block,
+            nodes: InterpolationNodes::new(&tiling, terms, terrain.residual),
+            tiling,
+            ranging,
+            terrain,
+            extent,
+            full_model,
+            model,
+            pixel_corrections,
+            // The kernels for the last two cases come in no other form.
+            pixel_apertures: moving_beam
+                || (full_model && ranging == PerPixel)
+                || (pixel_corrections && quality == Quality::High),
+        })
+    }
+
+    pub fn has_anchors(&self) -> bool {
+        self.ranging != PerPixel
+    }
+
+    /// The extent of its tiles for other pulses, whose profiles have `bins` in a metre of path.
+    pub fn extent_for(&self, pulses: &[Pulse], bins: f64) -> TileRangeExtent {
+        let own =
+            Candidate { tiling: self.tiling.clone(), ranging: self.ranging, terrain: self.terrain };
+        TileRangeExtent::new(pulses, &own, self.full_model, self.extent.model_shift, bins)
+    }
+}
+
+/// The cheapest series that suits, or else `f64` for each pixel.
+fn cheapest(
+    collection: &Collection,
+    grid: &PixelGrid,
+    wanted: Requirements,
+    suits: impl Fn(&Candidate) -> bool,
+) -> Candidate {
+    let level = |side, ranging| {
+        let tiling = Tiling::new(collection, grid, side, wanted.may_shear);
+        Candidate { tiling, ranging, terrain: TerrainBounds::default() }
+    };
+    let cost = |candidate: &Candidate| candidate.cost(needs_full_model(collection, grid));
+    let per_pixel = level(32, PerPixel);
+    let mut series: Vec<_> = (Tiling::SIDES.into_iter())
+        .flat_map(|side| wanted.rangings.iter().map(move |&ranging| level(side, ranging)))
+        .filter(|candidate| cost(candidate) < cost(&per_pixel))
+        .collect();
+    // Cheapest first, since each estimate of the error looks at every pulse, or every tile.
+    series.sort_by(|a, b| cost(a).total_cmp(&cost(b)));
+
+    let mut surveys = HashMap::new();
+    let on_terrain = |candidate: Candidate| {
+        let Some((on, dem)) = grid.placement().zip(grid.terrain()) else { return Some(candidate) };
+        let Candidate { tiling, ranging, .. } = candidate;
+        let survey = || TerrainBounds::new(collection, &on.earth, dem, &tiling);
+        let terrain = *surveys.entry(tiling.side).or_insert_with(survey);
+        Some(Candidate { tiling: tiling.on_terrain(terrain.rise()), ranging, terrain })
+            .filter(&suits)
+    };
+    series.into_iter().filter(&suits).find_map(on_terrain).unwrap_or(per_pixel)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::radar::collection::tests::arc;
+
+    #[test]
+    fn nearer_antennas_get_costlier_arithmetic() {
+        let grid = PixelGrid::new([-12.8, 12.7, -12.8, 12.7], [256, 256], 0.0).unwrap();
+        let draft = Requirements::of(Quality::Draft);
+        let ranging = |range| Plan::new(&arc(range), &grid, Window::Taylor, draft).ranging;
+        assert_eq!([10e3, 1e3, 150.0, 20.0].map(ranging), [Straight, Curved, Direct, PerPixel]);
+    }
+}

@@ -1,0 +1,302 @@
+//! The pulses of an aperture, and which of them image each point.
+
+use super::acquisition::Acquisition;
+use super::beam::Beam;
+use super::georeference::Georeference;
+use super::pulse::Pulse;
+use super::signal::{Domain, SignalShape};
+use crate::error::{Result, require};
+use crate::geometry::vector::Point;
+use std::ops::Range;
+use std::sync::Arc;
+
+/// The sign of a scatterer's phase in the signal model of [`Pulse`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Sign {
+    /// A longer path lowers the phase.
+    #[default]
+    Negative,
+    /// A longer path raises the phase.
+    Positive,
+}
+
+impl Sign {
+    /// -1 or +1.
+    pub fn value(self) -> i8 {
+        match self {
+            Self::Negative => -1,
+            Self::Positive => 1,
+        }
+    }
+
+    /// A gain for real and imaginary parts that also conjugates if the sign is positive. Such a signal
+    /// is imaged as the conjugate of its conjugate's image.
+    pub(crate) fn gains(self, gain: f64) -> [f32; 2] {
+        [gain as f32, gain as f32 * -f32::from(self.value())]
+    }
+}
+
+/// The pulses of one aperture, without their samples.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Collection {
+    /// Shared, since every plan keeps a clone.
+    pulses: Arc<Vec<Pulse>>,
+    samples: usize,
+    sign: Sign,
+    clock: Clock,
+    beam: Beam,
+    georeference: Option<Arc<Georeference>>,
+    acquisition: Option<Arc<Acquisition>>,
+}
+
+/// What slow time is counted in.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Clock {
+    /// The antennas stand still during each pulse, and its time is its number.
+    Pulses,
+    /// Each pulse has its motion. `interval` is the mean time between pulses, skipped ones included.
+    Seconds { interval: f64 },
+}
+
+impl Collection {
+    /// The most pulses in a collection.
+    pub const MAX_PULSES: usize = 1 << 24;
+    /// The most samples in a pulse.
+    pub const MAX_SAMPLES: usize = 1 << 19;
+
+    /// Checks that there are pulses and samples, and that every number is finite and in range.
+    pub fn new(mut pulses: Vec<Pulse>, samples: usize, sign: Sign) -> Result<Self> {
+        pulses.iter_mut().for_each(|pulse| *pulse = pulse.at_rest());
+        Self::with_clock(pulses, samples, sign, Clock::Pulses)
+    }
+
+    fn with_clock(pulses: Vec<Pulse>, samples: usize, sign: Sign, clock: Clock) -> Result<Self> {
+        Self::check_size(pulses.len(), samples)?;
+        pulses.iter().enumerate().try_for_each(|(number, pulse)| pulse.check(number))?;
+        let (pulses, beam) = (Arc::new(pulses), Beam::Unbounded);
+        Ok(Self { pulses, samples, sign, clock, beam, georeference: None, acquisition: None })
+    }
+
+    /// Who measured it, if it came from CPHD. Positions are then east, north and up from the scene
+    /// centre.
+    pub fn acquisition(&self) -> Option<&Acquisition> {
+        self.acquisition.as_deref()
+    }
+
+    /// The pulses, in the order of the aperture.
+    #[inline]
+    pub fn pulses(&self) -> &[Pulse] {
+        &self.pulses
+    }
+
+    /// The number of frequency samples in each pulse.
+    pub fn samples(&self) -> usize {
+        self.samples
+    }
+
+    /// The sign of the phase.
+    pub fn sign(&self) -> Sign {
+        self.sign
+    }
+
+    /// The pulse in the middle of the aperture.
+    pub fn middle(&self) -> &Pulse {
+        &self.pulses[self.pulses.len() / 2]
+    }
+
+    /// Only these pulses, counted from zero.
+    pub fn select(&self, pulses: Range<usize>) -> Result<Self> {
+        check_choice(&pulses, self.pulses.len())?;
+        let all = pulses.len() == self.pulses.len();
+        Ok(if all { self.clone() } else { self.filter(|number| pulses.contains(&number)) })
+    }
+}
+
+/// What readers build a collection with.
+#[doc(hidden)]
+impl Collection {
+    /// Pulses that have their times and motion, `interval` seconds apart on average.
+    pub fn timed(pulses: Vec<Pulse>, samples: usize, sign: Sign, interval: f64) -> Result<Self> {
+        Self::with_clock(pulses, samples, sign, Clock::Seconds { interval })
+    }
+
+    #[must_use]
+    pub fn with_beam(self, beam: Beam) -> Self {
+        Self { beam, ..self }
+    }
+
+    #[must_use]
+    pub fn with_georeference(self, georeference: Georeference) -> Self {
+        Self { georeference: Some(Arc::new(georeference)), ..self }
+    }
+
+    #[must_use]
+    pub fn with_acquisition(self, acquisition: Acquisition) -> Self {
+        Self { acquisition: Some(Arc::new(acquisition)), ..self }
+    }
+
+    pub fn check_size(pulses: usize, samples: usize) -> Result<()> {
+        for (count, limit, what) in
+            [(pulses, Self::MAX_PULSES, "pulses"), (samples, Self::MAX_SAMPLES, "samples a pulse")]
+        {
+            require!(
+                (1..=limit).contains(&count),
+                Data,
+                "there are {count} {what}, but there must be from 1 to {limit}"
+            );
+        }
+        Ok(())
+    }
+
+    /// The collection of the pulses that `keep` chooses by their numbers. There must be one.
+    #[must_use]
+    pub fn filter(&self, keep: impl Fn(usize) -> bool) -> Self {
+        let kept = (0..self.pulses.len()).filter(|&number| keep(number));
+        Self { pulses: Arc::new(kept.map(|number| self.pulses[number]).collect()), ..self.clone() }
+    }
+
+    /// Continues an aperture whose pulses have no times.
+    pub fn append(&mut self, next: &Self) -> Result<()> {
+        require!(
+            self.samples == next.samples,
+            Data,
+            "its pulses have {} samples, but those before them have {}",
+            next.samples,
+            self.samples
+        );
+        require!(
+            self.sign == next.sign,
+            Data,
+            "its `sign` differs from that of the files before it"
+        );
+        Self::check_size(self.pulses.len() + next.pulses.len(), self.samples)?;
+        Arc::make_mut(&mut self.pulses).extend_from_slice(&next.pulses);
+        Ok(())
+    }
+}
+
+/// What the imager and the writers ask of it.
+#[doc(hidden)]
+impl Collection {
+    pub fn beam(&self) -> &Beam {
+        &self.beam
+    }
+
+    pub fn georeference(&self) -> Option<&Georeference> {
+        self.georeference.as_deref()
+    }
+
+    pub fn wave_speed(&self) -> f64 {
+        self.pulses[0].wave_speed
+    }
+
+    pub fn signal_shape(&self) -> SignalShape {
+        SignalShape { pulses: self.pulses.len(), samples: self.samples, domain: Domain::Frequency }
+    }
+
+    pub fn is_timed(&self) -> bool {
+        self.clock != Clock::Pulses
+    }
+
+    /// The slow time of a pulse.
+    pub fn time(&self, number: usize) -> f64 {
+        match self.clock {
+            Clock::Pulses => number as f64,
+            Clock::Seconds { .. } => self.pulses[number].motion.time,
+        }
+    }
+
+    /// The mean time between pulses.
+    pub fn interval(&self) -> f64 {
+        match self.clock {
+            Clock::Pulses => 1.0,
+            Clock::Seconds { interval } => interval,
+        }
+    }
+
+    /// The times that the pulses span. Each stands for the interval around it.
+    pub fn span(&self) -> [f64; 2] {
+        let half = 0.5 * self.interval();
+        [self.time(0) - half, self.time(self.pulses.len() - 1) + half]
+    }
+
+    /// When the beam lights `point`: half an interval wider at each end, so that rounding drops no
+    /// pulse.
+    pub fn nominal_dwell(&self, point: Point) -> [f64; 2] {
+        let Beam::Dwell(dwell) = &self.beam else { return self.span() };
+        let [centre, length] = dwell.at_point(point);
+        let half = 0.5 * (length + self.interval());
+        [centre - half, centre + half]
+    }
+
+    /// The part of that dwell which has pulses. The point is imaged and windowed over it.
+    pub fn dwell_at(&self, point: Point) -> [f64; 2] {
+        let [first, last] = self.span();
+        self.nominal_dwell(point).map(|time| time.max(first).min(last))
+    }
+
+    /// The pulses from `start` up to, but not at, `end`.
+    pub fn pulses_within(&self, [start, end]: [f64; 2]) -> Range<usize> {
+        let before = |time: f64| match self.clock {
+            Clock::Pulses => (time.ceil() as usize).min(self.pulses.len()),
+            Clock::Seconds { .. } => self.pulses.partition_point(|pulse| pulse.motion.time < time),
+        };
+        before(start)..before(end).max(before(start))
+    }
+
+    /// The pulses in the dwell at `point`, or the nearest one if there are none.
+    pub fn lit(&self, point: Point) -> Range<usize> {
+        let lit = self.pulses_within(self.dwell_at(point));
+        let start = lit.start.min(self.pulses.len() - 1);
+        start..lit.end.max(start + 1)
+    }
+
+    /// The number of the pulse in the middle of those.
+    pub fn middle_at(&self, point: Point) -> usize {
+        let lit = self.lit(point);
+        lit.start + lit.len() / 2
+    }
+
+    /// The samples of a pulse that hold signal, and that the window spans.
+    pub(crate) fn live_samples(&self, number: usize) -> Range<usize> {
+        let Pulse { f0, df, band, .. } = self.pulses[number];
+        let nearest = |hertz: f64| (((hertz - f0) / df).round() as usize).min(self.samples - 1);
+        let [first, last] = band.map(nearest);
+        first..last.max(first) + 1
+    }
+
+    /// The edges of the band that those samples stand for, in hertz.
+    pub fn band(&self, number: usize) -> [f64; 2] {
+        let (Pulse { f0, df, .. }, live) = (self.pulses[number], self.live_samples(number));
+        [live.start, live.end].map(|sample| f0 + (sample as f64 - 0.5) * df)
+    }
+}
+
+/// Checks a user's choice among `count` pulses.
+pub fn check_choice(pulses: &Range<usize>, count: usize) -> Result<()> {
+    require!(
+        !pulses.is_empty() && pulses.end <= count,
+        Data,
+        "pulses {}:{} is not a range of at least one of the {count} pulses",
+        pulses.start,
+        pulses.end
+    );
+    Ok(())
+}
+
+#[cfg(test)]
+pub(crate) mod tests {
+    use super::*;
+    use crate::geometry::phase::phasor;
+
+    /// An X-band spotlight of four degrees, from this range and 45 degrees of elevation.
+    pub fn arc(range: f64) -> Collection {
+        let side = range * std::f64::consts::FRAC_1_SQRT_2;
+        let pulse = |number: i32| {
+            let ground = side * phasor(f64::from(number) / 512.0 / 90.0);
+            let antenna = [ground.re, ground.im, side];
+            Pulse::new(9.3e9, 600e6 / 256.0, antenna, antenna)
+        };
+        Collection::new((-256..256).map(pulse).collect(), 256, Sign::Negative).unwrap()
+    }
+}

@@ -1,0 +1,11 @@
+//! What was measured: one model of pulses for every source.
+
+pub mod acquisition;
+pub mod beam;
+pub mod collection;
+pub mod georeference;
+pub mod pulse;
+pub mod resolution;
+pub mod signal;
+pub mod signal_model;
+pub mod troposphere;

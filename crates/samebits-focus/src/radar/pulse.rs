@@ -1,0 +1,164 @@
+//! One pulse: where and when it was sent and received, and at which frequencies.
+
+use crate::error::{Result, require};
+use crate::geometry::bounding_box::BoundingBox;
+use crate::geometry::vector::{Point, add, bounds, distance, subtract, unit};
+use std::ops::Range;
+
+/// The speed of light, in metres a second.
+pub const SPEED_OF_LIGHT: f64 = 299_792_458.0;
+/// Beyond the Moon's orbit, and far from overflow.
+pub const MAX_METRES: f64 = 1e10;
+/// Beyond visible light.
+pub const MAX_HERTZ: f64 = 1e16;
+
+/// Where one pulse was sent and received, and at which frequencies it was sampled.
+///
+/// A scatterer of amplitude `a` adds `a * exp(sign * 2 pi i * (f0 + k df) * path / c)` to sample
+/// `k`, where `path` is its distance from `tx`, plus its distance from `rx`, less `2 r0`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Pulse {
+    /// The frequency of the first sample, in hertz.
+    pub f0: f64,
+    /// The step between samples, in hertz.
+    pub df: f64,
+    /// The transmitter's position, in metres.
+    pub tx: [f64; 3],
+    /// The receiver's position, in metres.
+    pub rx: [f64; 3],
+    /// Half the two-way path that has zero phase, in metres.
+    pub r0: f64,
+    /// `c`, in metres a second. All pulses of a collection have the same.
+    #[doc(hidden)]
+    pub wave_speed: f64,
+    /// How far past `r0` the middle of the swath is, in the swath's own lengths.
+    #[doc(hidden)]
+    pub swath_offset: f64,
+    /// The lowest and highest frequencies that hold signal: CPHD's `FX1` and `FX2`.
+    #[doc(hidden)]
+    pub band: [f64; 2],
+    #[doc(hidden)]
+    pub motion: Motion,
+}
+
+/// A pulse's times and velocities, and the corrections that go with them, with CPHD's name for each.
+/// All are zero for antennas that stand still in a vacuum. Pairs are for transmission and reception.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Motion {
+    /// `TxTime` and `RcvTime`.
+    pub times: [f64; 2],
+    /// When the pulse passed its reference point: `t_ref`. It rises from pulse to pulse.
+    pub time: f64,
+    /// `TxVel` and `RcvVel`.
+    pub velocities: [Point; 2],
+    /// The point whose echo has zero phase: `SRPPos`.
+    pub reference: Point,
+    /// `aFDOP`.
+    pub doppler: f64,
+    /// `aFRR1` and `aFRR2`.
+    pub rate_terms: [f64; 2],
+    /// `TDTropoSRP`.
+    pub troposphere: f64,
+}
+
+impl Pulse {
+    /// A pulse whose phase is zero at the origin.
+    pub fn new(f0: f64, df: f64, tx: [f64; 3], rx: [f64; 3]) -> Self {
+        Self {
+            f0,
+            df,
+            tx,
+            rx,
+            r0: 0.5 * (distance(tx, [0.0; 3]) + distance(rx, [0.0; 3])),
+            wave_speed: SPEED_OF_LIGHT,
+            swath_offset: 0.0,
+            band: EVERY_FREQUENCY,
+            motion: Motion::default(),
+        }
+    }
+
+    /// The same pulse with another phase reference.
+    pub fn with_r0(self, r0: f64) -> Self {
+        Self { r0, ..self }
+    }
+
+    /// The ranges that the pulse sees without ambiguity, as half the two-way path, in metres.
+    ///
+    /// They are centred on `r0`, or start at zero if `r0` is zero. CPHD centres them itself.
+    pub fn swath(&self) -> Range<f64> {
+        let length = self.wave_speed / (2.0 * self.df);
+        let start = self.r0 + self.swath_start() * length;
+        start..start + length
+    }
+}
+
+const EVERY_FREQUENCY: [f64; 2] = [0.0, f64::MAX];
+
+#[doc(hidden)]
+impl Pulse {
+    /// The same pulse with only the signal model of the formula above.
+    pub(crate) fn at_rest(self) -> Self {
+        Self { band: EVERY_FREQUENCY, motion: Motion::default(), ..self }
+    }
+
+    /// Where the swath starts, in its own lengths from `r0`.
+    pub(crate) fn swath_start(&self) -> f64 {
+        if self.r0 == 0.0 { 0.0 } else { self.swath_offset - 0.5 }
+    }
+
+    /// The frequency that a range profile of this many samples takes as zero.
+    pub(crate) fn carrier(&self, samples: usize) -> f64 {
+        self.f0 + (samples / 2) as f64 * self.df
+    }
+
+    /// Half the two-way path to `point`.
+    #[inline]
+    pub fn range(&self, point: Point) -> f64 {
+        0.5 * (distance(self.tx, point) + distance(self.rx, point))
+    }
+
+    /// The gradient of the two-way path at `point`: the sum of the two lines of sight.
+    pub fn gradient(&self, point: Point) -> Point {
+        add(unit(subtract(point, self.tx)), unit(subtract(point, self.rx)))
+    }
+
+    /// Bounds on the range to any point of `area`.
+    pub(crate) fn range_bounds(&self, area: BoundingBox) -> [f64; 2] {
+        let nearest = 0.5 * (area.distance(self.tx) + area.distance(self.rx));
+        [nearest, bounds(area.corners().map(|corner| self.range(corner)))[1]]
+    }
+
+    /// Whether all of `area` is within the swath.
+    pub fn sees(&self, area: BoundingBox) -> bool {
+        self.range_bounds(area).iter().all(|range| self.swath().contains(range))
+    }
+
+    pub fn check(&self, number: usize) -> Result<()> {
+        let Self { f0, df, r0, .. } = *self;
+        for (name, position) in [("tx", self.tx), ("rx", self.rx)] {
+            require!(
+                position.iter().all(|metres| metres.abs() <= MAX_METRES),
+                Data,
+                "pulse {number}: `{name}` is {position:?}, not a position within {MAX_METRES:e} m"
+            );
+        }
+        require!(
+            r0.abs() <= 2.0 * MAX_METRES,
+            Data,
+            "pulse {number}: `r0` is {r0:?}, not a range within {:e} m",
+            2.0 * MAX_METRES
+        );
+        require!(
+            (0.0..=MAX_HERTZ).contains(&f0),
+            Data,
+            "pulse {number}: `f0` is {f0:?}, not a frequency from 0 to {MAX_HERTZ:e} Hz"
+        );
+        require!(
+            (1.0 / MAX_HERTZ..=MAX_HERTZ).contains(&df),
+            Data,
+            "pulse {number}: `df` is {df:?}, not a positive step of at most {MAX_HERTZ:e} Hz"
+        );
+        Ok(())
+    }
+}

@@ -1,0 +1,53 @@
+//! How an image is formed.
+
+use crate::choice::choice;
+use crate::window::Window;
+
+choice! {
+    /// How close the image is to the exact matched filter, as a signal-to-error ratio.
+    #[non_exhaustive]
+    pub enum Quality {
+        /// At least 42 dB.
+        Draft,
+        /// At least 75 dB, or 60 dB if factorized.
+        #[default]
+        Standard,
+        /// At least 100 dB, or 75 dB if factorized.
+        High,
+    }
+}
+
+choice! {
+    /// How the pulses are summed.
+    #[non_exhaustive]
+    pub enum Method {
+        /// Each pulse is added to each pixel.
+        #[default]
+        Exact,
+        /// Pulses are merged for ever smaller blocks of the image, which is far faster on a large one.
+        /// `Former::factoring` tells how far the geometry allows that.
+        Factorized,
+    }
+}
+
+/// The choices that shape an image, apart from its grid.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Settings {
+    /// The weighting.
+    pub window: Window,
+    /// The accuracy.
+    pub quality: Quality,
+    /// The algorithm.
+    pub method: Method,
+    /// Whether a GPU takes its own approximate sines and cosines. It is a little faster, but **the
+    /// bits then differ between GPUs**, and the quality is not promised. A CPU ignores it.
+    pub native: bool,
+}
+
+impl Settings {
+    /// Exact settings with this window and quality.
+    pub fn new(window: Window, quality: Quality) -> Self {
+        Self { window, quality, method: Method::Exact, native: false }
+    }
+}

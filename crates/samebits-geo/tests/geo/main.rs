@@ -1,8 +1,0 @@
-//! Checks coordinates against PROJ and sarkit, and files against GDAL and the `tiff` crate.
-
-mod coordinates;
-mod dem;
-mod geotiff;
-#[allow(dead_code, reason = "these tests need no device")]
-#[path = "../../../samebits/tests/kernels/machine.rs"]
-mod machine;

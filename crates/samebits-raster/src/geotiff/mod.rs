@@ -1,0 +1,130 @@
+//! Writes an image on a UTM grid as a tiled, north-up GeoTIFF file.
+//!
+//! Tiles are not compressed, as speckle hardly compresses. So every byte's place is known from the
+//! start, and rows go straight to theirs. Large images get overviews, each half the size of the last.
+
+pub(crate) mod codes;
+mod header;
+mod level;
+
+use level::{Layout, Level};
+use num_complex::Complex32;
+use samebits_geo::Utm;
+use std::fs::File;
+use std::io::{self, Seek, Write};
+
+/// What a file is to hold.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Map {
+    /// The projection.
+    pub utm: Utm,
+    /// The easting and northing of the centre of the south-western pixel, in metres.
+    pub south_west: [f64; 2],
+    /// The metres between columns and between rows.
+    pub spacing: [f64; 2],
+    /// Columns and rows.
+    pub size: [usize; 2],
+    /// Whether pixels are stored as they are, rather than as amplitudes. Zero means no data.
+    pub complex: bool,
+    /// Names and values, which GDAL and QGIS show.
+    pub metadata: Vec<(String, String)>,
+}
+
+impl Map {
+    /// The size of its file in bytes.
+    pub fn file_size(&self) -> io::Result<u64> {
+        Ok(self.plan()?.file_size)
+    }
+
+    fn plan(&self) -> io::Result<Plan> {
+        let sized = self.size.iter().all(|len| (1..=1 << 20).contains(len));
+        let spaced = self.spacing.iter().all(|&step| step > 0.0 && step.is_finite());
+        if !(sized && spaced && self.south_west.iter().all(|x| x.is_finite())) {
+            let Self { size, spacing, south_west, .. } = self;
+            return Err(misuse(format!(
+                "no map has size {size:?}, spacing {spacing:?} and corner {south_west:?}"
+            )));
+        }
+        let classic = Plan::new(self, false);
+        Ok(if classic.file_size <= u32::MAX.into() { classic } else { Plan::new(self, true) })
+    }
+}
+
+/// Where everything goes, in the order of a cloud-optimised GeoTIFF: the header with all directories,
+/// and then the tiles from the smallest overview to the image itself.
+struct Plan {
+    big: bool,
+    layouts: Vec<Layout>,
+    file_size: u64,
+}
+
+impl Plan {
+    fn new(map: &Map, big: bool) -> Self {
+        let mut layouts = Layout::pyramid(map.size, map.complex);
+        // The header's length does not depend on the offsets in it. Tiles start on a disk page.
+        let mut end = (header::header(map, &layouts, big).len() as u64).next_multiple_of(4096);
+        for layout in layouts.iter_mut().rev() {
+            layout.start = end;
+            end += layout.tiles() * layout.tile_bytes();
+        }
+        Self { big, layouts, file_size: end }
+    }
+}
+
+/// A file in the making. It holds at most the bytes of 32 rows.
+pub struct Writer {
+    file: File,
+    map: Map,
+    levels: Vec<Level>,
+}
+
+impl Writer {
+    /// Replaces the contents of `file`. It becomes a BigTIFF if it would exceed 4 GiB.
+    pub fn new(mut file: File, map: Map) -> io::Result<Self> {
+        let Plan { big, layouts, file_size } = map.plan()?;
+        // The padding of the edge tiles is never written, and must be zero.
+        file.set_len(0)?;
+        file.set_len(file_size)?;
+        file.rewind()?;
+        file.write_all(&header::header(&map, &layouts, big))?;
+        Ok(Self { file, map, levels: layouts.into_iter().map(Level::new).collect() })
+    }
+
+    /// Adds any whole number of rows, each from west to east. Rows come from south to north.
+    pub fn write_rows(&mut self, pixels: &[Complex32]) -> io::Result<()> {
+        let (columns, left) = (self.map.size[0], self.levels[0].rows_left());
+        if !pixels.len().is_multiple_of(columns) || pixels.len() / columns > left {
+            let count = pixels.len();
+            return Err(misuse(format!("{count} pixels do not fit {left} rows of {columns}")));
+        }
+        for pixels in pixels.chunks(columns) {
+            let mut row = match self.map.complex {
+                true => pixels.iter().flat_map(|z| [z.re, z.im]).collect(),
+                false => pixels.iter().map(amplitude).collect(),
+            };
+            for level in &mut self.levels {
+                let Some(halved) = level.push(row, &mut self.file)? else { break };
+                row = halved;
+            }
+        }
+        Ok(())
+    }
+
+    /// Fails unless every row was written.
+    pub fn finish(self) -> io::Result<()> {
+        match self.levels[0].rows_left() {
+            0 => Ok(()),
+            left => Err(misuse(format!("{left} rows of the map are missing"))),
+        }
+    }
+}
+
+/// Squares in single precision could overflow, or vanish and so mean no data.
+fn amplitude(z: &Complex32) -> f32 {
+    let (re, im) = (f64::from(z.re), f64::from(z.im));
+    (re * re + im * im).sqrt() as f32
+}
+
+fn misuse(cause: String) -> io::Error {
+    io::Error::new(io::ErrorKind::InvalidInput, cause)
+}

@@ -1,0 +1,7 @@
+//! Checks files against GDAL and the `tiff` crate.
+
+mod dem;
+mod geotiff;
+#[allow(dead_code, reason = "these tests need no device")]
+#[path = "../../../samebits/tests/kernels/machine.rs"]
+mod machine;

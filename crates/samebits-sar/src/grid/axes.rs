@@ -1,0 +1,107 @@
+//! Lays each kind of axes on the Earth.
+
+use crate::error::{Error, OptionError, Result, require};
+use crate::message::{Message, OptionName, message};
+use samebits_focus::geometry::frame::Frame;
+use samebits_focus::geometry::surface::Surface;
+use samebits_focus::geometry::vector::{cross, dot, scale, subtract, unit};
+use samebits_focus::grid::placement::{Axes, Map, Placement};
+use samebits_focus::radar::collection::Collection;
+use samebits_focus::radar::georeference::Georeference;
+use samebits_geo::{Geodetic, Utm};
+
+/// A reference plane that strays farther than this from a level surface, in metres, would misplace
+/// a map.
+const MOST_STRAY: f64 = 5.0;
+const MOST_REACH: f64 = 1e6;
+
+/// The option that asks for these axes, for a message.
+pub fn option(axes: Axes) -> Message {
+    OptionName::Grid.choice(axes)
+}
+
+pub fn place(
+    collection: &Collection,
+    earth: &Georeference,
+    axes: Axes,
+) -> Result<Placement, OptionError> {
+    let centre = earth.geodetic([0.0; 3]);
+    let map = match axes {
+        Axes::Utm => {
+            let zone = Utm::containing(centre).ok_or_else(|| {
+                let cause = format!(
+                    "UTM does not reach the scene's latitude of {:.2} degrees; use ",
+                    centre.latitude
+                );
+                let [sicd, data] = [Axes::Sicd, Axes::Data].map(option);
+                OptionError::new(Error::Grid, message![cause, sicd, " with a .nitf, or ", data])
+            })?;
+            Map::Utm { zone, origin: zone.project(centre), plane: level_plane(earth) }
+        }
+        Axes::Sicd => Map::Surface(ground_plane(collection, earth)?),
+        _ => Map::Surface(earth.surface),
+    };
+    Ok(Placement { earth: *earth, axes, map, centre, terrain: None })
+}
+
+/// Beyond this, maps fold over and the ground curves out of any radar's sight.
+pub fn check_reach(extent: [f64; 4], height: f64) -> Result<()> {
+    require!(
+        extent.iter().chain([&height]).all(|metres| metres.abs() <= MOST_REACH),
+        Grid,
+        "the extent {extent:?} at height {height} is not within {} km of the scene centre, \
+             from which it is measured",
+        MOST_REACH / 1e3
+    );
+    Ok(())
+}
+
+/// Points along the edge of the image area, in a grid's x and y.
+pub fn area_outline(Placement { earth, map, .. }: &Placement) -> impl Iterator<Item = [f64; 2]> {
+    outline(earth.area).map(|[x, y]| match *map {
+        Map::Surface(surface) if surface == earth.surface => [x, y],
+        Map::Surface(surface) => {
+            let [x, y, _] = surface.coordinates(earth.surface.ecf([x, y, 0.0]));
+            [x, y]
+        }
+        Map::Utm { zone, origin, .. } => {
+            let map = zone.project(Geodetic::from_ecf(earth.surface.ecf([x, y, 0.0])));
+            [map[0] - origin[0], map[1] - origin[1]]
+        }
+    })
+}
+
+/// Points along the edge of a rectangle, its corners among them.
+pub fn outline([x0, x1, y0, y1]: [f64; 4]) -> impl Iterator<Item = [f64; 2]> {
+    const STEPS: u32 = 16;
+    (0..=STEPS).flat_map(move |step| {
+        let share = f64::from(step) / f64::from(STEPS);
+        let (x, y) = (x0 + share * (x1 - x0), y0 + share * (y1 - y0));
+        [[x, y0], [x, y1], [x0, y], [x1, y]]
+    })
+}
+
+/// The reference surface, if it is a plane that is near enough to level over the image area.
+fn level_plane(earth: &Georeference) -> Option<Frame> {
+    let Surface::Plane(plane) = earth.surface else { return None };
+    let height = |[x, y]: [f64; 2]| Geodetic::from_ecf(plane.outer([x, y, 0.0])).height;
+    let level = |point| (height(point) - height([0.0; 2])).abs() <= MOST_STRAY;
+    outline(earth.area).all(level).then_some(plane)
+}
+
+/// The plane through the scene centre whose x runs along the ground range there.
+fn ground_plane(collection: &Collection, earth: &Georeference) -> Result<Surface, OptionError> {
+    let up = level_plane(earth).unwrap_or(earth.frame).axes[2];
+    let pulse = &collection.pulses()[collection.middle_at([0.0; 3])];
+    // Pulses chosen from elsewhere in a strip look at their own reference point in the same way.
+    let unlit = collection.pulses_within(collection.dwell_at([0.0; 3])).is_empty();
+    let point = if unlit { pulse.motion.reference } else { [0.0; 3] };
+    let away = earth.frame.outer_direction(pulse.gradient(point));
+    let along = subtract(away, scale(up, dot(away, up)));
+    require!(
+        dot(along, along) > 1e-12,
+        Grid,
+        ["the radar looks straight down, so ", option(Axes::Sicd), " has no range direction"]
+    );
+    Ok(Surface::plane(earth.frame.origin, unit(along), cross(up, unit(along))))
+}

@@ -1,0 +1,6 @@
+//! The grids that users ask for, and the defaults that suit their data.
+
+pub mod axes;
+mod defaults;
+pub mod pixels;
+pub mod request;

@@ -1,0 +1,158 @@
+//! A grid of which parts are left to the data.
+
+use super::pixels::Grid;
+use super::{axes, defaults};
+use crate::error::{Error, OptionError, Result, require};
+use crate::message::OptionName::{Extent, Spacing};
+use crate::message::message;
+use samebits_focus::grid::pixels::{check_extent, check_height, ends};
+use samebits_focus::grid::placement::Axes;
+use samebits_focus::radar::collection::Collection;
+
+/// A grid of which any part may be left to the data.
+#[derive(Clone, Copy, Debug, Default)]
+#[must_use]
+pub struct GridRequest {
+    axes: Axes,
+    extent: Option<[f64; 4]>,
+    sampling: Option<Sampling>,
+    height: f64,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Sampling {
+    Size([usize; 2]),
+    Spacing(f64),
+}
+
+impl GridRequest {
+    /// What x and y are. All but the default need data that have a place on the Earth.
+    pub fn axes(self, axes: Axes) -> Self {
+        Self { axes, ..self }
+    }
+
+    /// `[x0, x1, y0, y1]`. The default holds a CPHD file's image area. For other data it is the
+    /// largest square that every pulse sees without ambiguity, around the origin; or to the left of
+    /// a rail that runs through the origin.
+    pub fn extent(self, extent: [f64; 4]) -> Self {
+        Self { extent: Some(extent), ..self }
+    }
+
+    /// `[nx, ny]`, in place of a spacing.
+    pub fn size(self, size: [usize; 2]) -> Self {
+        Self { sampling: Some(Sampling::Size(size)), ..self }
+    }
+
+    /// The distance between pixels, in place of a size. The grid starts at `x0` and `y0`, and ends
+    /// at the last pixel within the extent. The default samples the image 1.5 times finer than
+    /// its spectrum needs; with at most 8,192 pixels a side, unless the data are CPHD.
+    pub fn spacing(self, metres: f64) -> Self {
+        Self { sampling: Some(Sampling::Spacing(metres)), ..self }
+    }
+
+    /// The z of every pixel, or its height above a CPHD file's reference surface. The default is
+    /// zero.
+    pub fn height(self, metres: f64) -> Self {
+        Self { height: metres, ..self }
+    }
+
+    /// Fills in what was left open.
+    pub fn resolve(self, collection: &Collection) -> Result<Grid> {
+        Ok(self.complete(collection)?)
+    }
+
+    /// The same, for a job, which keeps the options that an error names.
+    pub(crate) fn complete(self, collection: &Collection) -> Result<Grid, OptionError> {
+        check_height(self.height)?;
+        self.extent.map_or(Ok(()), check_extent)?;
+        let Some(earth) = collection.georeference() else {
+            require!(
+                self.axes == Axes::Data,
+                Grid,
+                [
+                    if self.axes == Axes::Utm { "a .tif and " } else { "a .nitf and " },
+                    axes::option(self.axes),
+                    " need data that have a place on the Earth, as CPHD has; these have only \
+                     their own axes, which a .npy or a .png can hold",
+                ]
+            );
+            return Ok(self.level(collection)?);
+        };
+        let placement = axes::place(collection, earth, self.axes)?;
+        let spacing = || defaults::spacing_on_earth(collection, &placement, self.extent);
+        let area = || self.extent.unwrap_or_else(|| defaults::area(&placement));
+        let grid = match (self.sampling, self.extent) {
+            (Some(Sampling::Size(size)), _) => Grid::new(area(), size, self.height)?,
+            (Some(Sampling::Spacing(metres)), Some(extent)) => {
+                spaced(extent, [metres; 2], self.height)?
+            }
+            (Some(Sampling::Spacing(metres)), None) => covering(area(), [metres; 2], self.height)?,
+            (None, Some(extent)) => Grid::new(extent, at_least(extent, spacing()?), self.height)?,
+            (None, None) => covering(area(), spacing()?, self.height).map_err(|cause| {
+                let cause = format!(
+                    "the file's `ImageArea` cannot be imaged whole at full resolution ({cause}); \
+                     choose a part with "
+                );
+                OptionError::new(Error::Grid, message![cause, Extent, ", or a ", Spacing])
+            })?,
+        };
+        axes::check_reach(grid.extent(), self.height)?;
+        Ok(Grid(grid.0.placed(placement)))
+    }
+
+    fn level(self, collection: &Collection) -> Result<Grid> {
+        let extent = self.extent.map_or_else(|| defaults::extent(collection, self.height), Ok)?;
+        check_extent(extent)?;
+        match self.sampling {
+            Some(Sampling::Size(size)) => Grid::new(extent, size, self.height),
+            Some(Sampling::Spacing(metres)) => spaced(extent, [metres; 2], self.height),
+            None => Grid::new(extent, defaults::size(collection, extent, self.height), self.height),
+        }
+    }
+}
+
+/// The size that samples `extent` at least this finely.
+fn at_least(extent: [f64; 4], spacing: [f64; 2]) -> [usize; 2] {
+    [0, 1].map(|axis| {
+        let [first, last] = ends(extent, axis);
+        (((last - first) / spacing[axis]).ceil() + 1.0) as usize
+    })
+}
+
+/// The grid that holds `area`, with a pixel on the scene centre or a whole number of steps from it.
+fn covering(area: [f64; 4], spacing: [f64; 2], height: f64) -> Result<Grid> {
+    let outward = |k: usize| {
+        let steps = area[k] / spacing[k / 2];
+        spacing[k / 2]
+            * if k.is_multiple_of(2) { (steps + SLACK).floor() } else { (steps - SLACK).ceil() }
+    };
+    spaced([0, 1, 2, 3].map(outward), spacing, height)
+}
+
+/// An extent this close to a whole number of steps is one, whatever rounding made of it.
+const SLACK: f64 = 1e-6;
+
+fn spaced(mut extent: [f64; 4], spacings: [f64; 2], height: f64) -> Result<Grid> {
+    let mut size = [0; 2];
+    for (axis, spacing) in spacings.into_iter().enumerate() {
+        require!(
+            spacing > 0.0 && spacing.is_finite(),
+            Grid,
+            "the spacing {spacing:?} is not a positive length"
+        );
+        let [first, last] = ends(extent, axis);
+        let exact = (last - first) / spacing;
+        let steps = (exact + SLACK).floor();
+        if steps == 0.0 || exact - steps > SLACK {
+            extent[2 * axis + 1] = first + steps * spacing;
+        }
+        require!(
+            steps < Grid::MAX_SIDE as f64,
+            Grid,
+            "the spacing {spacing:?} makes the grid too large: the limit is {} pixels a side",
+            Grid::MAX_SIDE
+        );
+        size[axis] = steps as usize + 1;
+    }
+    Grid::new(extent, size, height)
+}
