@@ -6,6 +6,7 @@ mod completions;
 mod devices;
 mod eval;
 mod header;
+mod report;
 mod sar;
 #[cfg(unix)]
 mod signals;
@@ -17,7 +18,8 @@ mod verify;
 pub use sar::forecast::Forecast;
 
 use clap::Parser;
-use samebits_sar::job::{OptionError, Remark};
+use report::{Usage, note};
+use samebits_sar::job::OptionError;
 use std::ffi::OsString;
 use std::io::{self, Write};
 
@@ -39,11 +41,6 @@ enum Command {
     /// Print a script that lets a shell complete the commands and their options
     Completions(completions::Completions),
 }
-
-/// A fault in the options that shows only after they are parsed.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-struct Usage(String);
 
 /// Runs the command, whose name is the first word, and returns its exit status. It takes over the
 /// process's signals, and may end the process.
@@ -80,15 +77,6 @@ fn print(report: String) -> anyhow::Result<()> {
         }
         _ => Ok(()),
     }
-}
-
-/// Writes a line to stderr, if there is one to write to.
-fn note(line: std::fmt::Arguments<'_>) {
-    let _ = writeln!(io::stderr(), "{line}");
-}
-
-fn remark(remark: &Remark) {
-    note(format_args!("{}", text::spelled(&remark.labelled())));
 }
 
 /// Whether the options are at fault, rather than a file or a device.

@@ -1,7 +1,7 @@
 //! From a word on the command line to an array of the type that a function needs.
 
 use super::number::Number;
-use crate::Usage;
+use crate::report::Usage;
 use crate::text::shape_text;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use num_complex::Complex;

@@ -6,7 +6,8 @@ mod number;
 mod results;
 
 use crate::devices::DeviceOptions;
-use crate::{Usage, values};
+use crate::report::Usage;
+use crate::values;
 use anyhow::{Result, ensure};
 use argument::{Argument, Converted};
 use samebits_catalog::{Function, Precision, Tier};

@@ -1,6 +1,6 @@
 //! Prints a function's results, or saves them.
 
-use crate::Usage;
+use crate::report::Usage;
 use crate::text::shape_text;
 use anyhow::{Result, ensure};
 use samebits_catalog::{Array, Function, Kind};

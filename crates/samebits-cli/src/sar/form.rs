@@ -3,6 +3,7 @@
 use super::data::DataArgs;
 use super::grid::GridArgs;
 use super::imaging::{ImagingArgs, write};
+use crate::report::remark;
 use samebits_sar::job::{Input, Job, Options};
 use std::path::PathBuf;
 
@@ -36,7 +37,7 @@ impl Form {
         options.complex = self.complex;
 
         let job = Job::new(Input::Files(self.files), &options)?;
-        job.remarks().iter().for_each(crate::remark);
+        job.remarks().iter().for_each(remark);
         let device = job.setup().device(self.imaging.device.request())?;
         Ok(write(&job, &device, &options.outputs)?)
     }

@@ -2,6 +2,7 @@
 
 use super::forecast::Forecast;
 use crate::devices::DeviceOptions;
+use crate::report::remark;
 use crate::text::{lengths, resolution};
 use crate::values;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -56,12 +57,12 @@ pub fn write(job: &Job<'_>, device: &Device, names: &[PathBuf]) -> Result<String
         bar.set_position((share * STEPS as f64) as u64);
         seconds = start.elapsed().as_secs_f64();
         if let Some(advice) = forecast.advice(share, seconds) {
-            bar.suspend(|| crate::remark(&Remark::Note(advice.into())));
+            bar.suspend(|| remark(&Remark::Note(advice.into())));
         }
         ControlFlow::Continue(())
     })?;
     drop(bar);
-    warnings.iter().for_each(crate::remark);
+    warnings.iter().for_each(remark);
 
     let names: Vec<_> = names.iter().map(|path| path.display().to_string()).collect();
     let [nx, ny] = grid.size();

@@ -1,7 +1,8 @@
 //! `samebits sar simulate`.
 
 use crate::devices::DeviceOptions;
-use crate::{Usage, note, values};
+use crate::report::{Usage, note, remark};
+use crate::values;
 use num_complex::Complex64;
 use samebits_files::{counted, rounded};
 use samebits_sar::job::Simulation;
@@ -177,7 +178,7 @@ impl Simulate {
         let simulation = Simulation { scenario, targets };
         let (history, warning) = simulation.run(&self.device.open(simulation.operations())?)?;
         history.save(&self.output)?;
-        warning.iter().for_each(crate::remark);
+        warning.iter().for_each(remark);
         Ok(())
     }
 

@@ -1,12 +1,12 @@
 //! Drapes a grid over a height model.
 
 use super::failure::file_error;
-use crate::error::{OptionError, require};
+use crate::error::{Error, OptionError, Result, require};
 use crate::grid::axes::outline;
+use crate::grid::pixels::Grid;
 use crate::message::{OptionName, message};
-use crate::{Axes, Error, Grid, Result};
 use samebits_focus::grid::pixels::check_height;
-use samebits_focus::grid::placement::{Placement, Terrain};
+use samebits_focus::grid::placement::{Axes, Placement, Terrain};
 use samebits_raster::read_dem;
 use std::path::Path;
 use std::sync::Arc;

@@ -1,6 +1,6 @@
 //! From the system's errors to ours.
 
-use crate::Error;
+use crate::error::Error;
 use std::io;
 use std::path::Path;
 

@@ -3,11 +3,12 @@
 use super::cphd::Overview;
 use super::read_options::{Autofocus, ReadOptions};
 use super::{arrays, cphd};
-use crate::error::{OptionError, no_room, require};
+use crate::error::{Error, OptionError, Result, no_room, require};
+use crate::history::PhaseHistory;
 use crate::message::OptionName;
-use crate::{Collection, Error, PhaseHistory, Result, Signal, Source};
 use num_complex::Complex32;
-use samebits_focus::radar::signal::all_fit;
+use samebits_focus::radar::collection::Collection;
+use samebits_focus::radar::signal::{Signal, Source, all_fit};
 use std::collections::HashSet;
 use std::path::Path;
 

@@ -4,9 +4,12 @@ use super::aperture::Input;
 use super::options::Options;
 use super::steps::Job;
 use crate::error::OptionError;
-use crate::{Scatterer, Scenario, Settings, simulate};
+use crate::history::simulate;
+use crate::simulate::scenario::Scenario;
 use num_complex::Complex64;
 use samebits::Device;
+use samebits_focus::forward::scatterer::Scatterer;
+use samebits_focus::settings::Settings;
 use std::path::PathBuf;
 
 /// Corner reflectors on a lawn, one metre apart.

@@ -1,7 +1,9 @@
 //! A job's image, and what its files owe to the job.
 
 use crate::error::OptionError;
-use crate::{Axes, Image, Outputs};
+use crate::image::Image;
+use crate::io::output::Outputs;
+use samebits_focus::grid::placement::Axes;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 

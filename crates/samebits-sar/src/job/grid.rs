@@ -3,11 +3,14 @@
 use super::options::GridOptions;
 use super::remark::Remark;
 use crate::error::OptionError;
+use crate::grid::pixels::Grid;
+use crate::grid::request::GridRequest;
 use crate::io::dem;
 use crate::message::OptionName::{DemOffset, Extent};
 use crate::message::message;
-use crate::{Axes, Collection, Grid, GridRequest};
 use samebits_files::rounded;
+use samebits_focus::grid::placement::Axes;
+use samebits_focus::radar::collection::Collection;
 
 pub fn place(
     options: &GridOptions,

@@ -5,11 +5,18 @@
 use super::aperture::{Aperture, Input, Samples};
 use super::options::memory_budget;
 use crate::error::OptionError;
-use crate::{
-    Acquisition, Axes, ChannelOverview, Collection, Grid, GridRequest, Overview, Pulse,
-    ReadOptions, Recording, Resolution, Window,
-};
+use crate::grid::pixels::Grid;
+use crate::grid::request::GridRequest;
+use crate::io::cphd::{ChannelOverview, Overview};
+use crate::io::read_options::ReadOptions;
+use crate::io::recording::Recording;
 use num_complex::Complex32;
+use samebits_focus::grid::placement::Axes;
+use samebits_focus::radar::acquisition::Acquisition;
+use samebits_focus::radar::collection::Collection;
+use samebits_focus::radar::pulse::Pulse;
+use samebits_focus::radar::resolution::Resolution;
+use samebits_focus::window::Window;
 use serde_json::{Map, Value, json};
 use std::f64::consts::{PI, TAU};
 

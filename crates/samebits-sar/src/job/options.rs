@@ -1,8 +1,10 @@
 //! What a job is told, and which of that cannot go together.
 
 use crate::error::{OptionError, require};
+use crate::io::read_options::ReadOptions;
 use crate::message::OptionName::{Dem, DemOffset, Height, Size, Spacing};
-use crate::{Axes, ReadOptions, Settings};
+use samebits_focus::grid::placement::Axes;
+use samebits_focus::settings::Settings;
 use std::path::PathBuf;
 
 /// The options of `samebits sar form`, with its defaults. The device is chosen later.

@@ -1,8 +1,8 @@
 //! Where an image's pulses came from.
 
 use super::remark::Remark;
-use crate::error::OptionError;
-use crate::{Autofocus, Error};
+use crate::error::{Error, OptionError};
+use crate::io::read_options::Autofocus;
 use samebits_files::counted;
 use std::ops::Range;
 use std::path::{Path, PathBuf};

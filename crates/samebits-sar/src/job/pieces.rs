@@ -3,9 +3,11 @@
 use super::formed::Formed;
 use super::remark::Remark;
 use super::steps::Job;
-use crate::error::{OptionError, reserve};
-use crate::{Error, Former, ImageWriter, Signal, Source};
+use crate::error::{Error, OptionError, Result, reserve};
+use crate::former::Former;
+use crate::io::output::ImageWriter;
 use num_complex::Complex32;
+use samebits_focus::radar::signal::{Signal, Source};
 use std::collections::BTreeSet;
 use std::ops::{ControlFlow, Range};
 use std::sync::{Mutex, PoisonError};
@@ -32,7 +34,7 @@ impl Tally {
 struct Noted<'a>(&'a dyn Source, Mutex<BTreeSet<usize>>);
 
 impl Source for Noted<'_> {
-    fn read(&self, pulses: Range<usize>, samples: &mut [Complex32]) -> crate::Result<()> {
+    fn read(&self, pulses: Range<usize>, samples: &mut [Complex32]) -> Result<()> {
         self.1.lock().unwrap_or_else(PoisonError::into_inner).extend(pulses.clone());
         self.0.read(pulses, samples)
     }

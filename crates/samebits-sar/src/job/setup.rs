@@ -1,8 +1,11 @@
 //! From a job's decisions to a device and a former.
 
 use crate::error::OptionError;
-use crate::{Collection, Former, Grid, Method, Settings};
+use crate::former::Former;
+use crate::grid::pixels::Grid;
 use samebits::{Device, DeviceRequest};
+use samebits_focus::radar::collection::Collection;
+use samebits_focus::settings::{Method, Settings};
 
 /// All that a job's [`Former`] is made from, but for its device. It holds no samples.
 #[derive(Clone, Debug)]

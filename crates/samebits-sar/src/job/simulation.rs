@@ -1,10 +1,14 @@
 //! The phase history of point targets, with a warning if they alias.
 
 use super::remark::Remark;
+use crate::error::Result;
+use crate::grid::pixels::Grid;
+use crate::history::{PhaseHistory, simulate};
 use crate::message::OptionName::Samples;
 use crate::message::message;
-use crate::{Grid, PhaseHistory, Result, Scatterer, Scenario, simulate};
+use crate::simulate::scenario::Scenario;
 use samebits::Device;
+use samebits_focus::forward::scatterer::Scatterer;
 
 /// What `samebits sar simulate` does for an `.npz`.
 #[derive(Clone, Debug)]

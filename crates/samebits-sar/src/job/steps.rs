@@ -7,7 +7,8 @@ use super::options::{Options, memory_budget};
 use super::remark::Remark;
 use super::setup::Setup;
 use crate::error::OptionError;
-use crate::{Former, ImageWriter, Outputs};
+use crate::former::Former;
+use crate::io::output::{ImageWriter, Outputs};
 use std::ops::ControlFlow;
 
 /// Data, a grid and outputs, checked and ready to form.

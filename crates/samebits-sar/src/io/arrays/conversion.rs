@@ -2,11 +2,12 @@
 //!
 //! A signal goes straight to its final form, so that reading it takes hardly more than holding it.
 
-use crate::error::{collect, no_room};
+use crate::error::{Error, Result, collect, no_room};
 use crate::io::failure::{file_error, unreadable};
-use crate::{Collection, Error, Pulse, Result};
 use num_complex::Complex32;
 use samebits_files::{Encoding, element_count};
+use samebits_focus::radar::collection::Collection;
+use samebits_focus::radar::pulse::Pulse;
 use std::io::Read;
 
 /// The bytes converted at a time. A piece should span many columns, to transpose quickly.

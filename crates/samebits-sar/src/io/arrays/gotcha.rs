@@ -2,11 +2,13 @@
 
 use super::conversion::Role;
 use super::variables::{Variables, Wanted};
-use crate::error::require;
+use crate::error::{Result, require};
+use crate::history::PhaseHistory;
 use crate::io::read_options::Autofocus;
-use crate::{Collection, PhaseHistory, Pulse, Result, Sign};
 use num_complex::{Complex32, Complex64};
 use samebits_focus::geometry::phase::phasor;
+use samebits_focus::radar::collection::{Collection, Sign};
+use samebits_focus::radar::pulse::Pulse;
 use std::f64::consts::TAU;
 
 pub const WANTED: [Wanted; 7] = [

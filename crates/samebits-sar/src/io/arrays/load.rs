@@ -2,11 +2,11 @@
 
 use super::variables::Variables;
 use super::{gotcha, mat5, mat73, npz, phase_history};
-use crate::error::{OptionError, require};
+use crate::error::{Error, OptionError, Result, require};
+use crate::history::PhaseHistory;
 use crate::io::failure::{file_error, unreadable};
 use crate::io::read_options::Autofocus;
 use crate::message::{OptionName, message};
-use crate::{Error, PhaseHistory, Result};
 use samebits_files::{Bytes, open_file};
 use std::io::{BufRead, BufReader};
 use std::path::Path;

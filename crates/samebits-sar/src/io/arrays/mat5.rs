@@ -4,9 +4,8 @@
 
 use super::conversion::{Array, Header, PIECE_BYTES, Parts};
 use super::variables::Variables;
-use crate::error::require;
+use crate::error::{Error, Result, require};
 use crate::io::failure::{file_error, unreadable};
-use crate::{Error, Result};
 use samebits_files::{Encoding, Kind, element_count};
 use std::io::{self, BufRead, Read, Seek, SeekFrom};
 

@@ -5,9 +5,8 @@
 
 use super::conversion::{Array, Header, PIECE_BYTES, Parts, Role};
 use super::variables::Variables;
-use crate::error::require;
+use crate::error::{Error, Result, require};
 use crate::io::failure::file_error;
-use crate::{Error, Result};
 use hdf5_pure::{Dataset, Datatype, DatatypeByteOrder, FloatingPointLayout, Group};
 use samebits_files::{Encoding, Kind, element_count, excerpt, names_complex_parts};
 use std::path::Path;

@@ -3,11 +3,12 @@
 use super::conversion::{Array, Header, PIECE_BYTES, Parts, Role};
 use super::quiet_sink::QuietSink;
 use super::variables::Variables;
-use crate::error::require;
+use crate::error::{Error, Result, require};
+use crate::history::PhaseHistory;
 use crate::io::failure::file_error;
-use crate::{Error, PhaseHistory, Pulse, Result};
 use npyz::AutoSerialize;
 use samebits_files::{element_count, npy};
+use samebits_focus::radar::pulse::Pulse;
 use std::io::{self, Read, Seek, Write};
 use zip::write::SimpleFileOptions;
 

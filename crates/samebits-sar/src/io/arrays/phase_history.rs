@@ -2,8 +2,10 @@
 
 use super::conversion::{Array, Role};
 use super::variables::{Variables, Wanted};
-use crate::error::{collect, require};
-use crate::{Collection, Error, PhaseHistory, Pulse, Result, Sign};
+use crate::error::{Error, Result, collect, require};
+use crate::history::PhaseHistory;
+use samebits_focus::radar::collection::{Collection, Sign};
+use samebits_focus::radar::pulse::Pulse;
 
 pub const WANTED: [Wanted; 7] = [
     ("signal", Role::Signal { pulse_axis: 0 }),

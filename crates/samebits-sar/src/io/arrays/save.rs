@@ -1,8 +1,9 @@
 //! Saves a phase history.
 
 use super::npz;
+use crate::error::{Error, Result};
+use crate::history::PhaseHistory;
 use crate::io::failure::file_error;
-use crate::{Error, PhaseHistory, Result};
 use samebits_files::{Staged, extension};
 use std::path::Path;
 

@@ -1,9 +1,8 @@
 //! The wanted arrays of a file, whatever its format.
 
 use super::conversion::{Array, Header, Role};
-use crate::error::require;
+use crate::error::{Error, Result, require};
 use crate::io::failure::file_error;
-use crate::{Error, Result};
 use samebits_files::element_count;
 
 /// A larger array has its shape checked before it is read, since it may expand from next to nothing.

@@ -3,7 +3,8 @@
 use super::conversion::{Header, PIECE_BYTES, Parts};
 use super::phase_history;
 use super::variables::Variables;
-use crate::{PhaseHistory, Result};
+use crate::error::Result;
+use crate::history::PhaseHistory;
 use num_complex::Complex32;
 use samebits_files::Encoding;
 

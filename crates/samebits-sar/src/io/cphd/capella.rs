@@ -1,9 +1,9 @@
 //! Where Capella's files depart from the standard.
 
 use super::xml_reader::Element;
-use crate::Sign;
 use samebits_focus::geometry::surface::Surface;
 use samebits_focus::geometry::vector::bounds;
+use samebits_focus::radar::collection::Sign;
 use samebits_geo::Geodetic;
 
 /// The sign and the image area to use in place of those that a file states.

@@ -3,9 +3,9 @@
 use super::header::{Block, Header};
 use super::samples::SampleFormat;
 use super::xml_reader::Element;
-use crate::error::require;
-use crate::{Collection, Error, Result};
+use crate::error::{Error, Result, require};
 use samebits_files::quoted;
+use samebits_focus::radar::collection::Collection;
 
 const MAX_CHANNELS: usize = 1024;
 const MAX_PARAMETER_BYTES: usize = 1 << 16;

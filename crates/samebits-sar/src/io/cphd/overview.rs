@@ -2,9 +2,9 @@
 
 use super::samples::SampleFormat;
 use super::scene::corners;
-use crate::aspect::{self, Bearing};
-use crate::{Collection, Side};
+use crate::aspect::{self, Bearing, Side};
 use samebits_focus::geometry::vector::bounds;
+use samebits_focus::radar::collection::Collection;
 use std::ops::Range;
 
 /// A CPHD file at a glance. See also [`Collection::acquisition`](crate::Collection::acquisition).

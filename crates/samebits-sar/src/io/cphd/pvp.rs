@@ -2,12 +2,11 @@
 
 use super::scene::near_ground;
 use super::xml_reader::Element;
-use crate::error::require;
-use crate::{Pulse, Result};
+use crate::error::{Result, require};
 use samebits_focus::geometry::frame::Frame;
 use samebits_focus::geometry::vector::{Point, distance, length};
-use samebits_focus::radar::pulse::Motion;
 use samebits_focus::radar::pulse::{MAX_HERTZ, MAX_METRES};
+use samebits_focus::radar::pulse::{Motion, Pulse};
 
 /// The parameters that every file has, with their sizes in 8-byte words.
 pub const REQUIRED: [(&str, usize); 17] = [

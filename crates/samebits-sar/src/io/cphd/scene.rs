@@ -1,7 +1,7 @@
 //! The ground that a file covers, and the air above it.
 
 use super::xml_reader::Element;
-use crate::Result;
+use crate::error::Result;
 use samebits::math::scalar;
 use samebits_focus::geometry::surface::Surface;
 use samebits_focus::geometry::vector::{Point, distance, dot, length, scale, subtract, unit};

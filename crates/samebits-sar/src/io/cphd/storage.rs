@@ -1,6 +1,6 @@
 //! Reads parts of a large file, from any thread.
 
-use crate::Result;
+use crate::error::Result;
 use crate::io::failure::{file_error, unreadable};
 use samebits_files::open_file;
 use std::fs::File;

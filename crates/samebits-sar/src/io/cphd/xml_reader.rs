@@ -2,8 +2,7 @@
 
 use super::header::Block;
 use super::storage::Storage;
-use crate::error::require;
-use crate::{Error, Result};
+use crate::error::{Error, Result, require};
 use roxmltree::{Document, Node, ParsingOptions};
 use samebits_files::{excerpt, quoted};
 use std::fmt::Display;

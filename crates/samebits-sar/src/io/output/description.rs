@@ -1,10 +1,10 @@
 //! An image's grid and settings as JSON, for the file beside a `.npy` and for a GeoTIFF's tags.
 
 use super::product::{FormatWriter, Product};
-use crate::Method;
 use num_complex::Complex32;
 use samebits_focus::geometry::surface::Surface;
 use samebits_focus::grid::placement::{Map, Placement};
+use samebits_focus::settings::Method;
 use serde_json::{Value, json};
 use std::fs::File;
 use std::io::{self, Read, Write};

@@ -2,11 +2,12 @@
 
 use super::product::{FormatWriter, Product};
 use super::{description, geotiff, npy, png, sicd};
-use crate::error::OptionError;
+use crate::error::{Error, OptionError, Result};
+use crate::grid::pixels::Grid;
 use crate::io::failure::unwritable;
-use crate::{Axes, Error, Grid, Result};
 use num_complex::Complex32;
 use samebits_files::extension;
+use samebits_focus::grid::placement::Axes;
 use std::fs::File;
 use std::io;
 use std::path::Path;

@@ -2,6 +2,7 @@
 
 use super::description::description;
 use super::product::{FormatWriter, Product};
+use crate::grid::pixels::Grid;
 use num_complex::Complex32;
 use samebits_focus::grid::placement::Map;
 use samebits_raster::geotiff;
@@ -10,7 +11,7 @@ use std::fs::File;
 use std::io;
 
 /// The writer holds some rows.
-pub fn memory(grid: &crate::Grid) -> usize {
+pub fn memory(grid: &Grid) -> usize {
     32 * grid.size()[0] * size_of::<Complex32>()
 }
 

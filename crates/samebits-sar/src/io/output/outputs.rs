@@ -2,12 +2,13 @@
 
 use super::description;
 use super::format::Format;
-use crate::error::{OptionError, require};
+use crate::error::{OptionError, Result, require};
 use crate::grid::axes;
+use crate::grid::pixels::Grid;
 use crate::io::failure::{file_error, unwritable};
 use crate::message::OptionName;
-use crate::{Axes, Grid, Result};
 use samebits_files::{check_output, destination};
+use samebits_focus::grid::placement::Axes;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 

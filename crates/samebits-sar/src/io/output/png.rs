@@ -1,7 +1,7 @@
 //! An image's magnitude in decibels, as a grey PNG with y upward.
 
 use super::product::{FormatWriter, Product};
-use crate::Grid;
+use crate::grid::pixels::Grid;
 use num_complex::{Complex32, Complex64};
 use std::fs::File;
 use std::io::{self, BufWriter, Write};

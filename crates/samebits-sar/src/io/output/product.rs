@@ -1,7 +1,10 @@
 //! What the writer of each format is given, and what it does.
 
-use crate::{Collection, Factoring, Grid, Settings};
+use crate::grid::pixels::Grid;
 use num_complex::Complex32;
+use samebits_focus::Factoring;
+use samebits_focus::radar::collection::Collection;
+use samebits_focus::settings::Settings;
 use std::io;
 
 /// An image without its pixels.

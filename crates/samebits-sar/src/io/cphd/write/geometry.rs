@@ -1,6 +1,6 @@
 //! The XML's `ReferenceGeometry`, which follows from one vector.
 
-use crate::Side;
+use crate::aspect::Side;
 use crate::aspect::{self, Bearing, State};
 use crate::io::cphd::pvp::Pvp;
 use crate::io::xml_writer::Xml;

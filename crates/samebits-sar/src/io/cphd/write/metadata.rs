@@ -7,7 +7,8 @@ use crate::io::cphd::scene::corners;
 use crate::io::xml_writer::Xml;
 use crate::simulate::collection::CollectionSimulator;
 use crate::simulate::collection::SIGN;
-use crate::{Acquisition, Scenario};
+use crate::simulate::scenario::Scenario;
+use samebits_focus::radar::acquisition::Acquisition;
 use samebits_focus::radar::beam::Dwell;
 use samebits_focus::radar::georeference::Georeference;
 

@@ -6,14 +6,16 @@ mod metadata;
 use super::header::TERMINATOR;
 use super::pvp::Pvp;
 use super::samples::SampleFormat;
+use crate::error::{Error, Result};
 use crate::io::failure::{file_error, unwritable};
 use crate::simulate::collection::{CollectionSimulator, USABLE};
-use crate::{Coverage, Error, Overflight, Result, Scatterer};
+use crate::simulate::overflight::{Coverage, Overflight};
 use metadata::{RELEASE, record_bytes};
 use num_complex::Complex32;
 use samebits::Device;
 use samebits_files::{Staged, extension};
 use samebits_focus::forward::full_model::Synthesis;
+use samebits_focus::forward::scatterer::Scatterer;
 use std::io::{Seek, SeekFrom, Write};
 use std::path::Path;
 

@@ -2,10 +2,12 @@
 
 use super::fit::power;
 use super::image_plane::ImagePlane;
-use crate::{Collection, SPEED_OF_LIGHT, Window};
 use samebits_focus::geometry::vector::{add, bounds, dot, scale};
+use samebits_focus::radar::collection::Collection;
 use samebits_focus::radar::georeference::Georeference;
+use samebits_focus::radar::pulse::SPEED_OF_LIGHT;
 use samebits_focus::radar::signal_model::SignalModel;
+use samebits_focus::window::Window;
 use std::ops::Range;
 
 /// The importance of a place that no pulse lights.

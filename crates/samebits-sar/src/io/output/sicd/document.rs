@@ -3,10 +3,10 @@
 use super::metadata::Metadata;
 use super::position::{PlatformState, XyzPoly};
 use super::scpcoa::ScpCoa;
-use crate::aspect::{cone_angle, ground_range, side};
+use crate::aspect::{Side, cone_angle, ground_range, side};
 use crate::io::xml_writer::{Attributes, Xml};
-use crate::{Side, Window};
 use samebits_focus::geometry::vector::{bounds, distance};
+use samebits_focus::window::Window;
 
 pub fn xml(metadata: &Metadata<'_>) -> String {
     Xml::document("SICD", &format!("urn:SICD:{}", metadata.version().number), |xml| {

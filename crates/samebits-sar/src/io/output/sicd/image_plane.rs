@@ -2,8 +2,8 @@
 
 use super::advice::OTHER_FORMATS;
 use super::position::PlatformState;
-use crate::error::require;
-use crate::{Error, Grid, Result};
+use crate::error::{Error, Result, require};
+use crate::grid::pixels::Grid;
 use samebits_focus::geometry::frame::Frame;
 use samebits_focus::geometry::surface::Surface;
 use samebits_focus::geometry::vector::{Point, cross, dot, scale, subtract};

@@ -20,7 +20,7 @@ mod transpose;
 pub use metadata::Metadata;
 
 use super::product::FormatWriter;
-use crate::Grid;
+use crate::grid::pixels::Grid;
 use baseband::Baseband;
 use num_complex::Complex32;
 use std::fs::File;

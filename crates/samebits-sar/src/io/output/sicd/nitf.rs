@@ -4,7 +4,7 @@
 
 use super::metadata::Metadata;
 use super::transpose::{Run, bytes};
-use crate::Grid;
+use crate::grid::pixels::Grid;
 use samebits_focus::geometry::vector::{add, scale};
 use samebits_geo::Geodetic;
 use std::io::{self, Seek, SeekFrom, Write};

@@ -1,10 +1,10 @@
 //! SICD's `Position`: the antennas' paths, as polynomials in time and Earth-centred coordinates.
 
 use super::fit::Poly1d;
-use crate::Pulse;
 use crate::aspect::midpoint;
 use samebits_focus::geometry::vector::{Point, scale, subtract, unit};
 use samebits_focus::radar::georeference::Georeference;
+use samebits_focus::radar::pulse::Pulse;
 
 pub struct XyzPoly(pub [Poly1d; 3]);
 

@@ -1,9 +1,9 @@
 //! The radar as seen from the SCP at the centre of its aperture: SICD's `SCPCOA`.
 
 use super::position::{PlatformState, Position};
-use crate::SPEED_OF_LIGHT;
 use crate::aspect::Bearing;
 use samebits_focus::geometry::vector::{Point, distance};
+use samebits_focus::radar::pulse::SPEED_OF_LIGHT;
 
 pub struct ScpCoa {
     pub scp: Point,

@@ -6,11 +6,11 @@
 
 use super::aperture::{Apertures, Slice, UNLIT};
 use super::fit;
-use crate::Window;
 use num_complex::Complex64;
 use samebits_focus::geometry::phase::phasor;
 use samebits_focus::geometry::polynomial::Polynomial;
 use samebits_focus::geometry::vector::bounds;
+use samebits_focus::window::Window;
 
 /// How finely the support is sampled, across the aperture and across the band.
 const SAMPLES: usize = 1024;
