@@ -4,7 +4,7 @@
 //! otherwise. Only the bits of a NaN may differ between devices.
 
 /// A variable of a [`Program`](crate::Program). They are numbered in the order of their definitions.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Var(pub(crate) u32);
 
 impl Var {

@@ -21,7 +21,7 @@ use rewrite::{Reuse, Rule, rewrite};
 
 /// The program without constant expressions, repeats and dead code.
 pub fn simplify(program: &Program) -> Program {
-    apply(program, Reuse::WithinBranches, &|_, _| false)
+    apply(program, Reuse::Nearby, &|_, _| false)
 }
 
 /// The program as the PTX and OpenCL printers take it. `sharing` must come from this program's
@@ -30,7 +30,7 @@ pub fn for_gpu(program: &Program, sharing: Option<Sharing>) -> Program {
     let staging = sharing.and_then(|sharing| sharing.staging);
     let staged = staging.map_or(Vec::new(), |_| stage::loops(program));
     let wide = sharing.map_or(Vec::new(), |sharing| coalesce::outputs(program, sharing.group));
-    apply(program, Reuse::WithinBranches, &|to, statement| {
+    apply(program, Reuse::Nearby, &|to, statement| {
         staging.is_some_and(|staging| stage::stage(to, statement, &staged, staging))
             || coalesce::coalesce(to, statement, &wide)
             || stage::read_in_place(to, statement)
@@ -41,7 +41,7 @@ pub fn for_gpu(program: &Program, sharing: Option<Sharing>) -> Program {
 
 /// The program as the interpreter takes it.
 pub(crate) fn for_cpu(program: &Program) -> Program {
-    apply(program, Reuse::WithinBranches, &stage::read_in_place)
+    apply(program, Reuse::Nearby, &stage::read_in_place)
 }
 
 /// The program as the C printer takes it.

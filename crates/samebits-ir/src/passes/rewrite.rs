@@ -14,9 +14,9 @@ pub type Rule<'a> = &'a dyn Fn(&mut Rewriter<'_>, &Statement) -> bool;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Reuse {
     Everywhere,
-    /// A branch computes its varying values afresh, so that the usual path need not hold them in
-    /// registers for it.
-    WithinBranches,
+    /// A varying value is computed afresh in a branch or after a barrier, so that it takes no register
+    /// on the way there.
+    Nearby,
 }
 
 pub fn rewrite(source: &Program, reuse: Reuse, rule: Rule<'_>) -> Program {
@@ -88,6 +88,15 @@ impl Rewriter<'_> {
     pub fn define(&mut self, ty: Type, op: Op) -> Var {
         let op = match fold(&self.builder.program, ty, op) {
             Op::Unary(Unary::Copy, same) => return same,
+            // NVIDIA's assembler would divide, in a dozen instructions.
+            Op::Binary(Binary::Div, a, b) if !ty.is_float() => {
+                match self.builder.program.literal(b) {
+                    Some(divisor) if divisor.is_power_of_two() => {
+                        Op::Binary(Binary::Shr, a, (divisor.ilog2() as usize).var(self))
+                    }
+                    _ => op,
+                }
+            }
             simpler => simpler,
         };
         let earlier = self.computed.get(&(ty, op)).copied();
@@ -100,7 +109,7 @@ impl Rewriter<'_> {
 
     fn can_reuse(&self, var: Var) -> bool {
         let is_cheap = self.reuse == Reuse::Everywhere || self.builder.program.is_uniform(var);
-        self.builder.is_in_scope(var) && (is_cheap || var >= self.builder.start_of_branch())
+        self.builder.is_in_scope(var) && (is_cheap || var >= self.builder.since_branch_or_barrier())
     }
 
     /// Arithmetic on `W32`, or a comparison.

@@ -165,7 +165,7 @@ fn compute<T: Float, B: Backend>(
         43 => x[d] = constant.into(),
         44 => x[d] = count.to_real(),
         45 => n[d] = [0, 1, 33, u32::MAX][a].into(),
-        46 => n[d] = (count / a as u32 + table.len()).into(),
+        46 => n[d] = (count / a as u32 + table.len() / (1 << b)).into(),
         47 => w[d] = [0, 1, -1, i64::MIN][a].into(),
         48 => m[d] = (a < 2).into(),
         49 => m[d] = U32::from(count).lt(a as u32),

@@ -56,11 +56,6 @@ pub fn define(program: &Program, var: Var) -> String {
         Op::Element => format!("mad.lo.u32 %{var}, %row, %columns, %column;"),
         Op::Counter { .. } | Op::Result => unreachable!("other statements define these"),
         Op::Unary(op, a) => format!("{} %{var}, %{a};", unary(op, ty, program.type_of(a))),
-        // The assembler multiplies instead only by a divisor that is written in place.
-        Op::Binary(Binary::Div, a, b) if !ty.is_float() => {
-            let divisor = program.literal(b).map_or(format!("%{b}"), |bits| format!("{bits:#x}"));
-            format!("div.{number} %{var}, %{a}, {divisor};")
-        }
         Op::Binary(op, a, b) => format!("{} %{var}, %{a}, %{b};", binary(op, program.type_of(a))),
         Op::Fma(a, b, c) => format!("fma.rn.{number} %{var}, %{a}, %{b}, %{c};"),
         Op::Select { mask, yes, no } if ty == Type::Mask => format!(
@@ -118,7 +113,7 @@ fn binary(op: Binary, operands: Type) -> String {
         Binary::Sub => format!("sub{rounded}.{number}"),
         Binary::Mul if operands.is_float() => format!("mul.rn.{number}"),
         Binary::Mul => format!("mul.lo.{number}"),
-        Binary::Div => format!("div.rn.{number}"),
+        Binary::Div => format!("div{rounded}.{number}"),
         Binary::And => format!("and.{bits}"),
         Binary::Or => format!("or.{bits}"),
         Binary::Xor => format!("xor.{bits}"),

@@ -8,7 +8,7 @@ use crate::{Backend, Complex, Float, Mask, Precise, Real, Tier, kernel};
 
 /// A fraction and an exponent.
 type Split<T, B> = (Real<T, B>, Real<T, B>);
-type WideSplit<T, B> = (DoubleWord<Precise, T, B>, Real<T, B>);
+type SplitDoubleWord<T, B> = (DoubleWord<Precise, T, B>, Real<T, B>);
 
 /// The precise tier keeps each part accurate when its two products cancel.
 #[kernel(helper)]
@@ -60,7 +60,8 @@ pub fn cdiv<Q: Tier, T: Float, B: Backend>(z: Complex<T, B>, w: Complex<T, B>) -
 fn extreme_quotient<T: Float, B: Backend>(z: Complex<T, B>, w: Complex<T, B>) -> Complex<T, B> {
     let (unit, exponent) = normalised(w);
     let norm = norm::<Precise, T, B>(unit);
-    let part = |(top, n): WideSplit<T, B>| scale(top.rounded_quotient(norm), n - 2.0 * exponent);
+    let part =
+        |(top, n): SplitDoubleWord<T, B>| scale(top.rounded_quotient(norm), n - 2.0 * exponent);
     let [re, im] = split_product(z, w.conj());
     let finite = Complex::new(part(re), part(im));
 
@@ -102,7 +103,10 @@ fn accurate_product<Q: Tier, T: Float, B: Backend>(
 /// Each part of a product of finite numbers, with an exponent of its own.
 #[kernel(helper)]
 #[inline(never)]
-fn split_product<T: Float, B: Backend>(z: Complex<T, B>, w: Complex<T, B>) -> [WideSplit<T, B>; 2] {
+fn split_product<T: Float, B: Backend>(
+    z: Complex<T, B>,
+    w: Complex<T, B>,
+) -> [SplitDoubleWord<T, B>; 2] {
     let split_dot = |[a, b, c, d]: [Split<T, B>; 4]| {
         let (first, second) = (a.1 + b.1, c.1 + d.1);
         let exponent = first.at_least(second);
