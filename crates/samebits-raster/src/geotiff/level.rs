@@ -5,7 +5,7 @@ use std::io::{self, Seek, SeekFrom, Write};
 
 const LARGEST_TILE: usize = 256;
 /// TIFF wants a tile's sides to be multiples of this. So many rows are gathered before a write.
-const BAND: usize = 16;
+const ROWS_AT_ONCE: usize = 16;
 
 #[derive(Clone, Copy)]
 pub(super) struct Layout {
@@ -26,7 +26,7 @@ impl Layout {
     }
 
     fn new(size: [usize; 2], parts: usize) -> Self {
-        let tile = size[0].min(size[1]).next_multiple_of(BAND).min(LARGEST_TILE);
+        let tile = size[0].min(size[1]).next_multiple_of(ROWS_AT_ONCE).min(LARGEST_TILE);
         Self { size, tile, parts, start: 0 }
     }
 
@@ -49,12 +49,12 @@ pub(super) struct Level {
     /// Also the number, from the north, of the last row received.
     rows_left: usize,
     /// The rows not yet written, from the south.
-    band: Vec<Vec<f32>>,
+    rows: Vec<Vec<f32>>,
 }
 
 impl Level {
     pub fn new(layout: Layout) -> Self {
-        Self { layout, rows_left: layout.size[1], band: Vec::new() }
+        Self { layout, rows_left: layout.size[1], rows: Vec::new() }
     }
 
     pub fn rows_left(&self) -> usize {
@@ -63,24 +63,24 @@ impl Level {
 
     /// Takes the next row to the north, and returns the overview's next row if that completes one.
     pub fn push(&mut self, row: Vec<f32>, file: &mut File) -> io::Result<Option<Vec<f32>>> {
-        self.band.push(row);
+        self.rows.push(row);
         self.rows_left -= 1;
         let halved = (self.rows_left.is_multiple_of(2) && self.layout.overview().is_some())
-            .then(|| halve(&self.band[self.band.len().saturating_sub(2)..], self.layout.parts));
-        if self.rows_left.is_multiple_of(BAND) {
-            self.write_band(file)?;
+            .then(|| halve(&self.rows[self.rows.len().saturating_sub(2)..], self.layout.parts));
+        if self.rows_left.is_multiple_of(ROWS_AT_ONCE) {
+            self.write_rows(file)?;
         }
         Ok(halved)
     }
 
-    fn write_band(&mut self, file: &mut File) -> io::Result<()> {
+    fn write_rows(&mut self, file: &mut File) -> io::Result<()> {
         let Layout { size, tile: side, parts, start } = self.layout;
         let (across, numbers) = (size[0].div_ceil(side), side * parts);
         let stride = numbers * size_of::<f32>();
         let mut bytes = Vec::new();
         for tile in 0..across {
             bytes.clear();
-            for row in self.band.iter().rev() {
+            for row in self.rows.iter().rev() {
                 let part = &row[tile * numbers..row.len().min((tile + 1) * numbers)];
                 bytes.extend(part.iter().flat_map(|number| number.to_le_bytes()));
                 bytes.resize(bytes.len().next_multiple_of(stride), 0);
@@ -90,7 +90,7 @@ impl Level {
             file.seek(SeekFrom::Start(start + offset as u64))?;
             file.write_all(&bytes)?;
         }
-        self.band.clear();
+        self.rows.clear();
         Ok(())
     }
 }
