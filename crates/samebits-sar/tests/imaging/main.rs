@@ -20,6 +20,7 @@ mod machine;
 mod overflights;
 mod pieces;
 mod profiles;
+mod pulse_model;
 mod reference;
 mod scenes;
 mod sicd;
