@@ -17,6 +17,8 @@ use std::sync::Arc;
 
 pub struct Gpu {
     programs: Programs<Variants>,
+    /// The record that empty tables read, by its size. Freeing it would wait for the launch.
+    zeros: Memo<usize, Memory>,
     pub connection: Arc<Connection>,
 }
 
@@ -34,7 +36,7 @@ struct Compiled {
 impl Gpu {
     pub fn new(name: &str, driver: impl Driver + 'static) -> Self {
         let connection = Arc::new(Connection { name: name.into(), driver: Box::new(driver) });
-        Self { programs: Programs::default(), connection }
+        Self { programs: Programs::default(), zeros: Memo::default(), connection }
     }
 
     /// The variant for this launch: one that uses shared memory, if it has use for it and can.
@@ -95,7 +97,7 @@ impl Gpu {
         let copies = slots.iter().map(|slot| self.copy_in(slot)).collect::<Result<Vec<_>>>()?;
         let value = |parameter: &Parameter| {
             let bits = slots[parameter.slot].value(parameter).unwrap_or_else(|| {
-                let memory = copies[parameter.slot].as_ref().or(resident(&slots[parameter.slot]));
+                let memory = copies[parameter.slot].as_deref().or(resident(&slots[parameter.slot]));
                 memory.expect("an array is resident or copied").handle
             });
             if parameter.ty.bytes() == 4 { Word::Short(bits as u32) } else { Word::Long(bits) }
@@ -138,10 +140,13 @@ impl Gpu {
     }
 
     /// Device memory for an array that is in host memory.
-    fn copy_in(&self, slot: &Slot<'_>) -> Result<Option<Memory>> {
+    fn copy_in(&self, slot: &Slot<'_>) -> Result<Option<Arc<Memory>>> {
         let bytes = match slot {
             Slot::Each { place, .. } | Slot::Table { place, .. } => place.host_bytes(),
-            Slot::EmptyTable(zeros) => Some(&zeros[..]),
+            Slot::EmptyTable(record) => {
+                let make = |&size: &usize| Memory::zeros(&self.connection, size).map(Arc::new);
+                return self.zeros.get(record.len(), make).map(Some);
+            }
             _ => None,
         };
         let Some(bytes) = bytes else { return Ok(None) };
@@ -149,7 +154,7 @@ impl Gpu {
         if !is_output(slot) {
             memory.write(bytes)?;
         }
-        Ok(Some(memory))
+        Ok(Some(Arc::new(memory)))
     }
 }
 

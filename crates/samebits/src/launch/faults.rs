@@ -1,8 +1,9 @@
 //! Tests of failures that no real driver can be made to have.
 
 use crate::device::driver::{Driver, Failure, Function, Grid, Handle, Word};
-use crate::{Backend, Device, Error, F32, kernel};
+use crate::{Backend, Device, Error, F32, Table, kernel};
 use samebits_ir::Program;
+use std::cell::Cell;
 
 /// A CUDA driver without `f64`, which computes nothing and fails at this step.
 #[derive(Clone, Copy, PartialEq)]
@@ -11,6 +12,8 @@ enum Fault {
     Launch,
     Read,
 }
+
+thread_local!(static FREED: Cell<usize> = const { Cell::new(0) });
 
 impl Driver for Fault {
     fn description(&self) -> String {
@@ -43,7 +46,9 @@ impl Driver for Fault {
     fn allocate(&self, _: usize) -> Result<Handle, Failure> {
         Ok(0)
     }
-    unsafe fn free(&self, _: Handle) {}
+    unsafe fn free(&self, _: Handle) {
+        FREED.set(FREED.get() + 1);
+    }
     unsafe fn clear(&self, _: Handle, _: usize) -> Result<(), Failure> {
         Ok(())
     }
@@ -134,4 +139,18 @@ fn borrowed_memory_must_be_aligned_for_the_widest_access() {
     flat(0x110).unwrap();
     // SAFETY: as above.
     unsafe { device.borrow_cuda::<[f32; 8]>(0x110, 1) }.unwrap();
+}
+
+/// CUDA waits for all launches before it frees memory.
+#[test]
+fn a_launch_with_an_empty_table_frees_nothing() {
+    #[kernel]
+    fn first<B: Backend>(table: Table<F32<B>>) -> F32<B> {
+        table.at(0.into())
+    }
+
+    let device = &mock(Fault::Read);
+    let (empty, mut result) = (device.buffer::<f32>(), device.buffer());
+    first::launch(device, &empty).write(&mut result).unwrap();
+    assert_eq!(FREED.get(), 0);
 }
