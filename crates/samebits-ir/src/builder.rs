@@ -66,7 +66,7 @@ impl Builder {
     }
 
     /// Stores scalars as [`load`](Self::load) reads them. An element stores after all its loads from
-    /// that array, and not within a loop that it can leave early.
+    /// that array.
     pub fn store(&mut self, values: &[Var], address: Var, offset: usize) {
         self.check(values.iter().copied().chain([address]));
         self.push(Statement::Store(Transfer { values: values.into(), address, offset }));
@@ -103,7 +103,7 @@ impl Builder {
     }
 
     /// Ends the innermost block, which is a loop, in the elements where `mask` is set. They keep the
-    /// state with which they began the step. The loop's loads must stay in bounds for them.
+    /// state with which they began the step.
     pub fn break_if(&mut self, mask: Var) {
         let control = self.open.last().map(|block| block.control);
         assert!(matches!(control, Some(Control::Loop { .. })), "only a loop can be left");

@@ -101,11 +101,6 @@ pub fn copy(out: Register, a: Register) -> Step {
     if out.width == 4 { lanes1(out, a, |a: u32| a) } else { lanes1(out, a, |a: u64| a) }
 }
 
-/// Clears the lanes of `mask` where `other` is set.
-pub fn clear(mask: Register, other: Register) -> Step {
-    lanes2(mask, [mask, other], |mask: u32, other: u32| mask & !other)
-}
-
 /// Takes the mask, the value if it is set, and the value if it is not. It chooses between bits, so
 /// that no optimiser takes one NaN for another.
 pub fn select(out: Register, operands: [Register; 3]) -> Step {

@@ -4,7 +4,7 @@
 //! few registers serve a long program, and a value that nothing has read is skipped.
 
 use super::arithmetic;
-use super::control::{self, Packed};
+use super::control::{self, Packed, Part};
 use super::frame::{Register, Step};
 use super::memory::{self, Access, Index};
 use crate::op::{Op, Type, Unary, Var};
@@ -38,7 +38,7 @@ struct Compiler<'a> {
     registers: FxHashMap<Var, Register>,
     free: Vec<Register>,
     bytes: usize,
-    /// Whether this is within a branch.
+    /// Whether this is within a block whose lanes are packed.
     packed: bool,
 }
 
@@ -206,19 +206,30 @@ impl Compiler<'_> {
         captured.into_iter().map(|var| (var, self.read(var))).collect()
     }
 
-    fn branch(&mut self, block: &Block, mask: Var, state: &[Register]) -> Step {
-        let (mask, mut captured) = (self.read(mask), self.capture(block));
-        // The body gives these other registers, for their packed lanes.
-        captured.retain(|(var, outer)| !outer.uniform && self.registers.remove(var).is_some());
+    /// Compiles `body` with other registers, for their packed lanes, in place of the varying ones of
+    /// `outside`. It gives those that the body reads.
+    fn with_packed<R>(
+        &mut self,
+        mut outside: Vec<(Var, Register)>,
+        body: impl FnOnce(&mut Self) -> R,
+    ) -> (Vec<Packed>, R) {
+        outside.retain(|(var, outer)| !outer.uniform && self.registers.remove(var).is_some());
         let was_packed = std::mem::replace(&mut self.packed, true);
-        let next = self.read_all(block.carried.iter().map(|carried| carried.next));
-        let body = self.statements(&block.body);
+        let compiled = body(self);
         self.packed = was_packed;
-
         let restore =
             |(var, outer)| Some(Packed { outer, inner: self.registers.insert(var, outer)? });
-        let inputs: Vec<_> = captured.into_iter().filter_map(restore).collect();
-        self.free.extend(inputs.iter().map(|input| input.inner));
+        let packed: Vec<_> = outside.into_iter().filter_map(restore).collect();
+        self.free.extend(packed.iter().map(|packed| packed.inner));
+        (packed, compiled)
+    }
+
+    fn branch(&mut self, block: &Block, mask: Var, state: &[Register]) -> Step {
+        let (mask, captured) = (self.read(mask), self.capture(block));
+        let (inputs, (next, body)) = self.with_packed(captured, |this| {
+            let next = this.read_all(block.carried.iter().map(|carried| carried.next));
+            (next, this.statements(&block.body))
+        });
         let results = state.iter().zip(next).map(|(&outer, inner)| Packed { outer, inner });
         control::branch(mask, inputs, body, results.collect())
     }
@@ -226,29 +237,45 @@ impl Compiler<'_> {
     fn repeat(&mut self, block: &Block, [counter, count]: [Var; 2], state: &[Register]) -> Step {
         let range = [counter, count].map(|var| self.read(var));
         assert!(range[1].uniform, "a loop's count is uniform");
-        self.capture(block);
-        let active = block.breaks().next().map(|_| self.allocate(Type::Mask.bytes(), false));
-
-        let mut ending = self.update(block, state, active);
-        let mut breaks: Vec<_> = block.breaks().collect();
-        let mut parts = Vec::new();
-        for statements in block.body.rsplit(|statement| matches!(statement, Statement::Break(_))) {
-            parts.push(self.statements(statements).into_iter().chain(ending).collect());
-            let leave = |(mask, active)| arithmetic::clear(active, self.read(mask));
-            ending = breaks.pop().zip(active).map(leave).into_iter().collect();
-        }
-        parts.reverse();
+        let captured = self.capture(block);
+        let step = if block.breaks().next().is_none() {
+            control::repeat(range, self.ending(block, &block.body))
+        } else {
+            let carried =
+                block.carried.iter().map(|carried| carried.var).zip(state.iter().copied());
+            let (inputs, (state, (parts, rest))) = self.with_packed(captured, |this| {
+                this.with_packed(carried.collect(), |this| this.parts(block))
+            });
+            control::repeat_with_breaks(range, [inputs, state], parts, rest)
+        };
         self.release([counter]);
-        self.free.extend(active);
-        control::repeat(range, active, parts)
+        step
     }
 
-    /// The steps that give a loop's active lanes their next state.
-    fn update(&mut self, block: &Block, state: &[Register], active: Option<Register>) -> Vec<Step> {
+    /// A loop's body up to each of its breaks, and after the last.
+    fn parts(&mut self, block: &Block) -> (Vec<Part>, Vec<Step>) {
+        let captured: FxHashMap<_, _> = self.capture(block).into_iter().collect();
+        let mut pieces = block.body.rsplit(|statement| matches!(statement, Statement::Break(_)));
+        let rest = self.ending(block, pieces.next().expect("a split has a piece"));
+        let mut parts = Vec::new();
+        for (piece, mask) in pieces.zip(block.breaks().collect::<Vec<_>>().into_iter().rev()) {
+            let is_own =
+                |var| captured.contains_key(&var) || var >= block.first && !self.is_place(var);
+            let live = self.registers.iter().filter(|&(&var, own)| !own.uniform && is_own(var));
+            let (live, mask) = (live.map(|(_, &register)| register).collect(), self.read(mask));
+            parts.push(Part { steps: self.statements(piece), mask, live });
+        }
+        parts.reverse();
+        (parts, rest)
+    }
+
+    /// The last `statements` of a loop's body, and the steps that give it its next state.
+    fn ending(&mut self, block: &Block, statements: &[Statement]) -> Vec<Step> {
+        let state = self.read_all(block.carried.iter().map(|carried| carried.var));
         let mut next = self.read_all(block.carried.iter().map(|carried| carried.next));
         let (mut steps, mut spare) = (Vec::new(), Vec::new());
         // A step may hand its state back in another order.
-        for (next, own) in next.iter_mut().zip(state) {
+        for (next, own) in next.iter_mut().zip(&state) {
             if next != own && state.contains(next) {
                 let copy = self.allocate(next.width, false);
                 steps.push(arithmetic::copy(copy, std::mem::replace(next, copy)));
@@ -256,12 +283,8 @@ impl Compiler<'_> {
             }
         }
         self.free.extend(spare);
-        for (&own, next) in state.iter().zip(next).filter(|&(&own, next)| own != next) {
-            steps.push(match active {
-                Some(active) => arithmetic::select(own, [active, next, own]),
-                None => arithmetic::copy(own, next),
-            });
-        }
-        steps
+        let changed = state.into_iter().zip(next).filter(|(own, next)| own != next);
+        steps.extend(changed.map(|(own, next)| arithmetic::copy(own, next)));
+        self.statements(statements).into_iter().chain(steps).collect()
     }
 }

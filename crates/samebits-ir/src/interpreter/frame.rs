@@ -56,7 +56,7 @@ pub struct Frame<'a> {
     registers: *mut u8,
     pub arguments: &'a [u64],
     pub row: u32,
-    /// That of the first lane. Within a branch the others are not consecutive.
+    /// That of the first lane. In a packed batch the others are not consecutive.
     pub column: u32,
     pub columns: u32,
     len: usize,

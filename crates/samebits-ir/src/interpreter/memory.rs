@@ -17,7 +17,7 @@ pub struct Access {
     pub offset: usize,
 }
 
-/// The first two need a uniform base, and the lanes of a batch that no branch has packed.
+/// The first two need a uniform base, and the lanes of a batch that no block has packed.
 #[derive(Clone, Copy)]
 pub enum Index {
     /// The lane's element.
