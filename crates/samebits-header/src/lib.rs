@@ -1,6 +1,6 @@
 //! The math library as one header for C, C++, OpenCL C and CUDA.
 //!
-//! Each function is printed from the trace that a GPU would run. The files in `c/` are the parts
+//! Each function is printed from the program that a GPU would run. The files in `c/` are the parts
 //! that are written by hand.
 //!
 //! It serves only the other samebits crates, and may change in any release.
