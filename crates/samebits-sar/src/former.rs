@@ -1,4 +1,4 @@
-//! The public face of image formation.
+//! The public face of image formation. The methods that write files are in `io/output/image_writer.rs`.
 
 use crate::error::{Result, require};
 use crate::grid::pixels::Grid;
@@ -11,6 +11,8 @@ use samebits_focus::radar::collection::Collection;
 use samebits_focus::radar::signal::Signal;
 use samebits_focus::settings::Settings;
 use std::ops::{ControlFlow, Range};
+
+const _: () = assert!(Former::ROW_STEP.is_multiple_of(Imager::ROW_STEP), "no tile is cut");
 
 /// Forms images of one geometry on one grid. It plans once, and keeps its memory between images.
 pub struct Former {
@@ -28,7 +30,7 @@ impl std::fmt::Debug for Former {
 
 impl Former {
     /// [`form_rows`](Self::form_rows) starts at a multiple of this.
-    pub const ROW_STEP: usize = 4 * Imager::ROW_STEP;
+    pub const ROW_STEP: usize = 256;
 
     /// Plans the work. The device needs `f64`.
     pub fn new(
@@ -93,7 +95,7 @@ impl Former {
              element for each, and at most {MAX_LEN}"
         );
         self.imager.to_buffer(signal.into(), image, &mut progress)?;
-        self.imager.check_lost()
+        self.imager.check_skipped()
     }
 
     /// [`form`](Self::form), waiting for the device after each stage in order to time it.
@@ -107,7 +109,7 @@ impl Former {
     /// can share the work. [`image_of`](Self::image_of) or [`writer`](Self::writer) joins them.
     ///
     /// `rows` must start at a multiple of [`ROW_STEP`](Self::ROW_STEP), and end at one or with the
-    /// grid. Unlike a whole image, they are no error if every pulse that they need is skipped.
+    /// grid. Unlike a whole image, they are zero, and no error, if every pulse that they need is skipped.
     pub fn form_rows<'a>(
         &mut self,
         signal: impl Into<Signal<'a>>,
@@ -139,8 +141,8 @@ impl Former {
 
     /// Their numbers in the collection.
     pub fn skipped_pulses(&self) -> impl Iterator<Item = usize> {
-        let lost = self.imager.lost().iter().enumerate();
-        lost.filter_map(|(number, &lost)| lost.then_some(number))
+        let skipped = self.imager.skipped().iter().enumerate();
+        skipped.filter_map(|(number, &skipped)| skipped.then_some(number))
     }
 
     /// How far the plan factorizes, and why no farther.
@@ -150,7 +152,7 @@ impl Former {
 
     fn image(&mut self, signal: Signal<'_>, progress: Option<Progress<'_>>) -> Result<Image> {
         let pixels = self.imager.to_vec(signal, self.imager.all_rows(), progress)?;
-        self.imager.check_lost()?;
+        self.imager.check_skipped()?;
         self.image_of(pixels)
     }
 
@@ -167,6 +169,6 @@ impl Former {
         mut progress: impl FnMut(f64) -> ControlFlow<()>,
     ) -> Result<()> {
         self.imager.to_sink(signal, spent, sink, &mut progress)?;
-        self.imager.check_lost()
+        self.imager.check_skipped()
     }
 }

@@ -1,14 +1,15 @@
 //! Which kernels a plan gets, and their launches.
 //!
 //! The generic parameters are `TERMS` of the spline, `MONOMIALS` of the series, `ORDER` along a strip,
-//! and the tier of the phasors.
+//! whether each pixel has its own aperture, and the tier of the phasors.
 
 use super::anchor::AnchorBuffers;
 use super::batch::Batch;
 use super::fitted::fitted_anchor;
 use super::per_pixel::add_per_pixel;
 use super::series::{add_corrected, add_plain};
-use super::slab::{Scene, Slab};
+use super::slab::{DevicePlan, Slab};
+use super::strip::{CURVED, DIRECT, STRAIGHT};
 use super::subimage::move_anchors;
 use super::taylor::taylor_anchor;
 use crate::plan::interpolation::{CUBIC, CUBIC_3D, CUBIC_AND_HEIGHT};
@@ -33,48 +34,56 @@ const QUADRATIC: usize = 6;
 // more than it needs: a cubic piece always has its dispersion undone, and `CUBIC_3D` suits level ground.
 
 /// For linear splines, at `Draft`.
-pub fn linear(scene: &Scene) -> Accumulator<2> {
-    let (plan, heights) = (&scene.plan, scene.plan.tiling.grid.terrain().is_some());
+pub fn linear(on_device: &DevicePlan) -> Accumulator<2> {
+    let (plan, heights) = (&on_device.plan, on_device.plan.tiling.grid.terrain().is_some());
     match (plan.ranging, plan.pixel_corrections, plan.pixel_apertures) {
         (PerPixel, ..) if plan.full_model => per_pixel::<2, true, false, Rough>(),
         (PerPixel, ..) => per_pixel::<2, false, false, Rough>(),
-        (Straight, ..) => plain::<2, QUADRATIC, 1, Rough>(scene),
-        (Curved, false, _) => plain::<2, CUBIC, 2, Rough>(scene),
-        (Curved, _, false) if heights => corrected::<2, CUBIC_AND_HEIGHT, 2, false, Rough>(scene),
-        (Curved, _, true) if heights => corrected::<2, CUBIC_AND_HEIGHT, 2, true, Rough>(scene),
-        (Curved, true, _) => corrected::<2, CUBIC, 2, true, Rough>(scene),
-        (Direct, false, _) => plain::<2, CUBIC, 3, Rough>(scene),
-        (Direct, true, false) => corrected::<2, CUBIC_3D, 3, false, Rough>(scene),
-        (Direct, true, true) => corrected::<2, CUBIC_3D, 3, true, Rough>(scene),
+        (Straight, ..) => plain::<2, QUADRATIC, STRAIGHT, Rough>(on_device),
+        (Curved, false, _) => plain::<2, CUBIC, CURVED, Rough>(on_device),
+        (Curved, _, false) if heights => {
+            corrected::<2, CUBIC_AND_HEIGHT, CURVED, false, Rough>(on_device)
+        }
+        (Curved, _, true) if heights => {
+            corrected::<2, CUBIC_AND_HEIGHT, CURVED, true, Rough>(on_device)
+        }
+        (Curved, true, _) => corrected::<2, CUBIC, CURVED, true, Rough>(on_device),
+        (Direct, false, _) => plain::<2, CUBIC, DIRECT, Rough>(on_device),
+        (Direct, true, false) => corrected::<2, CUBIC_3D, DIRECT, false, Rough>(on_device),
+        (Direct, true, true) => corrected::<2, CUBIC_3D, DIRECT, true, Rough>(on_device),
     }
 }
 
 /// For cubic splines. The recurrence magnifies the error of the phasors that start it, so those are
 /// precise.
-pub fn cubic(scene: &Scene) -> Accumulator<4> {
-    let (plan, heights) = (&scene.plan, scene.plan.tiling.grid.terrain().is_some());
+pub fn cubic(on_device: &DevicePlan) -> Accumulator<4> {
+    let (plan, heights) = (&on_device.plan, on_device.plan.tiling.grid.terrain().is_some());
     let high = plan.quality == Quality::High;
     match (plan.ranging, plan.pixel_corrections, plan.pixel_apertures) {
         (PerPixel, ..) if plan.full_model => per_pixel::<4, true, false, Precise>(),
         (PerPixel, ..) if high => per_pixel::<4, false, false, Precise>(),
         (PerPixel, ..) => per_pixel::<4, false, false, Rough>(),
-        (_, false, _) if high => plain::<4, CUBIC, 3, Precise>(scene),
-        (_, true, _) if high => corrected::<4, CUBIC_3D, 3, true, Precise>(scene),
-        (Direct, false, _) => plain::<4, CUBIC, 3, Rough>(scene),
-        (Direct, true, false) => corrected::<4, CUBIC_3D, 3, false, Rough>(scene),
-        (Direct, true, true) => corrected::<4, CUBIC_3D, 3, true, Rough>(scene),
-        (_, false, _) => plain::<4, CUBIC, 2, Precise>(scene),
-        (_, _, false) if heights => corrected::<4, CUBIC_AND_HEIGHT, 2, false, Precise>(scene),
-        (_, _, true) if heights => corrected::<4, CUBIC_AND_HEIGHT, 2, true, Precise>(scene),
-        (_, true, false) => corrected::<4, CUBIC, 2, false, Precise>(scene),
-        (_, true, true) => corrected::<4, CUBIC, 2, true, Precise>(scene),
+        (_, false, _) if high => plain::<4, CUBIC, DIRECT, Precise>(on_device),
+        (_, true, _) if high => corrected::<4, CUBIC_3D, DIRECT, true, Precise>(on_device),
+        (Direct, false, _) => plain::<4, CUBIC, DIRECT, Rough>(on_device),
+        (Direct, true, false) => corrected::<4, CUBIC_3D, DIRECT, false, Rough>(on_device),
+        (Direct, true, true) => corrected::<4, CUBIC_3D, DIRECT, true, Rough>(on_device),
+        (_, false, _) => plain::<4, CUBIC, CURVED, Precise>(on_device),
+        (_, _, false) if heights => {
+            corrected::<4, CUBIC_AND_HEIGHT, CURVED, false, Precise>(on_device)
+        }
+        (_, _, true) if heights => {
+            corrected::<4, CUBIC_AND_HEIGHT, CURVED, true, Precise>(on_device)
+        }
+        (_, true, false) => corrected::<4, CUBIC, CURVED, false, Precise>(on_device),
+        (_, true, true) => corrected::<4, CUBIC, CURVED, true, Precise>(on_device),
     }
 }
 
 fn plain<const TERMS: usize, const MONOMIALS: usize, const ORDER: u8, Q: Tier>(
-    scene: &Scene,
+    on_device: &DevicePlan,
 ) -> Accumulator<TERMS> {
-    let mut anchors = AnchorBuffers::<MONOMIALS>::new(&scene.device);
+    let mut anchors = AnchorBuffers::<MONOMIALS>::new(&on_device.device);
     Box::new(move |slab, batch, sums| {
         add_series::<TERMS, MONOMIALS, ORDER, Q>(slab, batch, &mut anchors, sums)
     })
@@ -88,7 +97,7 @@ pub(super) fn add_series<const TERMS: usize, const MONOMIALS: usize, const ORDER
     sums: &mut Strips,
 ) -> Result<()> {
     find_anchors(slab, batch, anchors)?;
-    let (Scene { device, plan, .. }, profiles) = (&*slab.scene, batch.profiles.argument());
+    let (DevicePlan { device, plan, .. }, profiles) = (&*slab.on_device, batch.profiles.argument());
     let (size, layout) = (slab.strips(), plan.tiling.layout);
     add_plain::<TERMS, MONOMIALS, ORDER, Q>::launch(
         device,
@@ -108,20 +117,20 @@ fn corrected<
     const APERTURES: bool,
     Q: Tier,
 >(
-    scene: &Scene,
+    on_device: &DevicePlan,
 ) -> Accumulator<TERMS> {
-    let mut anchors = AnchorBuffers::<MONOMIALS>::new(&scene.device);
+    let mut anchors = AnchorBuffers::<MONOMIALS>::new(&on_device.device);
     Box::new(move |slab, batch, sums| {
         find_anchors(slab, batch, &mut anchors)?;
         add_corrected::<TERMS, MONOMIALS, ORDER, APERTURES, Q>::launch(
-            &slab.scene.device,
+            &slab.on_device.device,
             slab.strips(),
             sums,
-            slab.scene.plan.tiling.layout,
+            slab.on_device.plan.tiling.layout,
             batch.profiles.argument(),
             anchors.argument(),
             &slab.heights,
-            batch.illumination.argument(slab.scene.window),
+            batch.illumination.argument(slab.on_device.window),
         )
         .run()
     })
@@ -132,11 +141,11 @@ fn find_anchors<const TERMS: usize, const MONOMIALS: usize>(
     Batch { profiles, illumination, subimages }: &Batch<'_, TERMS>,
     anchors: &mut AnchorBuffers<MONOMIALS>,
 ) -> Result<()> {
-    let (device, size) = (&slab.scene.device, [slab.tiles, profiles.pulses.len()]);
+    let (device, size) = (&slab.on_device.device, [slab.tiles, profiles.pulses.len()]);
     let (gates, first, depth) =
         (profiles.gates, profiles.pulses.start as u32, profiles.extent.half_depth);
     // The constant conditions leave out kernels that no plan needs.
-    if const { MONOMIALS <= CUBIC } && !slab.scene.plan.full_model {
+    if const { MONOMIALS <= CUBIC } && !slab.on_device.plan.full_model {
         taylor_anchor::<MONOMIALS>::launch(device, size, gates, first, slab.level_tiles(), depth)
             .write((&mut anchors.series, &mut anchors.origins))?;
     } else {
@@ -169,14 +178,14 @@ pub(super) fn per_pixel<
 >() -> Accumulator<TERMS> {
     Box::new(|slab, Batch { profiles, illumination, .. }, sums| {
         add_per_pixel::<TERMS, FULL_MODEL, HARD_ENDS, Q>::launch(
-            &slab.scene.device,
+            &slab.on_device.device,
             slab.strips(),
             sums,
             profiles.argument(),
             slab.level_tiles(),
             &slab.positions,
             illumination.pulses.argument(),
-            illumination.argument(slab.scene.window),
+            illumination.argument(slab.on_device.window),
         )
         .run()
     })

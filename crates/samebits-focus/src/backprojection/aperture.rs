@@ -169,22 +169,22 @@ struct RunningSums<B: Backend> {
     ticks: F64<B>,
 }
 
-/// Divides each pixel by the sum of its weights. `lost` marks the pulses that were skipped.
+/// Divides each pixel by the sum of its weights. `skipped` has an entry for each pulse.
 pub fn normalise(
     device: &Device,
     plan: &Plan,
     apertures: &Buffer<PlainPixelAperture>,
-    lost: &[bool],
+    skipped: &[bool],
     pixels: &mut Buffer<Complex32>,
 ) -> Result<()> {
-    // A slab may not know of losses before its own pulses. Times in whole ticks sum exactly, so that
-    // those losses cancel.
+    // A slab may not know of skipped pulses before its own. Times in whole ticks sum exactly, so that
+    // those cancel.
     const TICKS: f64 = (1 << 28) as f64;
     let (collection, [start, end]) = (&plan.collection, plan.collection.span());
     let (tick, mut running) = ((end - start) / TICKS, PlainRunningSums::default());
     let mut sums = vec![running];
-    sums.extend(lost.iter().enumerate().map(|(number, &lost)| {
-        if !lost {
+    sums.extend(skipped.iter().enumerate().map(|(number, &skipped)| {
+        if !skipped {
             running.pulses += 1.0;
             running.ticks += ((collection.time(number) - start) / tick).round();
         }
@@ -192,9 +192,12 @@ pub fn normalise(
     }));
     // A run that straddles a gap is weighted wrongly, so gaps call for shorter runs.
     let gap = |k: usize| collection.time(k) - collection.time(k - 1) > 4.0 * collection.interval();
-    let run_bits =
-        if plan.window == Window::None { 0 } else { 5 + 2 * u32::from((1..lost.len()).any(gap)) };
-    let (shape, gain) = (PlainWindowShape::from(plan.window), headroom(lost.len()) as f32);
+    let run_bits = if plan.window == Window::None {
+        0
+    } else {
+        5 + 2 * u32::from((1..skipped.len()).any(gap))
+    };
+    let (shape, gain) = (PlainWindowShape::from(plan.window), headroom(skipped.len()) as f32);
     divide::launch(device, pixels, apertures, &sums, run_bits, shape, gain, tick as f32).run()
 }
 

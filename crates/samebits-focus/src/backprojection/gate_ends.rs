@@ -7,8 +7,8 @@ use super::accumulator::{Strips, add_series, per_pixel};
 use super::anchor::{AnchorBuffers, Anchors, along_strip};
 use super::batch::Batch;
 use super::level::LevelTiles;
-use super::slab::{Scene, Slab};
-use super::strip::bins_of_strip;
+use super::slab::{DevicePlan, Slab};
+use super::strip::{CURVED, DIRECT, bins_of_strip};
 use super::summation::{Exact, Summation, Sums, carry};
 use crate::plan::interpolation::CUBIC;
 use crate::plan::memory::{Bytes, COMPLEX, Footprint};
@@ -24,9 +24,9 @@ use samebits::prelude::*;
 const DOUBT: f64 = 1.0 / 512.0;
 
 /// For linear splines on a level grid, at `Standard`.
-pub fn summation(scene: &Scene) -> Box<dyn Summation<2>> {
-    let (device, tiling) = (&scene.device, &scene.plan.tiling);
-    match scene.plan.ranging {
+pub fn summation(on_device: &DevicePlan) -> Box<dyn Summation<2>> {
+    let (device, tiling) = (&on_device.device, &on_device.plan.tiling);
+    match on_device.plan.ranging {
         Ranging::PerPixel => Box::new(Exact(per_pixel::<2, false, true, Rough>())),
         _ => Box::new(WithGateEnds {
             anchors: AnchorBuffers::new(device),
@@ -51,8 +51,8 @@ impl Summation<2> for WithGateEnds {
 
     fn start(&mut self, slab: &Slab, _: usize) -> Result<()> {
         // The last slab's must go first, for both may not fit.
-        self.corrections = slab.scene.device.buffer();
-        self.corrections = slab.scene.device.zeros(slab.strips().iter().product())?;
+        self.corrections = slab.on_device.device.buffer();
+        self.corrections = slab.on_device.device.zeros(slab.strips().iter().product())?;
         Ok(())
     }
 
@@ -63,11 +63,12 @@ impl Summation<2> for WithGateEnds {
         sums: &mut Sums,
         last: bool,
     ) -> Result<()> {
-        let (device, curved) = (&slab.scene.device, slab.scene.plan.ranging == Ranging::Curved);
+        let (device, curved) =
+            (&slab.on_device.device, slab.on_device.plan.ranging == Ranging::Curved);
         let add = if curved {
-            add_series::<2, CUBIC, 2, Precise>
+            add_series::<2, CUBIC, CURVED, Precise>
         } else {
-            add_series::<2, CUBIC, 3, Rough>
+            add_series::<2, CUBIC, DIRECT, Rough>
         };
         add(slab, batch, &mut self.anchors, &mut sums.latest)?;
         if let Some(HardEnds { bins, rotations }) = &batch.profiles.hard_ends {

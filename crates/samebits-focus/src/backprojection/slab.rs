@@ -22,7 +22,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 /// A plan on a device, with the tables that every slab shares.
-pub struct Scene {
+pub struct DevicePlan {
     pub device: Device,
     pub plan: Arc<Plan>,
     pub window: PlainWindowShape,
@@ -32,7 +32,7 @@ pub struct Scene {
 }
 
 pub struct Slab {
-    pub scene: Arc<Scene>,
+    pub on_device: Arc<DevicePlan>,
     /// Rows of tiles.
     pub rows: Range<usize>,
     pub tiles: usize,
@@ -52,7 +52,7 @@ pub struct Slab {
     apertures: Buffer<PlainPixelAperture>,
 }
 
-impl Scene {
+impl DevicePlan {
     pub fn new(device: &Device, plan: &Arc<Plan>) -> Result<Arc<Self>> {
         let pulses: Vec<_> =
             if plan.full_model { plan.model.pulses(plan.bins).collect() } else { vec![] };
@@ -99,11 +99,11 @@ impl Scene {
 }
 
 impl Slab {
-    pub fn new(scene: &Arc<Scene>, rows: Range<usize>) -> Result<Self> {
-        let (device, plan) = (&scene.device, &scene.plan);
+    pub fn new(on_device: &Arc<DevicePlan>, rows: Range<usize>) -> Result<Self> {
+        let (device, plan) = (&on_device.device, &on_device.plan);
         let centres: Vec<_> = plan.tiling.centres(rows.clone()).collect();
         let mut slab = Self {
-            scene: scene.clone(),
+            on_device: on_device.clone(),
             rows,
             tiles: centres.len(),
             lit: Vec::new(),
@@ -121,15 +121,15 @@ impl Slab {
                 let points = centres.iter().map(|&pixel| plan.tiling.grid.point(pixel));
                 slab.centres.write(&points.collect::<Vec<_>>())?;
             }
-            (true, true) => slab.place_nodes(scene, &centres)?,
-            (true, false) => slab.place_pixels(scene, &centres)?,
+            (true, true) => slab.place_nodes(on_device, &centres)?,
+            (true, false) => slab.place_pixels(on_device, &centres)?,
         }
         slab.lit_table.write(&range_table(slab.lit.iter().cloned()))?;
         Ok(slab)
     }
 
-    fn place_nodes(&mut self, scene: &Scene, centres: &[[f64; 2]]) -> Result<()> {
-        let Plan { collection, tiling, nodes, model, .. } = &*scene.plan;
+    fn place_nodes(&mut self, on_device: &DevicePlan, centres: &[[f64; 2]]) -> Result<()> {
+        let Plan { collection, tiling, nodes, model, .. } = &*on_device.plan;
         let mut sites = Vec::with_capacity(centres.len() * nodes.places.len());
         let (mut on_dem, mut wavenumbers, mut dwells) = (Vec::new(), Vec::new(), Vec::new());
         for &centre in centres {
@@ -158,7 +158,8 @@ impl Slab {
                 sites.extend(points.map(|point| model.signal.site(point)));
             }
 
-            let dwell = scene.plan.pixel_apertures.then(|| TileDwell::new(&scene.plan, points));
+            let dwell =
+                on_device.plan.pixel_apertures.then(|| TileDwell::new(&on_device.plan, points));
             dwells.extend(dwell.as_ref().map(|dwell| dwell.cubics));
             self.lit.push(dwell.map_or(0..collection.pulses().len(), |dwell| dwell.any));
         }
@@ -166,21 +167,21 @@ impl Slab {
         self.on_dem.write(&on_dem)?;
         self.vertical_wavenumbers.write(&wavenumbers)?;
         let size = [on_dem.len(), tiling.pixels()];
-        pixel_height::launch(&scene.device, size, draped(scene, &self.on_dem))
+        pixel_height::launch(&on_device.device, size, draped(on_device, &self.on_dem))
             .write(&mut self.heights)?;
         aperture::of_tiles(
-            &scene.device,
-            &scene.plan,
-            &scene.pulses.times,
+            &on_device.device,
+            &on_device.plan,
+            &on_device.pulses.times,
             &dwells,
             &mut self.apertures,
         )
     }
 
     /// Tiles may be too large for any polynomial here, so each pixel is placed on its own.
-    fn place_pixels(&mut self, scene: &Scene, centres: &[[f64; 2]]) -> Result<()> {
-        let Plan { collection, tiling, .. } = &*scene.plan;
-        let (grid, offsets) = (&tiling.grid, tiling.offsets(&scene.device)?);
+    fn place_pixels(&mut self, on_device: &DevicePlan, centres: &[[f64; 2]]) -> Result<()> {
+        let Plan { collection, tiling, .. } = &*on_device.plan;
+        let (grid, offsets) = (&tiling.grid, tiling.offsets(&on_device.device)?);
         let len = centres.len() * offsets.len();
         let (mut positions, mut apertures) = (Vec::with_capacity(len), Vec::with_capacity(len));
         let last = grid.size().map(|pixels| (pixels - 1) as f64);
@@ -200,39 +201,39 @@ impl Slab {
 
     /// The pulses that light some tile, if pixels have apertures of their own.
     pub fn own_pulses(&self) -> Option<Range<usize>> {
-        self.scene.plan.pixel_apertures.then(|| union(self.lit.iter().cloned()))
+        self.on_device.plan.pixel_apertures.then(|| union(self.lit.iter().cloned()))
     }
 
     /// The size of a launch with a row for each tile and a column for each of its strips.
     pub fn strips(&self) -> [usize; 2] {
-        [self.tiles, self.scene.plan.tiling.strips()]
+        [self.tiles, self.on_device.plan.tiling.strips()]
     }
 
     /// How the collection's own pulses light it.
     pub fn illumination(&self) -> Illumination<'_> {
         Illumination {
-            pulses: &self.scene.pulses,
+            pulses: &self.on_device.pulses,
             tile_pulses: &self.lit_table,
             pixels: &self.apertures,
         }
     }
 
     pub(super) fn level_tiles(&self) -> impl Argument<'_, LevelTiles<Host>> {
-        let tiling = &self.scene.plan.tiling;
+        let tiling = &self.on_device.plan.tiling;
         LevelTilesArgs { layout: tiling.layout, centres: &self.centres, steps: tiling.steps() }
     }
 
     pub(super) fn tile_nodes(&self) -> impl Argument<'_, TileNodes<Host>> {
-        let Self { scene, nodes, vertical_wavenumbers, .. } = self;
-        TileNodesArgs { sites: nodes, weights: &scene.node_weights, vertical_wavenumbers }
+        let Self { on_device, nodes, vertical_wavenumbers, .. } = self;
+        TileNodesArgs { sites: nodes, weights: &on_device.node_weights, vertical_wavenumbers }
     }
 
-    /// Applies to the finished strips what the sums left out. `lost` marks the skipped pulses.
-    pub fn complete(&self, lost: &[bool], pixels: &mut Buffer<Complex32>) -> Result<()> {
-        let Scene { device, plan, .. } = &*self.scene;
+    /// Applies to the finished strips what the sums left out. `skipped` has an entry for each pulse.
+    pub fn complete(&self, skipped: &[bool], pixels: &mut Buffer<Complex32>) -> Result<()> {
+        let DevicePlan { device, plan, .. } = &*self.on_device;
         if !self.on_dem.is_empty() {
             let (size, tiles) =
-                ([self.tiles, plan.tiling.pixels()], draped(&self.scene, &self.on_dem));
+                ([self.tiles, plan.tiling.pixels()], draped(&self.on_device, &self.on_dem));
             let sign = -f64::from(plan.collection.sign().value());
             restore_phase::launch(
                 device,
@@ -245,20 +246,20 @@ impl Slab {
             .run()?;
         }
         if plan.pixel_apertures {
-            aperture::normalise(device, plan, &self.apertures, lost, pixels)?;
+            aperture::normalise(device, plan, &self.apertures, skipped, pixels)?;
         }
         Ok(())
     }
 }
 
 fn draped<'a>(
-    scene: &'a Scene,
+    on_device: &'a DevicePlan,
     tiles: &'a Buffer<PlainTileOnDem>,
 ) -> impl Argument<'a, DrapedTiles<Host>> {
-    let tiling = &scene.plan.tiling;
+    let tiling = &on_device.plan.tiling;
     let dem_size =
         tiling.grid.terrain().map_or([0; 2], |on| on.dem.size().map(|posts| posts as u32));
-    DrapedTilesArgs { layout: tiling.layout, tiles, dem: &scene.dem, dem_size }
+    DrapedTilesArgs { layout: tiling.layout, tiles, dem: &on_device.dem, dem_size }
 }
 
 /// The least range that holds all of these.

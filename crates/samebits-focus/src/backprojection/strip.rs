@@ -1,14 +1,18 @@
 //! The inner loop: adds one pulse to one strip of pixels, from its tile's series.
-//!
-//! `ORDER` is the degree to which the phase is followed along the strip. At 1 and 2 the phasors of its
-//! straight part come from a recurrence, and at 2 are turned by the small angle that is left. At 3 each
-//! pixel computes its own.
 
 use super::anchor::{BinPhase, Series, along_strip, in_height};
 use crate::plan::tiling::{MID_SQUARE, STRIP, Strip};
 use crate::profiles::spline::{Piece, evaluate, undo_dispersion};
 use samebits::prelude::*;
 use std::f64::consts::TAU;
+
+// `ORDER` is the degree to which the phase is followed along the strip, for each kind of `Ranging`.
+/// The phasors come from a recurrence.
+pub const STRAIGHT: u8 = 1;
+/// They are then turned by the small angle that is left.
+pub const CURVED: u8 = 2;
+/// Each pixel computes its own.
+pub const DIRECT: u8 = 3;
 
 /// A strip is worked outwards from its middle, a pair of pixels at a time.
 const PAIRS: usize = STRIP / 2;
@@ -34,7 +38,7 @@ const DISTANCES: [Distance; PAIRS] = {
 
 /// What a strip's pixels may need beyond their series. Which are there is fixed for each kernel.
 pub struct Corrections<'a, B: Backend> {
-    /// Above the tile's plane. With `ORDER` 2, they must turn the phasors by little.
+    /// Above the tile's plane. With `CURVED`, they must turn the phasors by little.
     pub heights: Option<&'a [F32<B>; STRIP]>,
     pub dispersion: Option<F32<B>>,
     pub weights: Option<[F32<B>; STRIP]>,
@@ -64,7 +68,7 @@ pub fn add_pulse<
     if let Some(heights) = heights {
         let mut terms = in_height(&series, middle);
         // Phasors from the recurrence are turned by an angle in radians.
-        for k in 0..if ORDER == 2 { terms.len() } else { 0 } {
+        for k in 0..if ORDER == CURVED { terms.len() } else { 0 } {
             terms[k].turns *= TAU;
         }
         relief = Some((heights, terms));
@@ -80,8 +84,8 @@ pub fn add_pulse<
     let mut recurrence = Recurrence::new::<Q>(turns);
     for pair in 0..PAIRS {
         let phasors = match ORDER {
-            1 => recurrence.next(pair),
-            2 => {
+            STRAIGHT => recurrence.next(pair),
+            CURVED => {
                 let sag = [square.turns * F32::splat(DISTANCES[pair].sag); 2];
                 let [below, above] = add_heights::<true, ORDER, B>(sag, pair, &relief);
                 let ([lower, upper], finely) =
@@ -120,7 +124,7 @@ pub fn bins_of_strip<B: Backend>(cubic: [F32<B>; 4]) -> [F32<B>; STRIP] {
     let mut bins = [cubic[0]; STRIP];
     for pair in 0..PAIRS {
         let [below, above] = pixels(pair);
-        [bins[below], bins[above]] = at_pair::<3, B>(cubic, pair);
+        [bins[below], bins[above]] = at_pair::<DIRECT, B>(cubic, pair);
     }
     bins
 }
@@ -154,8 +158,8 @@ fn add_heights<const PHASE: bool, const ORDER: u8, B: Backend>(
 #[kernel(helper)]
 fn at_pair<const ORDER: u8, B: Backend>(c: [F32<B>; 4], pair: usize) -> [F32<B>; 2] {
     let (d, square) = (F32::splat(DISTANCES[pair].d), F32::splat(DISTANCES[pair].square));
-    let even = c[2].mul_add(if ORDER == 1 { F32::from(MID_SQUARE) } else { square }, c[0]);
-    let odd = if ORDER == 3 { c[3].mul_add(square, c[1]) } else { c[1] };
+    let even = c[2].mul_add(if ORDER == STRAIGHT { F32::from(MID_SQUARE) } else { square }, c[0]);
+    let odd = if ORDER == DIRECT { c[3].mul_add(square, c[1]) } else { c[1] };
     [(-odd).mul_add(d, even), odd.mul_add(d, even)]
 }
 

@@ -55,14 +55,14 @@ impl<const TERMS: usize> Summation<TERMS> for Exact<TERMS> {
 
 impl Sums {
     pub fn zeros(slab: &Slab) -> Result<Self> {
-        let zeros = || slab.scene.device.zeros(slab.strips().iter().product());
+        let zeros = || slab.on_device.device.zeros(slab.strips().iter().product());
         Ok(Self { latest: zeros()?, totals: zeros()? })
     }
 
     /// Moves the latest sums into the totals if a block ends before the pulse `end`, and more follow.
     pub(super) fn end_batch(&mut self, slab: &Slab, end: usize, last: bool) -> Result<()> {
-        if end.is_multiple_of(slab.scene.plan.block) && !last {
-            carry::launch(&slab.scene.device, &mut self.latest, &mut self.totals).run()?;
+        if end.is_multiple_of(slab.on_device.plan.block) && !last {
+            carry::launch(&slab.on_device.device, &mut self.latest, &mut self.totals).run()?;
         }
         Ok(())
     }

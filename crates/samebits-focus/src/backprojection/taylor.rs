@@ -33,23 +33,23 @@ pub fn taylor_anchor<const MONOMIALS: usize, B: Backend>(
     (series, (origin - gate.first_bin).to_u32())
 }
 
-/// The Taylor series of the distance from `antenna` to `centre + i u + j v`, for `u` square to `v`.
+/// The Taylor series of the distance from `antenna` to `centre + i step_i + j step_j`, for steps at right angles.
 ///
-/// With `g` the offset along the line of sight and `q` the squared offset across it, the distance
-/// is `R + g + q / 2R - g q / 2R^2` to third order.
+/// With `a` the offset along the line of sight and `q` the squared offset across it, the distance
+/// is `R + a + q / 2R - a q / 2R^2` to third order.
 #[kernel(helper)]
 fn distance_series<B: Backend>(
     antenna: LanePoint<B>,
     centre: LanePoint<B>,
-    [u, v]: [LanePoint<B>; 2],
+    [step_i, step_j]: [LanePoint<B>; 2],
 ) -> [F64<B>; 10] {
     let sight = lane_subtract(centre, antenna);
     let range = lane_distance(centre, antenna);
     let inverse = 1.0 / range;
-    let (i, j) = (lane_dot(sight, u) * inverse, lane_dot(sight, v) * inverse);
-    let ii = (lane_dot(u, u) - i * i) * (0.5 * inverse);
+    let (i, j) = (lane_dot(sight, step_i) * inverse, lane_dot(sight, step_j) * inverse);
+    let ii = (lane_dot(step_i, step_i) - i * i) * (0.5 * inverse);
     let ij = -i * j * inverse;
-    let jj = (lane_dot(v, v) - j * j) * (0.5 * inverse);
+    let jj = (lane_dot(step_j, step_j) - j * j) * (0.5 * inverse);
     let (by_i, by_j) = (-i * inverse, -j * inverse);
     let (iij, ijj) = (by_i * ij + by_j * ii, by_i * jj + by_j * ij);
     [range, i, j, ii, ij, jj, by_i * ii, iij, ijj, by_j * jj]

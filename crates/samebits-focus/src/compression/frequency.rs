@@ -2,7 +2,7 @@
 //! bins that the image can reach.
 
 use super::fft::Fft;
-use super::range_window::RangeWindow;
+use super::taper::RangeTaper;
 use crate::plan::memory::{Bytes, COMPLEX, Footprint};
 use crate::plan::planner::Plan;
 use crate::plan::profile_model::PlainPathScale;
@@ -25,21 +25,21 @@ pub struct FrequencyCompression<const TERMS: usize> {
     /// If the profiles are filtered on their way to the pixels: the metres of path that they keep
     /// beyond the whole image and beyond the swath.
     guard: Option<f64>,
-    window: RangeWindow,
+    taper: RangeTaper,
     /// Each pulse's weight, for the real and the imaginary parts.
     gains: Buffer<[f32; 2]>,
     fft: Fft,
     longest_row: usize,
 
     gates: Buffer<PlainRangeGate>,
-    rows: Buffer<PlainRow>,
+    rows: Buffer<PlainKeptBins>,
     row_len: usize,
     pieces: SplineCoefficients<TERMS>,
 }
 
 /// Which of the FFT's bins a pulse's row of pieces holds.
 #[derive(Clone, Copy, Record)]
-struct Row<B: Backend> {
+struct KeptBins<B: Backend> {
     /// Profiles repeat, so its low bits find the bin.
     first_bin: U32<B>,
     /// The pieces from `start` up to `end` lie within the swath.
@@ -54,10 +54,10 @@ impl<const TERMS: usize> FrequencyCompression<TERMS> {
         weights: &PulseWeights,
         guard: Option<f64>,
     ) -> Result<Self> {
-        let (window, samples) = (RangeWindow::new(device, plan)?, plan.collection.samples());
+        let (taper, samples) = (RangeTaper::new(device, plan)?, plan.collection.samples());
         let prefiltered = (0..samples).map(|k| {
             let frequency = (k as f64 - (samples / 2) as f64) / plan.bins as f64;
-            window.shared_weight(k) / spline::response(TERMS, frequency)
+            taper.shared_weight(k) / spline::response(TERMS, frequency)
         });
         let fft = Fft::new(device, &prefiltered.collect::<Vec<_>>(), plan.oversampling)?;
         let sign = plan.collection.sign();
@@ -67,7 +67,7 @@ impl<const TERMS: usize> FrequencyCompression<TERMS> {
             device: device.clone(),
             plan: plan.clone(),
             guard,
-            window,
+            taper,
             gains: device.upload(&gains)?,
             fft,
             longest_row: spline::row_len(whole_image.map(|(_, row)| row.end)),
@@ -104,7 +104,7 @@ impl<const TERMS: usize> RangeCompression<TERMS> for FrequencyCompression<TERMS>
     fn compress<'a>(&'a mut self, samples: SampleBatch<'a>) -> Result<ProfileBatch<'a, TERMS>> {
         let (pulses, row_len) = (samples.pulses.clone(), self.row_len);
         let (device, fft) = (&self.device, &mut self.fft);
-        fft.run(&self.window.apply(device, samples)?, &self.gains)?;
+        fft.run(&self.taper.apply(device, samples)?, &self.gains)?;
         let (size, first) = ([pulses.len(), row_len / RUN], pulses.start as u32);
         cut_pieces::<TERMS>::launch(device, size, &fft.profiles, &fft.order, &self.rows, first)
             .write_flat(&mut self.pieces)?;
@@ -117,7 +117,7 @@ fn gates(
     plan: &Plan,
     guard: Option<f64>,
     tile_rows: Range<usize>,
-) -> impl Iterator<Item = (PlainRangeGate, PlainRow)> {
+) -> impl Iterator<Item = (PlainRangeGate, PlainKeptBins)> {
     let (centres, extent) = (plan.tiling.box_of_centres(tile_rows), plan.extent);
     let (bins, guard) = (plan.bins as f64, guard.unwrap_or(0.0));
     let margin = extent.half_depth + extent.model_shift + 0.5 * guard;
@@ -136,7 +136,7 @@ fn gates(
         let bin = |range: f64, margin: f64| (gate.bin(range) + margin).floor().clamp(start, end);
         let [nearest, farthest] = pulse.range_bounds(centres);
         let (first_bin, last_bin) = (bin(nearest - margin, -3.0), bin(farthest + margin, 3.0));
-        let row = PlainRow {
+        let row = PlainKeptBins {
             first_bin: first_bin as i64 as u32,
             start: (swath_start - first_bin).max(0.0) as u32,
             end: (last_bin - first_bin) as u32,
@@ -151,7 +151,7 @@ fn cut_pieces<const TERMS: usize, B: Backend>(
     at: Index<B>,
     profiles: Table<C32<B>>,
     order: Table<U32<B>>,
-    rows: Table<Row<B>>,
+    rows: Table<KeptBins<B>>,
     first_pulse: Uniform<B>,
 ) -> [Piece<TERMS, B>; RUN] {
     let profile = profiles.slice(at.row() * order.len(), order.len());

@@ -47,7 +47,7 @@ pub struct GivenCompression {
 
     /// Each runs from the first given bin to the last.
     gates: Buffer<PlainRangeGate>,
-    rows: Buffer<PlainRow>,
+    rows: Buffer<PlainKeptBins>,
     /// Whether some tile can reach either end of each pulse's gate.
     reaches_end: Vec<bool>,
     row_len: usize,
@@ -56,7 +56,7 @@ pub struct GivenCompression {
 
 /// Which of the given bins a pulse's row of pieces starts at, and its number of pieces.
 #[derive(Clone, Copy, Record)]
-struct Row<B: Backend> {
+struct KeptBins<B: Backend> {
     first: U32<B>,
     len: U32<B>,
 }
@@ -109,7 +109,7 @@ impl RangeCompression<2> for GivenCompression {
             let [first_bin, last_bin] = reached.map(|bin| bin.clamp(start, end));
             (
                 PlainRangeGate { start, end, first_bin, ..gate },
-                PlainRow {
+                PlainKeptBins {
                     first: (first_bin - start) as u32,
                     len: (last_bin - first_bin) as u32 + on_end,
                 },
@@ -155,11 +155,11 @@ impl RangeCompression<2> for GivenCompression {
 fn linear_pieces<B: Backend>(
     at: Index<B>,
     bins: Samples<B>,
-    rows: Table<Row<B>>,
+    rows: Table<KeptBins<B>>,
     rotations: Table<C32<B>>,
 ) -> Piece<2, B> {
     let (profile, pulse) = (bins.of(at.row()), bins.first_pulse + at.row());
-    let (Row { first, len }, rotation) = (rows.at(pulse), rotations.at(pulse));
+    let (KeptBins { first, len }, rotation) = (rows.at(pulse), rotations.at(pulse));
     let ends = [profile.get(first + at.column()), profile.get(first + at.column() + 1)];
     let [value, slope] = spline::piece::<2, B>(&ends);
     at.column().lt(len).select([value * rotation, slope * rotation], [C32::new(0.0, 0.0); 2])

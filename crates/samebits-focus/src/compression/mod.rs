@@ -4,4 +4,4 @@
 mod fft;
 pub mod frequency;
 pub mod given;
-mod range_window;
+mod taper;

@@ -26,7 +26,7 @@ const FEWEST_PULSES: usize = 64;
 const WORTHWHILE: f64 = 0.75;
 
 /// One stage.
-pub struct Level {
+pub struct StagePlan {
     pub subimages: Subimages,
     /// The share of the track from one virtual pulse to the next.
     pub spacing: f64,
@@ -48,7 +48,7 @@ pub struct Hierarchy {
     pub track: SmoothTrack,
     pub tiles: Subimages,
     /// From the largest subimages to the smallest.
-    pub levels: Vec<Level>,
+    pub stage_plans: Vec<StagePlan>,
     pub factoring: Factoring,
 }
 
@@ -103,13 +103,13 @@ impl Hierarchy {
             Err(limit) => return Ok(Err(limit)),
         };
 
-        let stages = schedule.steps.len();
-        let levels = schedule.steps.iter().enumerate().map(|(stage, step)| Level {
+        let stages = schedule.stages.len();
+        let stage_plans = schedule.stages.iter().enumerate().map(|(stage, step)| StagePlan {
             subimages: step.subimages.clone(),
             spacing: step.spacing,
             row_len: step.row_len(stages - stage),
         });
-        let levels = levels.collect();
+        let stage_plans = stage_plans.collect();
         let guard = 2.0 * margin(stages) * collection.wave_speed() / sampling.bin_rate;
         let factoring = Factoring { stages, limit: limited.then_some(Limit::Track) };
         Ok(Ok(Self {
@@ -121,7 +121,7 @@ impl Hierarchy {
             modelled,
             track,
             tiles,
-            levels,
+            stage_plans,
             factoring,
         }))
     }

@@ -22,7 +22,7 @@ pub struct RowBatch<B: Backend> {
 }
 
 /// Which row a lane works on.
-struct Row<B: Backend> {
+struct RowOwner<B: Backend> {
     /// Counted within the batch.
     pulse: Uniform<B>,
     subimage: Uniform<B>,
@@ -37,13 +37,13 @@ impl<B: Backend> RowBatch<B> {
     }
 
     #[kernel(inline)]
-    fn row(self, pulse: Uniform<B>, subimage: Uniform<B>) -> Row<B> {
+    fn row(self, pulse: Uniform<B>, subimage: Uniform<B>) -> RowOwner<B> {
         let [_, taken] = range_in_batch(self.taken, subimage, self.first_pulse + pulse, 1.into());
-        Row { pulse, subimage, taken }
+        RowOwner { pulse, subimage, taken }
     }
 
     #[kernel(inline)]
-    fn row_at(self, at: Index<B>) -> Row<B> {
+    fn row_at(self, at: Index<B>) -> RowOwner<B> {
         let subimage = at.row() / self.pulses;
         self.row(at.row() - subimage * self.pulses, subimage)
     }
@@ -99,7 +99,7 @@ pub fn resample<B: Backend>(
     resamplings: Table<Resampling<B>>,
     profiles: Profiles<4, B>,
 ) -> C32<B> {
-    let Row { pulse, subimage, taken } = batch.row_at(at);
+    let RowOwner { pulse, subimage, taken } = batch.row_at(at);
     taken.fold(C32::new(0.0, 0.0), |_, _| {
         let centre = centres.at(pulse * batch.subimages() + subimage);
         let sample = (at.column() - (at.columns() >> 1)).cast::<i32>().to_f64();
@@ -156,7 +156,7 @@ pub fn shift<B: Backend>(
     parents: Table<U32<B>>,
     rows: Rows<B>,
 ) -> C32<B> {
-    let Row { pulse, subimage, taken } = batch.row_at(at);
+    let RowOwner { pulse, subimage, taken } = batch.row_at(at);
     let own = pulse * parents.len() + subimage;
     let start = shifts.starts.uniform_at(own);
     let first = parents.uniform_at(subimage) * rows.stride + pulse * rows.len + start;
@@ -199,7 +199,7 @@ pub fn merge<B: Backend>(
     filter: MergeWeights<B>,
     inputs: InputRows<B>,
 ) {
-    let (Row { pulse, subimage, taken }, len) = (outputs.row_at(at), at.columns());
+    let (RowOwner { pulse, subimage, taken }, len) = (outputs.row_at(at), at.columns());
     let field = |k: u32| filter.inputs.uniform_at((outputs.first_pulse + pulse) * 3 + k);
     let (own_start, own_end, own_weights) = (field(0), field(1), field(2));
     let (start, end) = (own_start.max(inputs.first), own_end.min(inputs.first + inputs.count));
@@ -221,7 +221,7 @@ pub fn cut_pieces<B: Backend>(
     rows: Rows<B>,
     filter: Table<[[F32<B>; 4]; 2]>,
 ) -> [Piece<4, B>; 2] {
-    let Row { pulse, subimage, taken } =
+    let RowOwner { pulse, subimage, taken } =
         batch.row(at.row() / batch.subimages(), at.row() % batch.subimages());
     let first = subimage * rows.stride + pulse * rows.len - BEFORE as u32;
     let mut pieces = [[C32::new(0.0, 0.0); 4]; 2];

@@ -26,9 +26,9 @@ impl PartialPulses {
                     (false, false) => lit.start..merged.start,
                     (false, true) => merged.end..lit.end,
                 });
-            let mut taken = vec![false; slab.scene.plan.collection.pulses().len()];
+            let mut taken = vec![false; slab.on_device.plan.collection.pulses().len()];
             each.clone().for_each(|own| taken[own].fill(true));
-            Ok(Self { tile_pulses: slab.scene.device.upload(&range_table(each))?, taken })
+            Ok(Self { tile_pulses: slab.on_device.device.upload(&range_table(each))?, taken })
         };
         Ok([side(false)?, side(true)?])
     }

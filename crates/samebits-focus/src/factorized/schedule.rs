@@ -13,7 +13,7 @@ const CUT: f64 = 3.0;
 
 /// One stage: its subimages, and the virtual pulses that it leaves them.
 #[derive(Clone, Copy)]
-pub struct Step<'a> {
+pub struct StageChoice<'a> {
     pub subimages: &'a Subimages,
     /// The share of the track from one virtual pulse to the next.
     pub spacing: f64,
@@ -24,11 +24,11 @@ pub struct Step<'a> {
     pulses: f64,
 }
 
-/// Steps from the largest subimages to the smallest.
+/// Stages from the largest subimages to the smallest.
 #[derive(Clone)]
 pub struct Schedule<'a> {
     pub work: f64,
-    pub steps: Vec<Step<'a>>,
+    pub stages: Vec<StageChoice<'a>>,
 }
 
 /// The samples that a row needs beyond its pixels, if it has this many filters ahead. The next needs
@@ -38,7 +38,7 @@ pub fn margin(filters: usize) -> f64 {
     half + (8.0 * later.sqrt()).min(half * later) + 2.0
 }
 
-impl<'a> Step<'a> {
+impl<'a> StageChoice<'a> {
     /// There is none if the subimages are too large for the track to keep within `error`.
     fn new(
         probe: &ErrorProbe<'_>,
@@ -84,21 +84,21 @@ pub fn schedules<'a>(
     let mut schedules: Vec<(_, Schedule<'_>)> = Vec::new();
     for subimages in sizes {
         let witnesses = probe.witnesses(subimages);
-        let Some(step) = Step::new(probe, subimages, &witnesses, error)? else { break };
-        let work = step.outputs * (pixels + CUT * step.samples(1));
-        let mut best = Schedule { work, steps: Vec::new() };
+        let Some(stage) = StageChoice::new(probe, subimages, &witnesses, error)? else { break };
+        let work = stage.outputs * (pixels + CUT * stage.samples(1));
+        let mut best = Schedule { work, stages: Vec::new() };
         for (_, rest) in &schedules {
-            let moved = step.outputs * rest.steps[0].samples(rest.steps.len());
+            let moved = stage.outputs * rest.stages[0].samples(rest.stages.len());
             let work = rest.work + moved * (SHIFT + MERGE);
             if work < best.work {
                 best = Schedule { work, ..rest.clone() };
             }
         }
-        best.steps.insert(0, step);
+        best.stages.insert(0, stage);
         schedules.push((witnesses, best));
     }
-    for (_, Schedule { work, steps }) in &mut schedules {
-        let (first, moved) = (steps[0].pulses, steps[0].samples(steps.len()));
+    for (_, Schedule { work, stages }) in &mut schedules {
+        let (first, moved) = (stages[0].pulses, stages[0].samples(stages.len()));
         *work += first * moved * (RESAMPLE + MERGE) + (lit - first).max(0.0) * pixels;
     }
     schedules.sort_by(|a, b| a.1.work.total_cmp(&b.1.work));

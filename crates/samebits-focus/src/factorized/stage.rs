@@ -59,7 +59,7 @@ pub struct SlabSubimages {
     /// Range tables of the inputs that each takes, and of its virtual pulses.
     pub inputs: Buffer<u32>,
     pub outputs: Buffer<u32>,
-    /// Which of the last stage's subimages each is in.
+    /// Which of the previous stage's subimages each is in.
     pub parents: Buffer<u32>,
     /// The virtual pulses in a chunk.
     pub chunk: usize,

@@ -4,16 +4,16 @@
 //! aperture.
 
 use super::decimation::Decimation;
-use super::hierarchy::{Hierarchy, Level};
+use super::hierarchy::{Hierarchy, StagePlan};
 use super::kernels::PlainResampling;
-use super::last_stage::LastStage;
 use super::partial_pulses::PartialPulses;
 use super::stage::{Chunk, Shared, Sink, SlabSubimages, Stage};
 use super::subimages::Subimages;
+use super::to_tiles::ToTiles;
 use crate::backprojection::accumulator::{self, Accumulator};
 use crate::backprojection::batch::Batch;
 use crate::backprojection::illumination::{PlainPixelAperture, PulseTables, range_table};
-use crate::backprojection::slab::{Scene, Slab};
+use crate::backprojection::slab::{DevicePlan, Slab};
 use crate::backprojection::summation::{Summation, Sums};
 use crate::plan::interpolation::CUBIC_3D;
 use crate::plan::memory::{Bytes, COMPLEX, Footprint};
@@ -31,7 +31,7 @@ pub struct Factorized {
     pulses: PulseTables,
     resamplings: Buffer<PlainResampling>,
     stages: Vec<Stage>,
-    last_stage: LastStage,
+    to_tiles: ToTiles,
     partial: Vec<PartialPulses>,
     accumulate: Accumulator<4>,
     /// The rows of tiles and the bytes of a batch that the stages are ready for.
@@ -39,20 +39,20 @@ pub struct Factorized {
 }
 
 impl Factorized {
-    pub fn new(scene: &Scene, hierarchy: Hierarchy) -> Result<Self> {
+    pub fn new(on_device: &DevicePlan, hierarchy: Hierarchy) -> Result<Self> {
         let (device, Hierarchy { plan, filter, sampling, track, pulses, .. }) =
-            (&scene.device, &hierarchy);
+            (&on_device.device, &hierarchy);
         let tables = |pulses: Vec<_>| PulseTables::new(device, plan.model.signal, &pulses);
         let mut stages: Vec<Stage> = Vec::new();
-        for level in &hierarchy.levels {
+        for stage_plan in &hierarchy.stage_plans {
             let decimation = match stages.last() {
                 Some(before) => {
-                    Decimation::new(filter, level.spacing, &before.decimation.places, 0)
+                    Decimation::new(filter, stage_plan.spacing, &before.decimation.places, 0)
                 }
-                None => Decimation::new(filter, level.spacing, &track.places, pulses.start),
+                None => Decimation::new(filter, stage_plan.spacing, &track.places, pulses.start),
             };
             let outputs = tables(decimation.places.iter().map(|&place| track.at(place)).collect())?;
-            stages.push(Stage::new(device, level.row_len, decimation, outputs)?);
+            stages.push(Stage::new(device, stage_plan.row_len, decimation, outputs)?);
         }
         // No subimage takes the pulses before the track.
         let before = std::iter::repeat_n(Default::default(), pulses.start);
@@ -65,39 +65,40 @@ impl Factorized {
             shared: Shared { device: device.clone(), sampling: *sampling, filter },
             pulses: tables(before.chain(hierarchy.modelled.iter().copied()).collect())?,
             resamplings: device.upload(&(0..pulses.end).map(resampling).collect::<Vec<_>>())?,
-            last_stage: LastStage::new(
+            to_tiles: ToTiles::new(
                 device,
                 &hierarchy,
                 &stages[stages.len() - 1].decimation.places,
             )?,
             stages,
             partial: Vec::new(),
-            accumulate: accumulator::cubic(scene),
+            accumulate: accumulator::cubic(on_device),
             ready: None,
             hierarchy,
         })
     }
 
-    /// The bytes of one input to a level, for one row of its subimages.
-    fn input_bytes(level: &Level) -> usize {
-        level.subimages.counts[0] * (COMPLEX * level.row_len + 128)
+    /// The bytes of one input to a stage, for one row of its subimages.
+    fn input_bytes(stage_plan: &StagePlan) -> usize {
+        stage_plan.subimages.counts[0] * (COMPLEX * stage_plan.row_len + 128)
     }
 
-    /// What each virtual pulse of a stage's chunk takes for one row of subimages, at its own level and at
-    /// the level that it goes to.
-    fn chunk_bytes(&self, stage: usize) -> [(&Level, usize); 2] {
-        let (levels, tiles) = (&self.hierarchy.levels, self.hierarchy.tiles.counts[0]);
-        let (level, own) = (&levels[stage], Self::input_bytes(&levels[stage]));
-        let next = levels.get(stage + 1).map(|next| (next, Self::input_bytes(next)));
-        let pieces_and_anchors = 8 * own + level.subimages.side * tiles * (CUBIC_3D + 1) * COMPLEX;
-        [(level, 3 * own), next.unwrap_or((level, pieces_and_anchors))]
+    /// What each virtual pulse of a stage's chunk takes for one row of subimages, at its own stage and at
+    /// the one that it goes to.
+    fn chunk_bytes(&self, stage: usize) -> [(&StagePlan, usize); 2] {
+        let (stage_plans, tiles) = (&self.hierarchy.stage_plans, self.hierarchy.tiles.counts[0]);
+        let (stage_plan, own) = (&stage_plans[stage], Self::input_bytes(&stage_plans[stage]));
+        let next = stage_plans.get(stage + 1).map(|next| (next, Self::input_bytes(next)));
+        let pieces_and_anchors =
+            8 * own + stage_plan.subimages.side * tiles * (CUBIC_3D + 1) * COMPLEX;
+        [(stage_plan, 3 * own), next.unwrap_or((stage_plan, pieces_and_anchors))]
     }
 
     /// Gives each stage the subimages that hold the slab.
     fn turn_to(&mut self, slab: &Slab, batch_bytes: usize) -> Result<()> {
-        let (Hierarchy { levels, tiles, plan, .. }, device) =
+        let (Hierarchy { stage_plans, tiles, plan, .. }, device) =
             (&self.hierarchy, &self.shared.device);
-        let roots = &levels[0].subimages;
+        let roots = &stage_plans[0].subimages;
         let mut taken: Vec<_> =
             roots.holding(&slab.rows).map(|k| roots.each[k].merged.clone()).collect();
         let mut before = roots;
@@ -108,7 +109,7 @@ impl Factorized {
                 .map(|k| (larger.around(smaller, k) - first) as u32)
                 .collect()
         };
-        for (number, Level { subimages, .. }) in levels.iter().enumerate() {
+        for (number, StagePlan { subimages, .. }) in stage_plans.iter().enumerate() {
             let (parents, decimation) =
                 (owners(before, subimages), &self.stages[number].decimation);
             let inputs: Vec<_> =
@@ -118,8 +119,9 @@ impl Factorized {
                 .map(|subimage| plan.model.signal.site(subimages.bounding_box(subimage).centre()))
                 .collect();
 
-            let bytes = |(level, row): (&Level, usize)| {
-                row * level.subimages.holding(&slab.rows).len() / level.subimages.counts[0]
+            let bytes = |(stage_plan, row): (&StagePlan, usize)| {
+                row * stage_plan.subimages.holding(&slab.rows).len()
+                    / stage_plan.subimages.counts[0]
             };
             let most = batch_bytes / self.chunk_bytes(number).map(bytes).iter().sum::<usize>();
             let count = decimation.places.len();
@@ -137,7 +139,7 @@ impl Factorized {
             let merged: Vec<_> = tiles.holding(&slab.rows).map(merged).collect();
             self.partial = PartialPulses::of_both_sides(slab, &merged)?.into();
         }
-        self.last_stage.turn_to(slab, &taken, &owners(before, tiles))
+        self.to_tiles.turn_to(slab, &taken, &owners(before, tiles))
     }
 }
 
@@ -149,7 +151,7 @@ fn descend(shared: &Shared, stages: &mut [Stage], chunk: Chunk<'_>, sink: Sink<'
 
 impl Summation<4> for Factorized {
     fn footprint(&self, row_bytes: usize) -> Footprint {
-        let (root, plan) = (&self.hierarchy.levels[0], &self.hierarchy.plan);
+        let (root, plan) = (&self.hierarchy.stage_plans[0], &self.hierarchy.plan);
         let apertures =
             plan.tiling.counts[0] * plan.tiling.pixels() * size_of::<PlainPixelAperture>();
         let mut bytes = Bytes {
@@ -158,10 +160,10 @@ impl Summation<4> for Factorized {
             row: usize::from(plan.pixel_apertures) * apertures,
             pulse_and_row: Self::input_bytes(root).div_ceil(root.subimages.side),
         };
-        for (level, each) in (0..self.stages.len()).flat_map(|stage| self.chunk_bytes(stage)) {
+        for (stage_plan, each) in (0..self.stages.len()).flat_map(|stage| self.chunk_bytes(stage)) {
             // A slab's subimages overhang it by up to two rows of them.
-            bytes.fixed += 2 * LEAST_CHUNK * each * usize::from(level.subimages.side > 1);
-            bytes.row += LEAST_CHUNK * each.div_ceil(level.subimages.side);
+            bytes.fixed += 2 * LEAST_CHUNK * each * usize::from(stage_plan.subimages.side > 1);
+            bytes.row += LEAST_CHUNK * each.div_ceil(stage_plan.subimages.side);
         }
         let tables = 600 * self.hierarchy.pulses.end + 200 * plan.tiling.count();
         Footprint::of_tables(tables) + Footprint::on_device(bytes)
@@ -186,14 +188,13 @@ impl Summation<4> for Factorized {
         sums: &mut Sums,
         last: bool,
     ) -> Result<()> {
-        let Self { shared, pulses, resamplings, stages, last_stage, partial, accumulate, .. } =
-            self;
+        let Self { shared, pulses, resamplings, stages, to_tiles, partial, accumulate, .. } = self;
         for side in partial {
             side.add(slab, batch, accumulate, &mut sums.totals)?;
         }
         let to_pixels =
-            &mut |chunk: Chunk<'_>| last_stage.add(slab, chunk, accumulate, &mut sums.latest);
-        let (first, later) = stages.split_first_mut().expect("a hierarchy has a level");
+            &mut |chunk: Chunk<'_>| to_tiles.add(slab, chunk, accumulate, &mut sums.latest);
+        let (first, later) = stages.split_first_mut().expect("a hierarchy has a stage");
         first.take_profiles(shared, &batch.profiles, pulses, resamplings, &mut |chunk| {
             descend(shared, later, chunk, to_pixels)
         })?;

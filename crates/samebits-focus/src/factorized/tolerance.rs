@@ -4,8 +4,9 @@ use crate::settings::Quality;
 
 #[derive(Clone, Copy)]
 pub struct Tolerance {
-    /// The relative error of a pixel. Of that, each filter may have a fifth, the track's roughness
-    /// two fifths, and the profiles and the last stage's series a quarter each.
+    /// The relative error of a pixel. Its parts are unrelated, and so add as squares. Each filter may have
+    /// a fifth of it in range and a quarter along the track, the track's roughness two fifths, and the
+    /// profiles and the tiles' series a quarter each.
     pub total: f64,
     /// The widest band of the filter that keeps to its share.
     pub band: f64,

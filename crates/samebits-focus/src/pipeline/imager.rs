@@ -4,7 +4,7 @@ use super::batch_sizer::BatchSizer;
 use super::loader::PulseLoader;
 use super::partition::{Budget, Ceiling, Partition};
 use super::steps::{AnyPipeline, Observer, Pipeline, Run, Step};
-use crate::backprojection::slab::Scene;
+use crate::backprojection::slab::DevicePlan;
 use crate::backprojection::summation::{Exact, Summation};
 use crate::backprojection::{accumulator, gate_ends};
 use crate::compression::frequency::FrequencyCompression;
@@ -78,11 +78,11 @@ impl Imager {
         if settings.method == Method::Factorized {
             match Hierarchy::new(device, collection, grid, settings)? {
                 Ok(hierarchy) => {
-                    let (scene, guard) =
-                        (Scene::new(device, &hierarchy.plan)?, Some(hierarchy.guard));
-                    let (plan, factoring) = (scene.plan.clone(), hierarchy.factoring);
-                    let summation = Box::new(Factorized::new(&scene, hierarchy)?);
-                    let pipeline = over_frequency(scene, guard, summation)?;
+                    let (on_device, guard) =
+                        (DevicePlan::new(device, &hierarchy.plan)?, Some(hierarchy.guard));
+                    let (plan, factoring) = (on_device.plan.clone(), hierarchy.factoring);
+                    let summation = Box::new(Factorized::new(&on_device, hierarchy)?);
+                    let pipeline = over_frequency(on_device, guard, summation)?;
                     return Ok(Self {
                         factoring,
                         ..Self::with(device, plan, shape, pipeline, free)
@@ -92,12 +92,18 @@ impl Imager {
             }
         }
         let plan = Plan::new(collection, grid, settings.window, Requirements::of(settings.quality));
-        let scene = Scene::new(device, &plan)?;
+        let on_device = DevicePlan::new(device, &plan)?;
         let pipeline = match plan.quality {
-            Quality::Draft => {
-                over_frequency(scene.clone(), None, Box::new(Exact(accumulator::linear(&scene))))
-            }
-            _ => over_frequency(scene.clone(), None, Box::new(Exact(accumulator::cubic(&scene)))),
+            Quality::Draft => over_frequency(
+                on_device.clone(),
+                None,
+                Box::new(Exact(accumulator::linear(&on_device))),
+            ),
+            _ => over_frequency(
+                on_device.clone(),
+                None,
+                Box::new(Exact(accumulator::cubic(&on_device))),
+            ),
         }?;
         Ok(Self { factoring, ..Self::with(device, plan, shape, pipeline, free) })
     }
@@ -111,11 +117,11 @@ impl Imager {
     ) -> Result<Self> {
         let (free, pulses) = (device.free_memory()?, collection.pulses().len());
         let plan = Plan::new(collection, grid, Window::None, Requirements::given_profiles());
-        let (scene, compression) =
-            (Scene::new(device, &plan)?, GivenCompression::new(device, &plan, given)?);
-        let summation = gate_ends::summation(&scene);
+        let (on_device, compression) =
+            (DevicePlan::new(device, &plan)?, GivenCompression::new(device, &plan, given)?);
+        let summation = gate_ends::summation(&on_device);
         let pipeline =
-            Pipeline::boxed(scene, PulseWeights::equal(pulses, 1.0), compression, summation);
+            Pipeline::boxed(on_device, PulseWeights::equal(pulses, 1.0), compression, summation);
         let shape = SignalShape { pulses, samples: given.bins, domain: Domain::Range };
         Ok(Self::with(device, plan, shape, pipeline, free))
     }
@@ -141,12 +147,12 @@ impl Imager {
     }
 
     /// Which pulses of a stream the last image left out.
-    pub fn lost(&self) -> &[bool] {
-        &self.loader.lost
+    pub fn skipped(&self) -> &[bool] {
+        &self.loader.skipped
     }
 
     /// Fails if the last image left out every pulse that it read.
-    pub fn check_lost(&self) -> Result<()> {
+    pub fn check_skipped(&self) -> Result<()> {
         self.loader.check()
     }
 
@@ -316,13 +322,14 @@ impl Imager {
 }
 
 fn over_frequency<const TERMS: usize>(
-    scene: Arc<Scene>,
+    on_device: Arc<DevicePlan>,
     guard: Option<f64>,
     summation: Box<dyn Summation<TERMS>>,
 ) -> Result<Box<dyn AnyPipeline>> {
-    let weights = PulseWeights::new(&scene.plan)?;
-    let compression = FrequencyCompression::new(&scene.device, &scene.plan, &weights, guard)?;
-    Ok(Pipeline::boxed(scene, weights, compression, summation))
+    let weights = PulseWeights::new(&on_device.plan)?;
+    let compression =
+        FrequencyCompression::new(&on_device.device, &on_device.plan, &weights, guard)?;
+    Ok(Pipeline::boxed(on_device, weights, compression, summation))
 }
 
 fn reporter(device: Device, progress: Progress<'_>) -> impl FnMut(Step<'_>) -> Result<()> {

@@ -3,7 +3,7 @@
 use crate::error::{Result, require};
 use crate::plan::memory::{Bytes, COMPLEX, Footprint};
 use crate::profiles::samples::SampleBatch;
-use crate::radar::signal::{Signal, SignalShape, all_fit};
+use crate::radar::signal::{Signal, SignalShape, all_usable};
 use num_complex::Complex32;
 use samebits::prelude::*;
 use std::ops::Range;
@@ -13,16 +13,16 @@ pub struct PulseLoader {
     /// The last batch of a stream.
     read: Vec<Complex32>,
     uploaded: Buffer<Complex32>,
-    /// Which pulses of a stream have been found unfit, and replaced by zeros.
-    pub lost: Vec<bool>,
-    /// Whether any has been found fit.
-    any_fit: bool,
+    /// Which pulses of a stream have been found unusable, and replaced by zeros.
+    pub skipped: Vec<bool>,
+    /// Whether any has been found usable.
+    any_usable: bool,
 }
 
 impl PulseLoader {
     pub fn new(device: &Device, shape: SignalShape) -> Self {
-        let lost = vec![false; shape.pulses];
-        Self { shape, read: Vec::new(), uploaded: device.buffer(), lost, any_fit: false }
+        let skipped = vec![false; shape.pulses];
+        Self { shape, read: Vec::new(), uploaded: device.buffer(), skipped, any_usable: false }
     }
 
     pub fn footprint(&self) -> Footprint {
@@ -30,15 +30,15 @@ impl PulseLoader {
         Footprint { host: batch, device: batch }
     }
 
-    /// Forgets the last image's losses.
+    /// Forgets the last image's skipped pulses.
     pub fn start(&mut self) {
-        self.lost.fill(false);
-        self.any_fit = false;
+        self.skipped.fill(false);
+        self.any_usable = false;
     }
 
-    /// Fails if pulses were read, and all of them lost.
+    /// Fails if pulses were read, and all of them skipped.
     pub fn check(&self) -> Result<()> {
-        let sound = self.any_fit || !self.lost.contains(&true);
+        let sound = self.any_usable || !self.skipped.contains(&true);
         require!(sound, Data, "every pulse that the grid needs has samples that are not finite");
         Ok(())
     }
@@ -62,12 +62,12 @@ impl PulseLoader {
             Signal::Stream(source) => {
                 self.read.resize(samples.len(), Complex32::ZERO);
                 source.read(pulses.clone(), &mut self.read)?;
-                for (lost, samples) in
-                    self.lost[pulses.clone()].iter_mut().zip(self.read.chunks_mut(per_pulse))
+                for (skipped, samples) in
+                    self.skipped[pulses.clone()].iter_mut().zip(self.read.chunks_mut(per_pulse))
                 {
-                    *lost = !all_fit(samples);
-                    self.any_fit |= !*lost;
-                    if *lost {
+                    *skipped = !all_usable(samples);
+                    self.any_usable |= !*skipped;
+                    if *skipped {
                         samples.fill(Complex32::ZERO);
                     }
                 }

@@ -75,7 +75,7 @@ impl Partition {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::backprojection::slab::Scene;
+    use crate::backprojection::slab::DevicePlan;
     use crate::grid::pixels::PixelGrid;
     use crate::plan::memory::COMPLEX;
     use crate::plan::planner::Requirements;
@@ -90,7 +90,7 @@ mod tests {
         let plan =
             Plan::new(&arc(10e3), &grid, Window::Taylor, Requirements::of(Quality::Standard));
         let batch = Footprint::on_device(Bytes { pulse: 1 << 16, ..Bytes::default() });
-        let footprint = Scene::new(&device, &plan)?.footprint() + batch;
+        let footprint = DevicePlan::new(&device, &plan)?.footprint() + batch;
         for free in [64 << 20, 1 << 30] {
             let budget = Budget { bytes: usize::MAX, spent: 0, device: Some(free) };
             let ceiling = Ceiling { slab_pixels: 1 << 28, batch_pulses: 64 };

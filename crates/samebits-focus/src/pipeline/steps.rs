@@ -3,7 +3,7 @@
 use super::batch_sizer::BatchSizer;
 use super::loader::PulseLoader;
 use crate::backprojection::batch::Batch;
-use crate::backprojection::slab::{Scene, Slab};
+use crate::backprojection::slab::{DevicePlan, Slab};
 use crate::backprojection::summation::{Summation, Sums};
 use crate::error::Result;
 use crate::plan::memory::Footprint;
@@ -47,7 +47,7 @@ pub trait AnyPipeline: Send {
 
 /// It keeps its buffers between images.
 pub struct Pipeline<const TERMS: usize> {
-    scene: Arc<Scene>,
+    on_device: Arc<DevicePlan>,
     weights: PulseWeights,
     compression: Box<dyn RangeCompression<TERMS>>,
     summation: Box<dyn Summation<TERMS>>,
@@ -60,7 +60,7 @@ pub struct Pipeline<const TERMS: usize> {
 impl<const TERMS: usize> AnyPipeline for Pipeline<TERMS> {
     fn footprint(&self) -> Footprint {
         let summation = self.summation.footprint(self.compression.row_bytes());
-        self.scene.footprint() + self.compression.footprint() + summation
+        self.on_device.footprint() + self.compression.footprint() + summation
     }
 
     fn run(&mut self, mut run: Run<'_>) -> Result<()> {
@@ -73,7 +73,7 @@ impl<const TERMS: usize> AnyPipeline for Pipeline<TERMS> {
             let (slab, mut sums) = self.slab_for(&rows)?;
             self.summation.start(&slab, run.sizer.most * self.compression.row_bytes())?;
             self.sum_pulses(&mut run, &slab, &mut sums, shares)?;
-            self.read_out(&slab, &mut sums, &run.loader.lost, rows.len())?;
+            self.read_out(&slab, &mut sums, &run.loader.skipped, rows.len())?;
             self.slab = Some((slab, sums));
             (run.observe)(Step::Readout(&self.pixels, shares[1]))?;
         }
@@ -83,23 +83,23 @@ impl<const TERMS: usize> AnyPipeline for Pipeline<TERMS> {
 
 impl<const TERMS: usize> Pipeline<TERMS> {
     pub fn boxed(
-        scene: Arc<Scene>,
+        on_device: Arc<DevicePlan>,
         weights: PulseWeights,
         compression: impl RangeCompression<TERMS> + 'static,
         summation: Box<dyn Summation<TERMS>>,
     ) -> Box<dyn AnyPipeline> {
-        let (strips, pixels) = (scene.device.buffer(), scene.device.buffer());
+        let (strips, pixels) = (on_device.device.buffer(), on_device.device.buffer());
         let compression = Box::new(compression);
-        Box::new(Self { scene, weights, compression, summation, slab: None, strips, pixels })
+        Box::new(Self { on_device, weights, compression, summation, slab: None, strips, pixels })
     }
 
     fn slab_for(&mut self, pixel_rows: &Range<usize>) -> Result<(Slab, Sums)> {
-        let rows = self.scene.plan.tiling.rows_for(pixel_rows);
+        let rows = self.on_device.plan.tiling.rows_for(pixel_rows);
         if let Some(kept) = self.slab.take().filter(|(slab, _)| slab.rows == rows) {
             return Ok(kept);
         }
         self.compression.gate(rows.clone())?;
-        let slab = Slab::new(&self.scene, rows)?;
+        let slab = Slab::new(&self.on_device, rows)?;
         let sums = Sums::zeros(&slab)?;
         Ok((slab, sums))
     }
@@ -138,16 +138,17 @@ impl<const TERMS: usize> Pipeline<TERMS> {
         &mut self,
         slab: &Slab,
         sums: &mut Sums,
-        lost: &[bool],
+        skipped: &[bool],
         height: usize,
     ) -> Result<()> {
-        let Scene { device, plan, .. } = &*self.scene;
-        // A shared aperture has been read whole by now, so its losses are the same for every slab.
-        let kept = self.weights.weights.iter().zip(lost).filter(|&(_, &lost)| !lost);
-        let whole = plan.pixel_apertures || !lost.contains(&true);
-        let gain = if whole { 1.0 } else { 1.0 / kept.map(|(weight, _)| weight).sum::<f64>() };
+        let DevicePlan { device, plan, .. } = &*self.on_device;
+        // A shared aperture has been read whole by now, so every slab skips the same pulses.
+        let kept = self.weights.weights.iter().zip(skipped).filter(|&(_, &skipped)| !skipped);
+        let whole = plan.pixel_apertures || !skipped.contains(&true);
+        let kept: f64 = kept.map(|(weight, _)| weight).sum();
+        let gain = if whole || kept == 0.0 { 1.0 } else { 1.0 / kept };
         sums.drain(device, plan.collection.sign().gains(gain), &mut self.strips)?;
-        slab.complete(lost, &mut self.strips)?;
+        slab.complete(skipped, &mut self.strips)?;
         Ok(plan.tiling.untile(device, &self.strips, height, &mut self.pixels)?)
     }
 }

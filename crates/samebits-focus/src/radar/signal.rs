@@ -84,7 +84,7 @@ impl SignalShape {
     /// Checks the samples of the pulses from `first_pulse` on.
     pub fn check_values(self, first_pulse: usize, signal: &[Complex32]) -> Result<()> {
         for (pulse, samples) in (first_pulse..).zip(signal.chunks(self.samples)) {
-            if !all_fit(samples) {
+            if !all_usable(samples) {
                 let (k, [array, _, element]) =
                     (samples.iter().take_while(|sample| fits(sample)).count(), self.names());
                 return Err(Error::Data(format!(
@@ -102,7 +102,7 @@ fn fits(sample: &Complex32) -> bool {
 }
 
 /// Whether every sample is a number that can be imaged.
-pub fn all_fit(samples: &[Complex32]) -> bool {
+pub fn all_usable(samples: &[Complex32]) -> bool {
     // A scan without an early exit vectorises.
     samples.iter().fold(true, |all, sample| all & fits(sample))
 }

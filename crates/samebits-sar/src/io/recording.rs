@@ -8,7 +8,7 @@ use crate::history::PhaseHistory;
 use crate::message::OptionName;
 use num_complex::Complex32;
 use samebits_focus::radar::collection::Collection;
-use samebits_focus::radar::signal::{Signal, Source, all_fit};
+use samebits_focus::radar::signal::{Signal, Source, all_usable};
 use std::collections::HashSet;
 use std::path::Path;
 
@@ -74,11 +74,11 @@ impl Recording {
         let len = count * samples;
         let mut signal = bytemuck::try_zeroed_vec(len).map_err(|()| no_room::<Complex32>(len))?;
         channel.read(0..count, &mut signal)?;
-        let sound: Vec<_> = signal.chunks(samples).map(all_fit).collect();
-        require!(sound.contains(&true), Data, "every pulse has samples that are not finite");
-        let mut each = sound.iter().flat_map(|&sound| std::iter::repeat_n(sound, samples));
+        let usable: Vec<_> = signal.chunks(samples).map(all_usable).collect();
+        require!(usable.contains(&true), Data, "every pulse has samples that are not finite");
+        let mut each = usable.iter().flat_map(|&usable| std::iter::repeat_n(usable, samples));
         signal.retain(|_| each.next() == Some(true));
-        PhaseHistory::new(channel.collection().filter(|number| sound[number]), signal)
+        PhaseHistory::new(channel.collection().filter(|number| usable[number]), signal)
     }
 }
 
@@ -95,6 +95,7 @@ pub fn open(paths: &[impl AsRef<Path>], options: &ReadOptions) -> Result<Recordi
         return Ok(Recording(Contents::Cphd(Box::new(cphd::Channel::open(path, options)?))));
     }
     let history = arrays::load(paths, options.autofocus, options.memory.unwrap_or(usize::MAX))?;
+    // Only now is it known that the file exists, and is no damaged CPHD.
     let name = paths[0].as_ref().display();
     require!(
         options.channel.is_none(),

@@ -1,6 +1,6 @@
 //! A scene that needs no data.
 
-use super::aperture::Input;
+use super::input::Input;
 use super::options::Options;
 use super::steps::Job;
 use crate::error::OptionError;

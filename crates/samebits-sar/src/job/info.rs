@@ -2,7 +2,7 @@
 
 #![expect(clippy::disallowed_methods, reason = "these angles are only printed")]
 
-use super::aperture::{Aperture, Input, Samples};
+use super::input::{Input, OpenInput, Samples};
 use super::options::memory_budget;
 use crate::error::OptionError;
 use crate::grid::pixels::Grid;
@@ -66,8 +66,8 @@ pub struct CphdInfo {
 impl Info {
     /// Opens the data as a [`Job`](super::Job) does. A CPHD file's samples are not read.
     pub fn new(input: Input<'_>, data: &ReadOptions) -> Result<Self, OptionError> {
-        let Aperture { collection, samples, .. } =
-            Aperture::open(input, data, memory_budget(data))?;
+        let OpenInput { collection, samples, .. } =
+            OpenInput::open(input, data, memory_budget(data))?;
         let cphd = match &samples {
             Samples::Files(recording) => CphdInfo::new(recording),
             _ => None,

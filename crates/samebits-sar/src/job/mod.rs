@@ -28,27 +28,27 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod aperture;
 mod demo;
 mod formed;
 mod grid;
 mod info;
+mod input;
 mod options;
 mod origin;
-mod pieces;
 mod remark;
+mod rows;
 mod setup;
 mod simulation;
 mod steps;
 
 pub use crate::error::OptionError;
 pub use crate::message::{Message, OptionName, OptionValue};
-pub use aperture::{Input, Loaded};
 pub use formed::Formed;
 pub use info::{CphdInfo, Info};
+pub use input::{Input, Loaded};
 pub use options::{GridOptions, Options};
-pub use pieces::Tally;
 pub use remark::Remark;
+pub use rows::Tally;
 pub use setup::Setup;
 pub use simulation::Simulation;
 pub use steps::Job;

@@ -42,14 +42,14 @@ impl Origin {
         }
     }
 
-    /// Counts the pulses that were left out, by the reader or for their `unfit` samples.
-    pub fn losses(&self, unfit: usize) -> Vec<Remark> {
-        let lost = self.skipped + unfit;
+    /// Counts the pulses that were left out, by the reader or for their `unusable` samples.
+    pub fn skip_warnings(&self, unusable: usize) -> Vec<Remark> {
+        let skipped = self.skipped + unusable;
         let warning = format!(
             "skipped {} of {}, flagged as invalid or with values that are not finite",
-            counted(lost, "vector"),
+            counted(skipped, "vector"),
             self.pulses.len()
         );
-        if lost > 0 { vec![Remark::Warning(warning.into())] } else { Vec::new() }
+        if skipped > 0 { vec![Remark::Warning(warning.into())] } else { Vec::new() }
     }
 }

@@ -1,8 +1,8 @@
 //! The steps from options to an image, in their order.
 
-use super::aperture::{Aperture, Input};
 use super::formed::{Formed, Provenance};
 use super::grid;
+use super::input::{Input, OpenInput};
 use super::options::{Options, memory_budget};
 use super::remark::Remark;
 use super::setup::Setup;
@@ -17,7 +17,7 @@ use std::ops::ControlFlow;
 /// gets the share of the work that is done; `Break` cancels. They warn of pulses that were left out.
 #[derive(Debug)]
 pub struct Job<'a> {
-    pub(super) aperture: Aperture<'a>,
+    pub(super) input: OpenInput<'a>,
     pub(super) provenance: Provenance,
     setup: Setup,
     outputs: Outputs,
@@ -34,14 +34,14 @@ impl<'a> Job<'a> {
             provenance.outputs(&options.outputs, options.complex, options.grid.axes)?;
 
         let memory = memory_budget(&options.data);
-        let aperture = Aperture::open(input, &options.data, memory)?;
-        provenance.notes = aperture.origin.notes(options.grid.dem.as_deref());
+        let input = OpenInput::open(input, &options.data, memory)?;
+        provenance.notes = input.origin.notes(options.grid.dem.as_deref());
 
-        let collection = aperture.collection.clone();
+        let collection = input.collection.clone();
         let grid = grid::place(&options.grid, &collection, axes, memory)?;
         let remarks = grid::remarks(&options.grid, &collection, &grid);
         let setup = Setup { collection, grid, settings: options.settings, memory };
-        Ok(Self { aperture, provenance, setup, outputs, remarks })
+        Ok(Self { input, provenance, setup, outputs, remarks })
     }
 
     /// What was assumed of the data, and where the grid misses them.
@@ -60,9 +60,12 @@ impl<'a> Job<'a> {
         former: &mut Former,
         progress: impl FnMut(f64) -> ControlFlow<()>,
     ) -> Result<(Formed, Vec<Remark>), OptionError> {
-        let (signal, origin) = (self.aperture.signal(), &self.aperture.origin);
+        let (signal, origin) = (self.input.signal(), &self.input.origin);
         let image = former.form_with_progress(signal, progress).map_err(|e| origin.blame(e))?;
-        Ok((Formed { image, provenance: self.provenance.clone() }, origin.losses(former.skipped())))
+        Ok((
+            Formed { image, provenance: self.provenance.clone() },
+            origin.skip_warnings(former.skipped()),
+        ))
     }
 
     /// Forms the image straight into the outputs, so that it need not fit in memory.
@@ -71,10 +74,10 @@ impl<'a> Job<'a> {
         former: &mut Former,
         progress: impl FnMut(f64) -> ControlFlow<()>,
     ) -> Result<Vec<Remark>, OptionError> {
-        let (signal, origin) = (self.aperture.signal(), &self.aperture.origin);
+        let (signal, origin) = (self.input.signal(), &self.input.origin);
         let writer = self.writer(former)?;
         former.form_through(signal, writer, progress).map_err(|error| origin.blame(error))?;
-        Ok(origin.losses(former.skipped()))
+        Ok(origin.skip_warnings(former.skipped()))
     }
 
     /// Starts the outputs, for rows that come from [`form_rows`](Self::form_rows).

@@ -107,7 +107,19 @@ impl Source for Spoilt<'_> {
     }
 }
 
-/// The least budget leaves one row of tiles in a band, and one pulse in a batch.
+#[test]
+fn rows_whose_pulses_are_all_skipped_are_zero() {
+    let history = crate::reference::noise(crate::scenes::collection(|_| {}), 1);
+    let grid = crate::scenes::grid([20, 20], 0.1);
+    let mut former = Former::new(&cpu(), history.collection(), &grid, Settings::default()).unwrap();
+    let (stream, go_on) =
+        (Spoilt(&history, 0..usize::MAX), |_| std::ops::ControlFlow::Continue(()));
+    let rows = former.form_rows(Signal::Stream(&stream), 0..20, go_on).unwrap();
+    assert_eq!(rows, [Complex32::ZERO; 400]);
+    assert!(former.form(Signal::Stream(&stream)).is_err());
+}
+
+/// The least budget leaves one row of tiles in a slab, and one pulse in a batch.
 #[test]
 fn the_budget_changes_no_bit() {
     for case in [CASES[5], CASES[6], CASES[7], CASES[8]] {

@@ -1,4 +1,4 @@
-//! Bands of rows and batches of pulses change no bit.
+//! Slabs of rows and batches of pulses change no bit.
 
 use crate::reference::noise;
 use crate::{cpu, same_bits, scenes};

@@ -20,11 +20,11 @@ pub fn load(
     autofocus: Autofocus,
     memory: usize,
 ) -> Result<PhaseHistory, OptionError> {
-    let simulators = simulator(paths, memory)?;
+    let surveys = survey(paths, memory)?;
     let mut parts = Vec::new();
     let mut all_gotcha = true;
-    for (path, simulator) in paths.iter().map(AsRef::as_ref).zip(simulators) {
-        let part = read_one(path, simulator, autofocus);
+    for (path, survey) in paths.iter().map(AsRef::as_ref).zip(surveys) {
+        let part = read_one(path, survey, autofocus);
         let (history, is_gotcha) = part.map_err(|cause| cause.in_file(path))?;
         parts.push((path, history));
         all_gotcha &= is_gotcha;
@@ -40,14 +40,14 @@ pub fn load(
 }
 
 /// Reads the arrays' headers, and checks that what they need fits the memory.
-fn simulator(paths: &[impl AsRef<Path>], memory: usize) -> Result<Vec<Variables>, OptionError> {
-    let mut simulators = Vec::new();
+fn survey(paths: &[impl AsRef<Path>], memory: usize) -> Result<Vec<Variables>, OptionError> {
+    let mut surveys = Vec::new();
     let (mut kept, mut passing, mut first_beyond) = (0, 0, None);
     for (number, path) in paths.iter().map(AsRef::as_ref).enumerate() {
-        let simulator = Variables::new([phase_history::WANTED, gotcha::WANTED].concat(), true);
-        let simulator = fill(simulator, path).map_err(|cause| cause.in_file(path))?;
-        let need = simulator.need;
-        simulators.push(simulator);
+        let survey = Variables::new([phase_history::WANTED, gotcha::WANTED].concat(), true);
+        let survey = fill(survey, path).map_err(|cause| cause.in_file(path))?;
+        let need = survey.need;
+        surveys.push(survey);
         kept += need.kept;
         // Joining a part to the others copies it.
         let copy = if paths.len() > 1 { need.kept } else { 0 };
@@ -56,7 +56,7 @@ fn simulator(paths: &[impl AsRef<Path>], memory: usize) -> Result<Vec<Variables>
             first_beyond.get_or_insert(number);
         }
     }
-    let Some(number) = first_beyond else { return Ok(simulators) };
+    let Some(number) = first_beyond else { return Ok(surveys) };
     let (need, memory) = (Bytes((kept + passing) as u64), Bytes(memory as u64));
     let subject = match paths.len() {
         1 => "it is read whole, and needs".into(),
@@ -68,12 +68,8 @@ fn simulator(paths: &[impl AsRef<Path>], memory: usize) -> Result<Vec<Variables>
 }
 
 /// The history, and whether the file is one of GOTCHA's.
-fn read_one(
-    path: &Path,
-    simulator: Variables,
-    autofocus: Autofocus,
-) -> Result<(PhaseHistory, bool)> {
-    let mut variables = fill(simulator.after_simulator(), path)?;
+fn read_one(path: &Path, survey: Variables, autofocus: Autofocus) -> Result<(PhaseHistory, bool)> {
+    let mut variables = fill(survey.after_survey(), path)?;
     if variables.contains("data.fp") && !variables.contains("signal") {
         return Ok((gotcha::history(&mut variables, autofocus)?, true));
     }

@@ -120,7 +120,7 @@ impl Reader<'_> {
         let Tag { kind, len, .. } = self.tag(&mut source)?;
         let len = len as u64;
         let wanted = kind == MATRIX && self.matrix(&mut source.by_ref().take(len), len, None)?;
-        if wanted && !self.variables.is_simulatoring() {
+        if wanted && !self.variables.is_surveying() {
             // The checksum comes last, after no more than padding in a sound variable.
             skip(source.take(MAX_METADATA as u64))?;
         }

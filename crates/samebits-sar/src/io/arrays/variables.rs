@@ -26,7 +26,7 @@ pub struct MemoryNeed {
 pub struct Variables {
     wanted: Vec<Wanted>,
     /// Whether only to tally the need, and read no numbers.
-    simulatoring: bool,
+    surveying: bool,
     pub need: MemoryNeed,
     /// The most pulses or samples of any signal so far.
     longest: usize,
@@ -37,13 +37,13 @@ pub struct Variables {
 }
 
 impl Variables {
-    pub fn new(wanted: Vec<Wanted>, simulatoring: bool) -> Self {
+    pub fn new(wanted: Vec<Wanted>, surveying: bool) -> Self {
         let (need, found) = (MemoryNeed::default(), Vec::new());
-        Self { wanted, simulatoring, need, longest: 0, most_numbers: usize::MAX, found }
+        Self { wanted, surveying, need, longest: 0, most_numbers: usize::MAX, found }
     }
 
-    /// An empty set for reading the file that this one simulatored.
-    pub fn after_simulator(self) -> Self {
+    /// An empty set for reading the file that this one surveyed.
+    pub fn after_survey(self) -> Self {
         Self { most_numbers: 3 * self.longest, ..Self::new(self.wanted, false) }
     }
 
@@ -71,18 +71,18 @@ impl Variables {
         }
     }
 
-    pub fn is_simulatoring(&self) -> bool {
-        self.simulatoring
+    pub fn is_surveying(&self) -> bool {
+        self.surveying
     }
 
-    /// An array for a reader to fill, with the help of `buffer` bytes. A simulator gives a fault instead.
+    /// An array for a reader to fill, with the help of `buffer` bytes. A survey gives a fault instead.
     pub fn allocate(&mut self, header: Header, buffer: usize) -> Result<Array> {
         self.check_shape(&header)?;
         let ([kept, passing], need) = (header.bytes()?, &mut self.need);
         need.kept += kept;
         need.passing += passing;
         need.buffer = need.buffer.max(buffer);
-        if self.simulatoring {
+        if self.surveying {
             Err(Error::Data("it was not read".into()))
         } else {
             Array::zeros(header)

@@ -21,7 +21,7 @@ use std::ops::Range;
 /// A virtual pulse's gate reaches this many bins each way from the middle of the grid.
 const FAR: f64 = (1 << 30) as f64;
 
-pub struct LastStage {
+pub struct ToTiles {
     gates: Buffer<PlainRangeGate>,
     filter: Buffer<[[f32; 4]; 2]>,
     extent: TileRangeExtent,
@@ -34,7 +34,7 @@ pub struct LastStage {
     apertures: Buffer<PlainPixelAperture>,
 }
 
-impl LastStage {
+impl ToTiles {
     /// The virtual pulses lie at `places` on the track.
     pub fn new(device: &Device, hierarchy: &Hierarchy, places: &[f64]) -> Result<Self> {
         let (Hierarchy { plan, track, filter, .. }, scale) = (hierarchy, hierarchy.sampling.scale);
@@ -69,7 +69,7 @@ impl LastStage {
         self.tile_pulses.write(&range_table(owners.iter().map(|&k| pulses[k as usize].clone())))?;
         self.owners.write(owners)?;
         // A window must be smooth to commute with the filter. Only pulses from within the dwell are merged.
-        without_ends(&slab.scene.device, slab.illumination().pixels, &mut self.apertures)
+        without_ends(&slab.on_device.device, slab.illumination().pixels, &mut self.apertures)
     }
 
     pub fn add(
@@ -82,7 +82,7 @@ impl LastStage {
         let (Chunk { tables, centres, subimages, row_len, .. }, pulses) = (&chunk, &chunk.pulses);
         let (size, batch) =
             ([pulses.len() * subimages, *row_len], row_batch(&self.subimage_pulses, pulses));
-        cut_pieces::launch(&slab.scene.device, size, batch, chunk.rows(), &self.filter)
+        cut_pieces::launch(&slab.on_device.device, size, batch, chunk.rows(), &self.filter)
             .write_flat(&mut self.pieces)?;
         let batch = Batch {
             profiles: ProfileBatch {

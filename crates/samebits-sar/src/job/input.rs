@@ -78,7 +78,7 @@ impl Loaded {
             ]
         );
         let history = Arc::new(recording.load().map_err(|error| origin.blame(error))?);
-        let warnings = origin.losses(count - history.collection().pulses().len());
+        let warnings = origin.skip_warnings(count - history.collection().pulses().len());
         Ok((Self { history, origin: Origin { skipped: 0, ..origin } }, warnings))
     }
 
@@ -90,7 +90,7 @@ impl Loaded {
 
 /// An input once it is open, and its pulses are chosen.
 #[derive(Debug)]
-pub struct Aperture<'a> {
+pub struct OpenInput<'a> {
     pub collection: Collection,
     pub samples: Samples<'a>,
     pub origin: Origin,
@@ -103,7 +103,7 @@ pub enum Samples<'a> {
     Loaded(Arc<PhaseHistory>, Range<usize>),
 }
 
-impl<'a> Aperture<'a> {
+impl<'a> OpenInput<'a> {
     pub fn open(input: Input<'a>, data: &ReadOptions, memory: usize) -> Result<Self, OptionError> {
         match input {
             Input::Files(files) => {

@@ -8,7 +8,7 @@ use num_complex::Complex32;
 use samebits::Result;
 use samebits::prelude::*;
 
-pub enum RangeWindow {
+pub enum RangeTaper {
     /// All pulses have these weights, which the FFT applies.
     Shared(Vec<f64>),
     /// Their bands differ, or a quadratic phase is to be taken out.
@@ -26,7 +26,7 @@ pub struct LiveBand<B: Backend> {
     quadratic_phase: F32<B>,
 }
 
-impl RangeWindow {
+impl RangeTaper {
     pub fn new(device: &Device, plan: &Plan) -> Result<Self> {
         let (collection, dispersion) = (&plan.collection, &plan.model.dispersion);
         let (numbers, first) = (0..collection.pulses().len(), collection.live_samples(0));

@@ -48,13 +48,13 @@ impl Job<'_> {
         rows: Range<usize>,
         progress: impl FnMut(f64) -> ControlFlow<()>,
     ) -> Result<(Vec<Complex32>, Tally), OptionError> {
-        let noted = match self.aperture.signal() {
+        let noted = match self.input.signal() {
             Signal::Stream(source) => Some(Noted(source, Mutex::default())),
             _ => None,
         };
-        let signal = noted.as_ref().map_or(self.aperture.signal(), |noted| Signal::Stream(noted));
+        let signal = noted.as_ref().map_or(self.input.signal(), |noted| Signal::Stream(noted));
         let pixels = former.form_rows(signal, rows, progress);
-        let pixels = pixels.map_err(|error| self.aperture.origin.blame(error))?;
+        let pixels = pixels.map_err(|error| self.input.origin.blame(error))?;
         let skipped: BTreeSet<_> = former.skipped_pulses().collect();
         let any_added = noted.is_none_or(|Noted(_, read)| {
             read.into_inner().unwrap_or_else(PoisonError::into_inner).len() > skipped.len()
@@ -78,23 +78,23 @@ impl Job<'_> {
         pixels: Vec<Complex32>,
         tally: &Tally,
     ) -> Result<(Formed, Vec<Remark>), OptionError> {
-        let (warnings, image) = (self.losses(tally)?, former.image_of(pixels)?);
+        let (warnings, image) = (self.skip_warnings(tally)?, former.image_of(pixels)?);
         Ok((Formed { image, provenance: self.provenance.clone() }, warnings))
     }
 
     /// Ends as [`write`](Self::write) does, once the [`writer`](Self::writer) has all the rows.
     pub fn finish(&self, writer: ImageWriter, tally: &Tally) -> Result<Vec<Remark>, OptionError> {
-        let warnings = self.losses(tally)?;
+        let warnings = self.skip_warnings(tally)?;
         writer.finish()?;
         Ok(warnings)
     }
 
-    fn losses(&self, tally: &Tally) -> Result<Vec<Remark>, OptionError> {
-        let origin = &self.aperture.origin;
+    fn skip_warnings(&self, tally: &Tally) -> Result<Vec<Remark>, OptionError> {
+        let origin = &self.input.origin;
         if !tally.any_added && !tally.skipped.is_empty() {
             let cause = "every pulse that the grid needs has samples that are not finite";
             return Err(origin.blame(Error::Data(cause.into())));
         }
-        Ok(origin.losses(tally.skipped.len()))
+        Ok(origin.skip_warnings(tally.skipped.len()))
     }
 }
