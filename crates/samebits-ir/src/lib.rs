@@ -1,5 +1,5 @@
 //! Kernels as data: a [`Builder`] makes a [`Program`], [`passes`] rewrite it without changing a bit
-//! of its results, and then it is [printed](print) for a compiler or run by the [`Interpreter`].
+//! of its results, and then it is [printed](mod@print) for a compiler or run by the [`Interpreter`].
 //!
 //! ```
 //! use samebits_ir::{Binary, Builder, Interpreter, Memory, Op, Parameter, Part, Type};

@@ -149,10 +149,21 @@ macro_rules! floats {
                 fn emulated<S: InstructionSet>(a: $t, b: $t, c: $t) -> $t {
                     S::$Vector::splat(S::get(), a).mul_add_precise(b, c)[0]
                 }
-                match S::FUSES {
-                    true => self.mul_add(factor, term),
-                    false => emulated::<S>(self, factor, term),
+                if !S::FUSES {
+                    return emulated::<S>(self, factor, term);
                 }
+                let sum = self.mul_add(factor, term);
+                // LLVM would merge a later negation into `fnmadd`, whose zero can have the other sign.
+                #[cfg(target_arch = "aarch64")]
+                let sum = {
+                    let mut sum = sum;
+                    // SAFETY: it has no instruction.
+                    unsafe {
+                        std::arch::asm!("/* {:v} */", inout(vreg) sum, options(pure, nomem, nostack));
+                    }
+                    sum
+                };
+                sum
             }
 
             inlined! {
