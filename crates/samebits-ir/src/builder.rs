@@ -14,7 +14,8 @@ pub struct Builder {
     open: Vec<Block>,
     in_scope: Vec<bool>,
     escaped: bool,
-    after_barrier: Var,
+    /// The first variable after the latest barrier.
+    pub(crate) after_barrier: Var,
 }
 
 impl Builder {
@@ -142,10 +143,10 @@ impl Builder {
         self.in_scope.get(var.index()) == Some(&true)
     }
 
-    /// The first variable after the latest barrier and the start of the innermost open branch.
-    pub(crate) fn since_branch_or_barrier(&self) -> Var {
+    /// The first variable of the innermost open branch, or else of the program.
+    pub(crate) fn start_of_branch(&self) -> Var {
         let branch = self.open.iter().rfind(|block| matches!(block.control, Control::If(_)));
-        branch.map_or(Var(0), |block| block.first).max(self.after_barrier)
+        branch.map_or(Var(0), |block| block.first)
     }
 
     fn open(&mut self, first: Var, control: Control, initial: &[Var]) -> Vec<Var> {

@@ -14,8 +14,7 @@ pub type Rule<'a> = &'a dyn Fn(&mut Rewriter<'_>, &Statement) -> bool;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Reuse {
     Everywhere,
-    /// A varying value is computed afresh in a branch or after a barrier, so that it takes no register
-    /// on the way there.
+    /// A varying value is computed afresh in a branch, so that it takes no register on the way there.
     Nearby,
 }
 
@@ -109,7 +108,10 @@ impl Rewriter<'_> {
 
     fn can_reuse(&self, var: Var) -> bool {
         let is_cheap = self.reuse == Reuse::Everywhere || self.builder.program.is_uniform(var);
-        self.builder.is_in_scope(var) && (is_cheap || var >= self.builder.since_branch_or_barrier())
+        let is_near = is_cheap || var >= self.builder.start_of_branch();
+        // NVIDIA's assembler keeps a value out of its uniform registers if the copying before a barrier
+        // used it too, which slows the loop that follows.
+        self.builder.is_in_scope(var) && is_near && var >= self.builder.after_barrier
     }
 
     /// Arithmetic on `W32`, or a comparison.

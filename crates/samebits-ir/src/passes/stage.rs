@@ -160,6 +160,8 @@ pub fn stage(
         let sources = begin_step(to, number, &state);
         slots.fill(to, &sources, team, member);
 
+        // Found afresh after the barriers, so that the loop shares nothing with the copying.
+        let left = to.word(count, Sub, first);
         let steps = to.word(left, Min, steps);
         to.repeat(steps, &state, |to, k, state| {
             let number = to.word(first, Add, k);
