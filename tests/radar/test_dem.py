@@ -128,3 +128,10 @@ def test_a_truncated_dem_is_named(generate, tmp_path):
     dem = write_dem(tmp_path / "cut.tif", LLH, hillside(250))
     dem.write_bytes(dem.read_bytes()[:2000])
     assert "cut.tif" in command.refusal(generate(SPOTLIGHT).path, dem=dem, **GRID)
+
+
+def test_a_dem_beyond_the_budget_names_the_option(generate):
+    dem = write_dem("large.tif", LLH, np.zeros((2000, 2000)))
+    wide = GRID | {"extent": (-7e3, 7e3, -7e3, 7e3)}
+    message = command.refusal(generate(SPOTLIGHT).path, dem=dem, memory="8M", **wide)
+    assert "large.tif" in message and "raise `--memory`, or use a coarser model" in message

@@ -86,7 +86,7 @@ impl SignalShape {
         for (pulse, samples) in (first_pulse..).zip(signal.chunks(self.samples)) {
             if !all_usable(samples) {
                 let (k, [array, _, element]) =
-                    (samples.iter().take_while(|sample| fits(sample)).count(), self.names());
+                    (samples.iter().take_while(|sample| is_usable(sample)).count(), self.names());
                 return Err(Error::Data(format!(
                     "pulse {pulse}: {element} {k} of {array} is {:e}, not a number within {MAX_SAMPLE:e}",
                     samples[k]
@@ -97,12 +97,12 @@ impl SignalShape {
     }
 }
 
-fn fits(sample: &Complex32) -> bool {
+fn is_usable(sample: &Complex32) -> bool {
     (sample.re.abs() <= MAX_SAMPLE) & (sample.im.abs() <= MAX_SAMPLE)
 }
 
 /// Whether every sample is a number that can be imaged.
 pub fn all_usable(samples: &[Complex32]) -> bool {
     // A scan without an early exit vectorises.
-    samples.iter().fold(true, |all, sample| all & fits(sample))
+    samples.iter().fold(true, |all, sample| all & is_usable(sample))
 }

@@ -112,7 +112,7 @@ fn a_sparse_file_has_no_data_in_its_absent_tiles() {
     assert_eq!(dem.filled_share(), 256.0 / 360.0);
     assert!(dem.heights().iter().all(|height| (150.0..=1570.0).contains(height)));
     assert!(refusal(&fixture("sparse"), &[at([5.0, 5.0])], PLENTY).contains("no data"));
-    assert!(refusal(&fixture("sparse"), &whole(), 360 * 4).contains("--memory"));
+    assert!(refusal(&fixture("sparse"), &whole(), 360 * 4).contains("more memory"));
 }
 
 #[test]

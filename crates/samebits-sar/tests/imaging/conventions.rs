@@ -156,7 +156,7 @@ fn bad_signals_are_refused() {
     let mut former = Former::new(&cpu(), &collection, &grid, Settings::default()).unwrap();
     let mut signal = noise(collection, 14).signal().to_vec();
     let error = former.form(&signal[1..]).unwrap_err().to_string();
-    assert_eq!(error, "the signal has 12287 samples, but 96 pulses of 128 need 12288");
+    assert_eq!(error, "the signal has 12287 samples, but 96 pulses of 128 samples need 12288");
     signal[70 * 128 + 5].im = f32::NAN;
     let error = former.form(&signal).unwrap_err().to_string();
     assert!(error.starts_with("pulse 70: sample 5 of the signal is"), "{error}");
