@@ -4,7 +4,7 @@ use crate::dispersion::{Sample, Setting, normalised};
 use crate::ensemble::{Ensemble, count_combinations};
 use crate::orientation::{jitter, orient};
 use crate::quadrature::{azimuths, nodes_for, polar_angles};
-use crate::sum::{Runner, Spin, Terms, Tilt};
+use crate::sum::{PlainTilt, Runner, Spin, Terms};
 use crate::{Error, Model, Result, Symmetry};
 use samebits::math::consts::FRAC_PI_180;
 use samebits::math::scalar::sincos;
@@ -17,8 +17,8 @@ const MAX_TERMS: f64 = 1e10;
 /// From (10⁻⁶ Å⁻²)² Å³ to cm⁻¹.
 const TO_PER_CM: f64 = 1e-4;
 
-const C_ALONG_BEAM: Tilt = [1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 1.0];
-const C_ALONG_Y: Tilt = [1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 1.0];
+const C_ALONG_BEAM: PlainTilt = PlainTilt { x: [1.0, 0.0, 0.0], y: [0.0, 1.0, 0.0], weight: 1.0 };
+const C_ALONG_Y: PlainTilt = PlainTilt { x: [1.0, 0.0, 0.0], y: [0.0, 0.0, 1.0], weight: 1.0 };
 const NO_SPIN: Spin = [1.0, 0.0, 1.0];
 
 /// Scattering vectors, in Å⁻¹. A reference to an array converts to it, and so does a pair of them.
@@ -187,7 +187,7 @@ fn check_work(terms: f64) -> Result<()> {
 }
 
 /// The model's orientation, with each jitter in theta and phi.
-fn tilts(angles: &[Setting]) -> Result<Vec<Tilt>> {
+fn tilts(angles: &[Setting]) -> Result<Vec<PlainTilt>> {
     let [theta, phi, psi @ ..] = angles else { return Ok(vec![C_ALONG_BEAM]) };
     let view = [theta.value, phi.value, psi.first().map_or(0.0, |psi| psi.value)];
     let axes = [orient::call(1.0, 0.0, view), orient::call(0.0, 1.0, view)];
@@ -201,7 +201,7 @@ fn tilts(angles: &[Setting]) -> Result<Vec<Tilt>> {
     for dtheta in normalised(latitudes.into_iter().map(by_area).collect()) {
         for dphi in &longitudes {
             let [x, y] = axes.map(|axis| jitter::call(axis, [dtheta.value, dphi.value, 0.0]));
-            tilts.push([x[0], x[1], x[2], y[0], y[1], y[2], dtheta.weight * dphi.weight]);
+            tilts.push(PlainTilt { x, y, weight: dtheta.weight * dphi.weight });
         }
     }
     Ok(tilts)

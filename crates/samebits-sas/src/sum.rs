@@ -8,15 +8,21 @@ use crate::orientation::axial;
 use crate::{Error, Form, Result, Symmetry};
 use samebits::prelude::*;
 
-/// Where the detector's x axis lies in the particle's frame, where its y axis does, and a weight.
-pub(crate) type Tilt = [f64; 7];
+/// Where the detector's x and y axes lie in the particle's frame.
+#[derive(Clone, Copy, Record)]
+pub(crate) struct Tilt<B: Backend> {
+    pub x: [F64<B>; 3],
+    pub y: [F64<B>; 3],
+    pub weight: F64<B>,
+}
+
 /// The cosine and sine of a turn about c, and a weight.
 pub(crate) type Spin = [f64; 3];
 
 /// Tables for the kernel.
 #[derive(Clone, Copy)]
 pub(crate) struct Terms<'a> {
-    pub tilts: &'a [Tilt],
+    pub tilts: &'a [PlainTilt],
     pub spins: &'a [Spin],
     pub ensemble: &'a Ensemble,
 }
@@ -31,24 +37,30 @@ pub(crate) fn launch<F: Form<N>, const N: usize>(
     Terms { tilts, spins, ensemble }: Terms<'_>,
 ) -> samebits::Result<()> {
     let Ensemble { values, weights, edges: [a, b, c], .. } = ensemble;
-    let values = values.as_chunks::<N>().0;
-    scatter::<F, N>::launch(device, sums, points, tilts, spins, values, weights, a, b, c).run()
+    let sizes = SizesArgs { values: values.as_chunks::<N>().0, weights, a, b, c };
+    scatter::<F, N>::launch(device, sums, points, tilts, spins, sizes).run()
 }
 
-#[kernel]
-#[expect(clippy::too_many_arguments, reason = "a launched kernel takes no structs")]
-fn scatter<F: Form<N>, const N: usize, B: Backend>(
-    sum: &mut F64<B>,
-    point: [F64<B>; 2],
-    tilts: Table<[F64<B>; 7]>,
-    spins: Table<[F64<B>; 3]>,
+/// An [`Ensemble`] inside the kernel.
+#[derive(Clone, Copy, Arguments)]
+struct Sizes<const N: usize, B: Backend> {
     values: Table<[F64<B>; N]>,
     weights: Table<F64<B>>,
+    /// The lengths and weights of each edge.
     a: Table<[F64<B>; 2]>,
     b: Table<[F64<B>; 2]>,
     c: Table<[F64<B>; 2]>,
+}
+
+#[kernel]
+fn scatter<F: Form<N>, const N: usize, B: Backend>(
+    sum: &mut F64<B>,
+    point: [F64<B>; 2],
+    tilts: Table<Tilt<B>>,
+    spins: Table<[F64<B>; 3]>,
+    sizes: Sizes<N, B>,
 ) {
-    let zero = F64::from(0.0);
+    let (Sizes { values, weights, a, b, c }, zero) = (sizes, F64::from(0.0));
     let section = |q: [F64<B>; 3]| {
         weights
             .len()
@@ -56,7 +68,7 @@ fn scatter<F: Form<N>, const N: usize, B: Backend>(
     };
     *sum = tilts.len().fold(*sum, |sum, k| {
         let tilt = tilts.at(k);
-        let along = |axis: usize| point[0].mul_add(tilt[axis], point[1] * tilt[axis + 3]);
+        let along = |axis: usize| point[0].mul_add(tilt.x[axis], point[1] * tilt.y[axis]);
         let [x, y, qc] = [along(0), along(1), along(2)];
         let spun = match const { matches!(F::SYMMETRY, Symmetry::Triaxial) } {
             false => section([axial([x, y, qc])[0], zero, qc]),
@@ -73,7 +85,7 @@ fn scatter<F: Form<N>, const N: usize, B: Backend>(
             }),
         };
         let term = if const { F::EDGES[2].is_some() } { spun * slabs([qc], [c]) } else { spun };
-        term.mul_add(tilt[6], sum)
+        term.mul_add(tilt.weight, sum)
     });
 }
 
