@@ -156,6 +156,11 @@ impl Former {
         self.image_of(pixels)
     }
 
+    /// Whether the last image read any pulse of a stream that it did not leave out.
+    pub(crate) fn any_usable(&self) -> bool {
+        self.imager.any_usable()
+    }
+
     pub(crate) fn subject(&self) -> (&Collection, &Grid, Settings) {
         (&self.collection, &self.grid, self.settings)
     }

@@ -19,7 +19,7 @@ use crate::plan::planner::{Plan, Requirements};
 use crate::plan::tiling::Tiling;
 use crate::plan::weights::PulseWeights;
 use crate::radar::collection::Collection;
-use crate::radar::signal::{Domain, Signal, SignalShape};
+use crate::radar::signal::{Domain, Signal, SignalShape, check_skipped};
 use crate::settings::{Method, Quality, Settings};
 use crate::window::Window;
 use num_complex::Complex32;
@@ -151,9 +151,14 @@ impl Imager {
         &self.loader.skipped
     }
 
+    /// Whether it read any that it did not leave out.
+    pub fn any_usable(&self) -> bool {
+        self.loader.any_usable
+    }
+
     /// Fails if the last image left out every pulse that it read.
     pub fn check_skipped(&self) -> Result<()> {
-        self.loader.check()
+        check_skipped(self.skipped().contains(&true), self.any_usable())
     }
 
     /// Some rows of the image, from a multiple of [`ROW_STEP`](Self::ROW_STEP) on.

@@ -1,6 +1,6 @@
 //! Brings a batch of pulses to the device, wherever the signal is.
 
-use crate::error::{Result, require};
+use crate::error::Result;
 use crate::plan::memory::{Bytes, COMPLEX, Footprint};
 use crate::profiles::samples::SampleBatch;
 use crate::radar::signal::{Signal, SignalShape, all_usable};
@@ -16,7 +16,7 @@ pub struct PulseLoader {
     /// Which pulses of a stream have been found unusable, and replaced by zeros.
     pub skipped: Vec<bool>,
     /// Whether any has been found usable.
-    any_usable: bool,
+    pub any_usable: bool,
 }
 
 impl PulseLoader {
@@ -34,13 +34,6 @@ impl PulseLoader {
     pub fn start(&mut self) {
         self.skipped.fill(false);
         self.any_usable = false;
-    }
-
-    /// Fails if pulses were read, and all of them skipped.
-    pub fn check(&self) -> Result<()> {
-        let sound = self.any_usable || !self.skipped.contains(&true);
-        require!(sound, Data, "every pulse that the grid needs has samples that are not finite");
-        Ok(())
     }
 
     /// Reads and checks a batch, and queues its upload, while a GPU still works on the batch before.

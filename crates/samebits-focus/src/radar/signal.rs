@@ -97,6 +97,13 @@ impl SignalShape {
     }
 }
 
+/// Fails if pulses were read, and all of them skipped.
+pub fn check_skipped(any_skipped: bool, any_usable: bool) -> Result<()> {
+    let sound = any_usable || !any_skipped;
+    require!(sound, Data, "every pulse that the grid needs has samples that are not finite");
+    Ok(())
+}
+
 fn is_usable(sample: &Complex32) -> bool {
     (sample.re.abs() <= MAX_SAMPLE) & (sample.im.abs() <= MAX_SAMPLE)
 }

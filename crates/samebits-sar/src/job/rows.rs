@@ -7,10 +7,9 @@ use crate::error::{Error, OptionError, Result, reserve};
 use crate::former::Former;
 use crate::io::output::ImageWriter;
 use num_complex::Complex32;
-use samebits_focus::radar::signal::{Signal, Source};
+use samebits_focus::radar::signal::{Signal, check_skipped};
 use std::collections::BTreeSet;
 use std::ops::{ControlFlow, Range};
-use std::sync::{Mutex, PoisonError};
 
 /// What became of the pulses that some rows needed.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -29,17 +28,6 @@ impl Tally {
     }
 }
 
-/// A stream that notes which pulses are read.
-#[derive(Debug)]
-struct Noted<'a>(&'a dyn Source, Mutex<BTreeSet<usize>>);
-
-impl Source for Noted<'_> {
-    fn read(&self, pulses: Range<usize>, samples: &mut [Complex32]) -> Result<()> {
-        self.1.lock().unwrap_or_else(PoisonError::into_inner).extend(pulses.clone());
-        self.0.read(pulses, samples)
-    }
-}
-
 impl Job<'_> {
     /// Some rows of the image, cut as for [`Former::form_rows`].
     pub fn form_rows(
@@ -48,18 +36,11 @@ impl Job<'_> {
         rows: Range<usize>,
         progress: impl FnMut(f64) -> ControlFlow<()>,
     ) -> Result<(Vec<Complex32>, Tally), OptionError> {
-        let noted = match self.input.signal() {
-            Signal::Stream(source) => Some(Noted(source, Mutex::default())),
-            _ => None,
-        };
-        let signal = noted.as_ref().map_or(self.input.signal(), |noted| Signal::Stream(noted));
+        let signal = self.input.signal();
         let pixels = former.form_rows(signal, rows, progress);
         let pixels = pixels.map_err(|error| self.input.origin.blame(error))?;
-        let skipped: BTreeSet<_> = former.skipped_pulses().collect();
-        let any_added = noted.is_none_or(|Noted(_, read)| {
-            read.into_inner().unwrap_or_else(PoisonError::into_inner).len() > skipped.len()
-        });
-        Ok((pixels, Tally { skipped, any_added }))
+        let any_added = !matches!(signal, Signal::Stream(_)) || former.any_usable();
+        Ok((pixels, Tally { skipped: former.skipped_pulses().collect(), any_added }))
     }
 
     /// An empty vector with room for all the rows, if they fit the budget.
@@ -91,10 +72,7 @@ impl Job<'_> {
 
     fn skip_warnings(&self, tally: &Tally) -> Result<Vec<Remark>, OptionError> {
         let origin = &self.input.origin;
-        if !tally.any_added && !tally.skipped.is_empty() {
-            let cause = "every pulse that the grid needs has samples that are not finite";
-            return Err(origin.blame(Error::Data(cause.into())));
-        }
+        check_skipped(!tally.skipped.is_empty(), tally.any_added).map_err(|e| origin.blame(e))?;
         Ok(origin.skip_warnings(tally.skipped.len()))
     }
 }
