@@ -22,6 +22,7 @@
 extern crate self as samebits;
 
 // Each module uses only those in the groups before its own.
+mod axis;
 mod backend;
 mod error;
 
@@ -44,6 +45,7 @@ mod open;
 
 pub mod fft;
 
+pub use axis::Axis;
 pub use backend::{Backend, Value};
 pub use cpu::{Host, with_standard_floats};
 pub use device::{Buffer, Device};
