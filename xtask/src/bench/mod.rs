@@ -1,12 +1,16 @@
 //! Benchmarks. They print medians, and judge nothing.
 
 mod by_hand;
+#[cfg(feature = "bench-radar")]
 mod earth;
 mod fft;
 mod kernels;
 mod math;
+#[cfg(feature = "bench-radar")]
 mod radar;
+#[cfg(feature = "bench-radar")]
 mod raw;
+#[cfg(feature = "bench-radar")]
 mod standings;
 
 use anyhow::{Context, ensure};
@@ -17,10 +21,13 @@ use std::time::Instant;
 #[derive(clap::Subcommand)]
 pub enum Bench {
     /// Backprojection on the Small and Large workloads, with its accuracy, beside FastSAR
+    #[cfg(feature = "bench-radar")]
     Radar(radar::Radar),
     /// The same workloads as CPHD: the signal model, stripmap and a DEM, beside a level grid
+    #[cfg(feature = "bench-radar")]
     Earth(earth::Earth),
     /// The same as raw samples, in motion and with a beam, beside a spotlight's signal
+    #[cfg(feature = "bench-radar")]
     Raw(raw::Raw),
     /// What the kernel layer costs: beside hand-written code, and in scalar calls and sums
     Kernels(kernels::Kernels),
@@ -33,8 +40,11 @@ pub enum Bench {
 impl Bench {
     pub fn run(self) -> anyhow::Result<()> {
         match self {
+            #[cfg(feature = "bench-radar")]
             Self::Radar(radar) => radar.run(),
+            #[cfg(feature = "bench-radar")]
             Self::Earth(earth) => earth.run(),
+            #[cfg(feature = "bench-radar")]
             Self::Raw(raw) => raw.run(),
             Self::Kernels(kernels) => kernels.run(),
             Self::Math(math) => math.run(),
