@@ -125,7 +125,7 @@ def test_the_environment_sets_the_default_device(monkeypatch):
 @pytest.mark.parametrize(
     "options, error, message",
     [
-        ({"tier": "best"}, ValueError, "`best` is not a tier; use precise, fast, rough, native"),
+        ({"tier": "best"}, ValueError, "`best` is not a tier; use correct, precise, fast, rough, native"),
         ({"device": "gpu"}, ValueError, "`gpu` is not a device"),
         ({"threads": 0}, ValueError, "0 is not a number of threads"),
         ({"threads": -2}, ValueError, "-2 is not a number of threads"),

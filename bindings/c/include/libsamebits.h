@@ -440,6 +440,9 @@ typedef int samebits_tier;
 // A GPU's own instructions. This tier alone may give other bits on another device.
 #define SAMEBITS_NATIVE 3
 
+// Rounded to nearest. A function that lacks this tier gives `SAMEBITS_ERROR_ARGUMENT`.
+#define SAMEBITS_CORRECT 4
+
 // The phase is 4 pi f0 R / c.
 #define SAMEBITS_PHASE_REFERENCE_ABSOLUTE 0
 

@@ -17,11 +17,14 @@ pub const SAMEBITS_FAST: samebits_tier = 1;
 pub const SAMEBITS_ROUGH: samebits_tier = 2;
 /// A GPU's own instructions. This tier alone may give other bits on another device.
 pub const SAMEBITS_NATIVE: samebits_tier = 3;
-const TIERS: [(c_int, Tier); 4] = [
+/// Rounded to nearest. A function that lacks this tier gives `SAMEBITS_ERROR_ARGUMENT`.
+pub const SAMEBITS_CORRECT: samebits_tier = 4;
+const TIERS: [(c_int, Tier); 5] = [
     (SAMEBITS_PRECISE, Tier::Precise),
     (SAMEBITS_FAST, Tier::Fast),
     (SAMEBITS_ROUGH, Tier::Rough),
     (SAMEBITS_NATIVE, Tier::Native),
+    (SAMEBITS_CORRECT, Tier::Correct),
 ];
 
 /// It has the layout of `float _Complex` and `std::complex<float>`.
@@ -77,6 +80,7 @@ unsafe fn evaluate(
     arrays: &[(&'static str, *mut u8)],
 ) -> Result {
     let (function, tier) = (Function::named(name)?, pointer::choice("tier", tier, &TIERS)?);
+    function.require(tier, precision)?;
     // SAFETY: passed on to the caller.
     let device = unsafe { samebits_device::or_default(device) }?.for_arrays();
     let kinds = function.parameters.iter().map(|p| p.kind).chain(function.results.iter().copied());
@@ -162,8 +166,7 @@ unsafe fn call(
 macro_rules! exports {
     ($(
         #[doc = $summary:literal]
-        $name:ident($($parameter:ident: $kind:ident $typical:expr),*) -> $($result:ident)+
-            = $body:path, $tiers:tt, $metric:ident, $method:tt;
+        $name:ident($($parameter:ident: $kind:ident $typical:expr),*) -> $($result:ident)+ = $rest:tt;
     )*) => {$(
         export!($name "f" Single [$($parameter)*] $($result)+);
         export!($name "" Double [$($parameter)*] $($result)+);

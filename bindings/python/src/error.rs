@@ -52,6 +52,7 @@ impl From<samebits_catalog::Error> for Error {
     fn from(error: samebits_catalog::Error) -> Self {
         match error {
             samebits_catalog::Error::Device(error) => error.into(),
+            samebits_catalog::Error::NoTier { .. } => Self::value(error),
             _ => Self::kind(error),
         }
     }

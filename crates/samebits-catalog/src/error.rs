@@ -1,6 +1,6 @@
 //! What can go wrong.
 
-use crate::Dtype;
+use crate::{Dtype, Precision, Tier};
 
 /// The result of finding or evaluating a function.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -18,6 +18,12 @@ pub enum Error {
 
     #[error("`{function}` needs {expected} for `{argument}`, but was given {found}")]
     Dtype { function: &'static str, argument: &'static str, expected: Dtype, found: Dtype },
+
+    #[error(
+        "`{function}` has no `{tier}` tier in {precision}; use `precise`{}",
+        if *in_single { ", or f32 arguments" } else { "" }
+    )]
+    NoTier { function: &'static str, tier: Tier, precision: Precision, in_single: bool },
 
     #[error(transparent)]
     Device(#[from] samebits::Error),

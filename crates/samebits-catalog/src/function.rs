@@ -1,36 +1,9 @@
 //! One function of the library: what it takes and gives, and how to run it.
 
 use crate::rows::ROWS;
-use crate::{Array, Dtype, Error, Input, Kind, Output, Precision, Result};
-use samebits::__private::{Approximations, Passing, Program};
+use crate::{Array, Dtype, Error, Input, Kind, Output, Precision, Result, Tier};
+use samebits::__private::{Approximations, Bodies, Passing, Program};
 use samebits::Device;
-
-/// A trade between accuracy and speed. [`samebits::Tier`] describes each.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    Hash,
-    strum::Display,
-    strum::EnumString,
-    strum::VariantArray,
-    strum::VariantNames,
-)]
-#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
-pub enum Tier {
-    /// [`samebits::Precise`].
-    #[default]
-    Precise,
-    /// [`samebits::Fast`].
-    Fast,
-    /// [`samebits::Rough`].
-    Rough,
-    /// [`samebits::Native`].
-    Native,
-}
 
 /// What a function's error is measured against.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,9 +60,9 @@ pub struct Function {
     pub results: &'static [Kind],
     /// What its error is measured against.
     pub metric: ErrorMetric,
-    pub(crate) bodies: [Tier; 4],
-    /// For each precision and tier.
-    pub(crate) kernels: [[Kernel; 4]; 2],
+    pub(crate) bodies: Bodies,
+    /// For each precision and tier. [`Function::kernel`] knows which are valid.
+    pub(crate) kernels: [[Kernel; Tier::ALL.len()]; 2],
 }
 
 impl Function {
@@ -106,12 +79,33 @@ impl Function {
         })
     }
 
-    /// The tier whose code runs for `tier` on a GPU. A CPU runs `Rough` for `Native`.
-    pub fn body(&self, tier: Tier, precision: Precision) -> Tier {
-        match (self.bodies[tier as usize], precision) {
-            (Tier::Native, Precision::Double) => self.bodies[Tier::Rough as usize],
-            (body, _) => body,
+    /// Whether it has this tier. Only `Correct` can be missing.
+    pub fn has(&self, tier: Tier, precision: Precision) -> bool {
+        self.bodies.has(tier.rank(), Kind::Real.dtype(precision).size())
+    }
+
+    /// Fails unless it has this tier.
+    pub fn require(&self, tier: Tier, precision: Precision) -> Result<()> {
+        match self.has(tier, precision) {
+            true => Ok(()),
+            false => Err(Error::NoTier {
+                function: self.name,
+                tier,
+                precision,
+                in_single: self.has(tier, Precision::Single),
+            }),
         }
+    }
+
+    /// The tier whose code runs for `tier` on a GPU, if it has that. A CPU runs `Rough` for `Native`.
+    pub fn body(&self, tier: Tier, precision: Precision) -> Option<Tier> {
+        let serving = self.bodies.serving(tier.rank(), Kind::Real.dtype(precision).size());
+        self.has(tier, precision).then_some(Tier::ALL[serving as usize])
+    }
+
+    /// Whether this tier has code of its own.
+    pub fn has_body(&self, tier: Tier, precision: Precision) -> bool {
+        self.body(tier, precision) == Some(tier)
     }
 
     /// Computes one array for each result.
@@ -142,7 +136,7 @@ impl Function {
         self.check("arguments", parameters, inputs.iter().map(Input::dtype))?;
         let results = self.results.iter().map(|kind| ("output", kind.dtype(precision)));
         self.check("outputs", results, outputs.iter().map(Output::dtype))?;
-        Ok((self.kernels[precision as usize][tier as usize].run)(device, inputs, outputs)?)
+        Ok((self.kernel(tier, precision)?.run)(device, inputs, outputs)?)
     }
 
     /// Its operations on a GPU, with each argument passed by value. The C header is printed from it.
@@ -151,10 +145,12 @@ impl Function {
         let inputs = self.parameters.iter().map(|_| Passing::ByValue);
         let passing: Vec<_> =
             inputs.chain(self.results.iter().map(|_| Passing::Writable)).collect();
-        Ok((self.kernels[precision as usize][tier as usize].trace)(
-            &passing,
-            Approximations::NativeTier,
-        )?)
+        Ok((self.kernel(tier, precision)?.trace)(&passing, Approximations::NativeTier)?)
+    }
+
+    fn kernel(&self, tier: Tier, precision: Precision) -> Result<Kernel> {
+        self.require(tier, precision)?;
+        Ok(self.kernels[precision as usize][tier as usize])
     }
 
     fn check(

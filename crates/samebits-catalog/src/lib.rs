@@ -21,12 +21,14 @@ mod names;
 mod rows;
 mod sum;
 mod text;
+mod tier;
 pub mod verify;
 
 pub use array::{Array, Dtype, Input, Kind, Output, Precision};
 pub use error::{Error, Result};
-pub use function::{ErrorMetric, Function, Parameter, Tier};
+pub use function::{ErrorMetric, Function, Parameter};
 pub use names::{Meanings, meanings, short_name};
 #[doc(hidden)]
 pub use rows::wanted as __wanted;
 pub use sum::sum;
+pub use tier::Tier;

@@ -2,8 +2,9 @@
 
 use crate::array::Element;
 use crate::function::Kernel;
-use crate::{ErrorMetric, Function, Kind, Parameter, Tier};
-use samebits::{Fast, Native, Precise, Rough, math};
+use crate::{ErrorMetric, Function, Kind, Parameter};
+use samebits::__private::{Rank, Ranked};
+use samebits::math;
 
 /// Whether to compile a function. Building with `SAMEBITS_ONLY=exp,log` leaves out all others, so
 /// that work on one takes seconds.
@@ -44,17 +45,28 @@ macro_rules! kernel {
     };
 }
 
+/// For each tier, the kernel of the one that serves it.
 macro_rules! kernels {
-    ($signature:tt, $T:ty, $($Q:ident)*) => { [$(kernels!(@ $signature, $T, $Q)),*] };
-    (@ {$($signature:tt)*}, $T:ty, $Q:ident) => { kernel!($($signature)*, $T, $Q) };
+    ($signature:tt, $T:ty, $bodies:expr) => {
+        kernels!($signature, $T, $bodies, Correct Precise Fast Rough Native)
+    };
+    ($signature:tt, $T:ty, $bodies:expr, $($Q:ident)*) => {
+        [$(kernels!(@ $signature, $T, Ranked<{ $bodies.serving(Rank::$Q, size_of::<$T>()) as u8 }>)),*]
+    };
+    (@ {$($signature:tt)*}, $T:ty, $Q:ty) => { kernel!($($signature)*, $T, $Q) };
 }
 
 macro_rules! rows {
     ($(
         #[doc = $summary:literal]
-        $name:ident($($parameter:ident: $kind:ident $typical:expr),*) -> $($result:ident)+
-            = $body:path, [$precise:ident $fast:ident $rough:ident $native:ident],
-            $metric:ident, $method:tt;
+        $name:ident($($parameter:ident: $kind:ident $typical:expr),*) -> $($result:ident)+ = {
+            body: $body:path,
+            bodies: $bodies:expr,
+            native: $native:tt,
+            correct: $correct:tt,
+            metric: [$metric:ident $($default:ident)?],
+            method: $method:tt,
+        };
     )*) => {
         pub static ROWS: &[Option<Function>] = &[$(match wanted(stringify!($name)) {
             false => None,
@@ -66,10 +78,10 @@ macro_rules! rows {
                 ),*],
                 results: &[$(Kind::$result),+],
                 metric: ErrorMetric::$metric,
-                bodies: [Tier::$precise, Tier::$fast, Tier::$rough, Tier::$native],
+                bodies: $bodies,
                 kernels: [
-                    kernels!({$name ($($parameter $kind)*) ($($result)+)}, f32, $precise $fast $rough $native),
-                    kernels!({$name ($($parameter $kind)*) ($($result)+)}, f64, $precise $fast $rough $rough),
+                    kernels!({$name ($($parameter $kind)*) ($($result)+)}, f32, $bodies),
+                    kernels!({$name ($($parameter $kind)*) ($($result)+)}, f64, $bodies),
                 ],
             }),
         }),*];

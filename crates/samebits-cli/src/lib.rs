@@ -93,7 +93,10 @@ fn is_usage(error: &anyhow::Error) -> bool {
                 || error.downcast_ref().is_some_and(misnamed)
                 || matches!(
                     error.downcast_ref(),
-                    Some(samebits_catalog::Error::UnknownFunction { .. })
+                    Some(
+                        samebits_catalog::Error::UnknownFunction { .. }
+                            | samebits_catalog::Error::NoTier { .. }
+                    )
                 )
         }
     }

@@ -11,10 +11,16 @@ pub fn definitions(
     prefix: &'static str,
 ) -> Result<String> {
     let mut shared = Shared::new(prefix);
-    let mut all = |precision| -> Result<String> {
-        functions.iter().map(|function| family(function, precision, tiers, &mut shared)).collect()
+    // A tier comes after any that may serve it. `Correct` uses `double` in both precisions.
+    let (correct, others): (Vec<_>, Vec<_>) = tiers.iter().partition(|&&t| t == Tier::Correct);
+    let mut all = |precision, tiers: &[Tier]| -> Result<String> {
+        let having = functions.iter().filter(|f| tiers.iter().any(|&t| f.has(t, precision)));
+        having.map(|function| family(function, precision, tiers, &mut shared)).collect()
     };
-    let (single, double) = (all(Precision::Single)?, all(Precision::Double)?);
+    let single = all(Precision::Single, &others)?;
+    let double = all(Precision::Double, &others)?
+        + &all(Precision::Single, &correct)?
+        + &all(Precision::Double, &correct)?;
     Ok(format!("{single}\n#ifdef SB_HAS_DOUBLE\n{double}#endif\n"))
 }
 
@@ -26,10 +32,11 @@ fn family(
     shared: &mut Shared,
 ) -> Result<String> {
     let named = |tier| name(function, precision, tier);
-    let call = |tier| forward(function, &named(function.body(tier, precision)), None);
+    let serving = |tier| function.body(tier, precision).expect("the function has the tier");
+    let call = |tier| forward(function, &named(serving(tier)), None);
     let mut text = format!("\n// {}\n", function.summary.replace('`', ""));
     for &tier in tiers {
-        let has_body = function.body(tier, precision) == tier;
+        let has_body = function.has_body(tier, precision);
         if has_body {
             let mut body = body(function, precision, tier, shared)?;
             if tier == Tier::Native {

@@ -5,29 +5,37 @@ use samebits_catalog::{Function, Kind, Precision, Tier};
 
 /// A namespace `sb::TIER` for each tier, and C's complex functions for complex classes.
 pub fn overloads(functions: &[&Function], tiers: &[Tier]) -> String {
-    let lines = |each: fn(&Function) -> Vec<String>| -> String {
-        let lines = functions.iter().flat_map(|function| each(function));
+    let lines = |each: fn(&Function, Tier) -> Vec<String>, tier| -> String {
+        let having = functions.iter().filter(|function| function.has(tier, Precision::Single));
+        let lines = having.flat_map(|function| each(function, tier));
         lines.map(|line| format!(" \\\n  {line}")).collect()
     };
-    let (members, globals) = (lines(members), lines(globals));
-    let each_tier = |tier| {
+    let macros = |tier| {
+        let (members, globals) = (lines(members, tier), lines(globals, tier));
+        format!("#define SB_MEMBERS(tier){members}\n#define SB_GLOBALS(tier, suffix){globals}\n")
+    };
+    let each_tier = |tier: &Tier| {
         format!(
             "namespace sb {{ namespace {tier} {{ SB_MEMBERS({tier}) }} }}\n\
              SB_GLOBALS({tier}, _{tier})\n"
         )
     };
-    let tiers: String = tiers.iter().map(each_tier).collect();
+    let undefine = "#undef SB_MEMBERS\n#undef SB_GLOBALS\n";
+    // `Correct` has only some of the functions.
+    let (correct, others): (Vec<_>, Vec<_>) = tiers.iter().partition(|&&t| t == Tier::Correct);
+    let correct: String = correct.iter().map(|t| macros(*t) + &each_tier(t) + undefine).collect();
+    let (macros, others) =
+        (macros(Tier::Precise), others.iter().map(each_tier).collect::<String>());
     format!(
         "\n#ifdef __cplusplus\n\
-         #define SB_MEMBERS(tier){members}\n\
-         #define SB_GLOBALS(tier, suffix){globals}\n\
          extern \"C++\" {{\n\
-         {tiers}\
+         {macros}\
+         {others}\
          SB_GLOBALS(precise, )\n\
+         {undefine}\
+         {correct}\
          namespace sb {{ using namespace precise; }}\n\
          }}\n\
-         #undef SB_MEMBERS\n\
-         #undef SB_GLOBALS\n\
          #endif\n"
     )
 }
@@ -36,7 +44,7 @@ fn takes_complex(function: &Function) -> bool {
     function.parameters[0].kind == Kind::Complex
 }
 
-fn members(function: &Function) -> Vec<String> {
+fn members(function: &Function, tier: Tier) -> Vec<String> {
     let name = function.name;
     let call =
         |precision| forward(function, &format!("{}_##tier", stem(function, precision)), None);
@@ -50,7 +58,8 @@ fn members(function: &Function) -> Vec<String> {
             "template <class T> SB_FUNCTION detail::if_float<T, {result}> {name}({parameters}) {{ {} }}",
             call(Precision::Single)
         );
-        return vec![plain(Precision::Double), single];
+        let double = function.has(tier, Precision::Double).then(|| plain(Precision::Double));
+        return double.into_iter().chain([single]).collect();
     }
     let short = name.strip_prefix('c').filter(|_| name != "conj");
     let generic = |alias| for_class(function, alias, &format!("tier::{name}"), false);
@@ -58,7 +67,7 @@ fn members(function: &Function) -> Vec<String> {
     [plain(Precision::Double), plain(Precision::Single)].into_iter().chain(generic).collect()
 }
 
-fn globals(function: &Function) -> Vec<String> {
+fn globals(function: &Function, _: Tier) -> Vec<String> {
     let overload = |precision| {
         let name = format!("{}##suffix", stem(function, precision));
         let callee = format!("sb::tier::{}", function.name);

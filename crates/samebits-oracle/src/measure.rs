@@ -40,7 +40,7 @@ impl Measure {
         use ErrorMetric::*;
         let (metric, single) = (subject.function.metric, subject.precision == Precision::Single);
         let (bound, unit) = match (metric, tier) {
-            (Exact, _) => (0.0, Unit::Exact),
+            (Exact, _) | (_, Tier::Correct) => (0.0, Unit::Exact),
             (_, Tier::Rough | Tier::Native) => match subject.function.name {
                 "atan2" if single => (3.2, Unit::Angle),
                 _ => (1.0, Unit::Fraction { bits: if single { 14 } else { 26 } }),

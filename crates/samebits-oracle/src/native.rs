@@ -22,7 +22,7 @@ pub struct Survey {
 
 /// Whether the function has a native body of its own in this precision.
 pub fn applies(subject: Subject) -> bool {
-    subject.function.body(Tier::Native, subject.precision) == Tier::Native
+    subject.function.has_body(Tier::Native, subject.precision)
 }
 
 /// Draws `count` inputs from the typical range.

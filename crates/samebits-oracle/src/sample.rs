@@ -89,10 +89,10 @@ fn largest_errors(
     tiers: &[Tier],
     cases: &[Case],
     results: &[Vec<Array>],
-) -> [Worst; 3] {
+) -> [Worst; 4] {
     let measures: Vec<_> = tiers.iter().map(|&tier| Measure::new(judge.subject, tier)).collect();
     let errors = cases.par_iter().enumerate().with_max_len(BLOCK).map(|(index, &case)| {
-        let (truth, mut errors) = (judge.truth(&case), [Worst::default(); 3]);
+        let (truth, mut errors) = (judge.truth(&case), [Worst::default(); 4]);
         for ((worst, measure), results) in errors.iter_mut().zip(&measures).zip(results) {
             let found = found_at(results, index);
             *worst = Worst { error: measure.error(&case, &truth, &found), case, found };

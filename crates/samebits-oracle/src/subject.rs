@@ -33,17 +33,10 @@ impl Subject {
         Format::of(self.precision)
     }
 
-    /// The strictest tier that runs the same code as `tier`.
-    pub fn strictest(self, tier: Tier) -> Tier {
-        let body = |tier| self.function.body(tier, self.precision);
-        let mut stricter = [Tier::Precise, Tier::Fast, Tier::Rough].into_iter();
-        stricter.find(|&other| body(other) == body(tier)).unwrap_or(tier)
-    }
-
     /// The tiers that have a bound and code of their own. Judging these judges all.
     pub fn tiers(self) -> Vec<Tier> {
-        let bounded = [Tier::Precise, Tier::Fast, Tier::Rough].into_iter();
-        bounded.filter(|&tier| self.strictest(tier) == tier).collect()
+        let bounded = Tier::ALL.into_iter().filter(|&tier| tier < Tier::Native);
+        bounded.filter(|&tier| self.function.has_body(tier, self.precision)).collect()
     }
 
     /// Whether it takes one real number.

@@ -55,7 +55,7 @@ pub use lanes::{
     Operand, Real, Record, Table, U32, U64, Uniform,
 };
 pub use launch::{Argument, Launch, Sink, Source, Target};
-pub use math::tier::{Fast, Native, Precise, Rough, Tier};
+pub use math::tier::{Correct, Fast, Native, Precise, Rough, Tier};
 pub use num_complex;
 pub use open::{DeviceInfo, DeviceRequest, devices};
 
@@ -159,8 +159,9 @@ pub const MAX_LEN: usize = samebits_ir::MAX_ELEMENTS;
 /// Everything that writing and launching a kernel needs.
 pub mod prelude {
     pub use crate::{
-        Backend, Buffer, C32, C64, Compensated, Complex, Device, F32, F64, Fast, Float, I32, I64,
-        Index, Int, Mask, Native, Precise, Real, Rough, Table, Tier, U32, U64, Uniform, kernel,
+        Backend, Buffer, C32, C64, Compensated, Complex, Correct, Device, F32, F64, Fast, Float,
+        I32, I64, Index, Int, Mask, Native, Precise, Real, Rough, Table, Tier, U32, U64, Uniform,
+        kernel,
     };
     pub use samebits_macros::{Arguments, Record, Value};
 }
@@ -175,6 +176,8 @@ pub mod __private {
     pub use crate::lanes::record::{Fieldwise, Sealed, project};
     pub use crate::lanes::word::Word;
     pub use crate::launch::{Given, IntoSlot, given, launch};
+    pub use crate::math::rank::{Bodies, Rank};
+    pub use crate::math::tier::Ranked;
     pub use crate::open::repays_a_gpu;
     pub use crate::signature::{BindingOn, Group, Kernel, Output, Parameters, Position, Updated};
     pub use crate::trace::{Approximations, Passing, trace};

@@ -72,8 +72,8 @@ fn page(records: &[Record]) -> String {
 }
 
 fn bounded_row(subject: Subject, tier: Tier, record: Option<&Record>) -> String {
-    let all = [Tier::Precise, Tier::Fast, Tier::Rough, Tier::Native];
-    let served = all.iter().filter(|&&other| subject.strictest(other) == tier);
+    let body = |other| subject.function.body(other, subject.precision);
+    let served = Tier::ALL.iter().filter(|&&other| body(other) == Some(tier));
     let served = served.map(Tier::to_string).collect::<Vec<_>>().join(", ");
     let measure = Measure::new(subject, tier);
     let found = record.map_or("not swept | | |".into(), |record| {

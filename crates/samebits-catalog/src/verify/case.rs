@@ -23,6 +23,12 @@ impl Case {
         })
     }
 
+    /// The tiers that give the same bits everywhere, and last `Correct` if it has code of its own.
+    pub fn tiers(&self) -> impl Iterator<Item = Tier> {
+        let correct = self.function.has_body(Tier::Correct, self.precision);
+        [Tier::Precise, Tier::Fast, Tier::Rough].into_iter().chain(correct.then_some(Tier::Correct))
+    }
+
     pub fn evaluate(&self, device: &Device, tier: Tier) -> Result<Results> {
         let inputs: Vec<_> = self.arguments.iter().map(Array::input).collect();
         self.function.evaluate(device, tier, &inputs).map(Results)

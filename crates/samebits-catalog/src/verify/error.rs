@@ -14,7 +14,7 @@ pub enum Error {
     #[error("there is no reference hash for {function} in {precision}")]
     NoHash { function: &'static str, precision: Precision },
 
-    #[error("`{line}` is not a function, a precision and three hashes")]
+    #[error("`{line}` is not a function, a precision and its hashes")]
     Malformed { line: String },
 
     #[error(transparent)]

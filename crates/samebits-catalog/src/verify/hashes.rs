@@ -1,7 +1,7 @@
 //! The reference hashes, and the text that holds them.
 
+use super::Error;
 use super::case::Case;
-use super::{Error, TIERS};
 use crate::Function;
 use samebits::Device;
 use std::collections::BTreeMap;
@@ -10,13 +10,13 @@ use std::str::FromStr;
 
 const HEADING: &str = "\
 # Hashes of the results that `samebits verify` expects. `cargo xtask hashes` writes this file.
-# function, precision, precise, fast, rough";
+# function, precision, precise, fast, rough, and correct if that has code of its own";
 
 /// A hash of the reference results for each function, precision and portable tier.
 ///
 /// As text, it has a line for each function and precision.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Hashes(BTreeMap<[String; 2], [u64; TIERS.len()]>);
+pub struct Hashes(BTreeMap<[String; 2], Vec<u64>>);
 
 fn key(case: &Case) -> [String; 2] {
     [case.function.name.into(), case.precision.to_string()]
@@ -31,15 +31,16 @@ impl Hashes {
     /// Takes what `device` gives for `function` as the reference.
     pub fn record(&mut self, device: &Device, function: &'static Function) -> crate::Result<()> {
         for case in Case::both(function) {
-            let [precise, fast, rough] = TIERS.map(|tier| case.evaluate(device, tier));
-            self.0.insert(key(&case), [precise?.hash(), fast?.hash(), rough?.hash()]);
+            let hashes = case.tiers().map(|tier| Ok(case.evaluate(device, tier)?.hash()));
+            self.0.insert(key(&case), hashes.collect::<crate::Result<_>>()?);
         }
         Ok(())
     }
 
-    pub(super) fn of(&self, case: &Case) -> Result<[u64; TIERS.len()], Error> {
+    pub(super) fn of(&self, case: &Case) -> Result<&[u64], Error> {
         let missing = Error::NoHash { function: case.function.name, precision: case.precision };
-        self.0.get(&key(case)).copied().ok_or(missing)
+        let hashes = self.0.get(&key(case)).map(Vec::as_slice);
+        hashes.filter(|hashes| hashes.len() == case.tiers().count()).ok_or(missing)
     }
 }
 
@@ -49,9 +50,11 @@ impl FromStr for Hashes {
     fn from_str(text: &str) -> Result<Self, Error> {
         let entry = |line: &str| {
             let words: Vec<_> = line.split_whitespace().collect();
-            let [function, precision, precise, fast, rough] = words[..] else { return None };
-            let hash = |word| u64::from_str_radix(word, 16).ok();
-            Some(([function.into(), precision.into()], [hash(precise)?, hash(fast)?, hash(rough)?]))
+            let [function, precision, ref hashes @ ..] = words[..] else { return None };
+            let hashes = hashes.iter().map(|word| u64::from_str_radix(word, 16).ok());
+            let hashes =
+                hashes.collect::<Option<Vec<_>>>().filter(|all| matches!(all.len(), 3 | 4));
+            Some(([function.into(), precision.into()], hashes?))
         };
         let lines = text.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
         let entries =
@@ -63,8 +66,10 @@ impl FromStr for Hashes {
 impl fmt::Display for Hashes {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{HEADING}")?;
-        self.0.iter().try_for_each(|([function, precision], [precise, fast, rough])| {
-            writeln!(f, "{function:<12} {precision} {precise:016x} {fast:016x} {rough:016x}")
+        self.0.iter().try_for_each(|([function, precision], hashes)| {
+            write!(f, "{function:<12} {precision}")?;
+            hashes.iter().try_for_each(|hash| write!(f, " {hash:016x}"))?;
+            writeln!(f)
         })
     }
 }

@@ -18,13 +18,10 @@ mod inputs;
 pub use error::{Difference, Error, Example};
 pub use hashes::Hashes;
 
-use crate::{Function, Tier};
+use crate::Function;
 use case::Case;
 use rayon::prelude::*;
 use samebits::Device;
-
-/// The tiers that give the same bits everywhere.
-const TIERS: [Tier; 3] = [Tier::Precise, Tier::Fast, Tier::Rough];
 
 /// What a device passed. One check is one function, in one tier and one precision.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -88,5 +85,5 @@ fn check(device: &Device, case: &Case, hashes: &Hashes) -> Result<Vec<Outcome>, 
         Err(crate::Error::Device(samebits::Error::NeedsF64 { .. })) => Ok(Outcome::Skipped),
         Err(error) => Err(error.into()),
     };
-    TIERS.into_iter().zip(hashes.of(case)?).map(each).collect()
+    case.tiers().zip(hashes.of(case)?.iter().copied()).map(each).collect()
 }

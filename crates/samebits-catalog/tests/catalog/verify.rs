@@ -54,5 +54,5 @@ fn a_missing_or_malformed_hash_is_a_failure() {
         with_edited(|words| words.truncate(if words[..2] == ["log", "f64"] { 0 } else { 5 }));
     assert_eq!(missing.to_string(), "there is no reference hash for log in f64");
     let malformed = with_edited(|words| words.truncate(2));
-    assert_eq!(malformed.to_string(), "`exp f32` is not a function, a precision and three hashes");
+    assert_eq!(malformed.to_string(), "`exp f32` is not a function, a precision and its hashes");
 }

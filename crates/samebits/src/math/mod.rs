@@ -25,6 +25,7 @@ mod exponent;
 mod functions;
 mod polynomial;
 mod quadrant;
+pub(crate) mod rank;
 mod table;
 pub(crate) mod tier;
 
@@ -52,8 +53,7 @@ macro_rules! store {
 macro_rules! kernels {
     ($(
         #[doc = $summary:literal]
-        $name:ident($($parameter:ident: $kind:ident $typical:tt),*) -> $($result:ident)+
-            = $body:path, $tiers:tt, $metric:ident, $method:tt;
+        $name:ident($($parameter:ident: $kind:ident $typical:tt),*) -> $($result:ident)+ = $rest:tt;
     )*) => {$(
         #[doc = $summary]
         #[kernel]
@@ -90,8 +90,7 @@ pub mod scalar {
     macro_rules! functions {
         ($(
             #[doc = $summary:literal]
-            $name:ident($($parameter:ident: $kind:ident $typical:tt),*) -> $($result:ident)+
-                = $body:path, $tiers:tt, $metric:ident, $method:tt;
+            $name:ident($($parameter:ident: $kind:ident $typical:tt),*) -> $($result:ident)+ = $rest:tt;
         )*) => {$(
             #[doc = $summary]
             pub fn $name<T: Float>($($parameter: plain!($kind)),*) -> plain!($($result)+) {

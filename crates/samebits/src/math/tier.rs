@@ -1,23 +1,35 @@
 //! The accuracy tiers, and the way from a tier and a name to a function's body.
 
 use super::functions;
+use super::rank::Rank;
 use crate::{Backend, Complex, Float, I32, Mask, Operand, Real};
 
 /// The sealed half of [`Tier`]: what a body asks about the tier that it serves. Not public API.
 pub trait Grade: Copy + 'static {
     #[doc(hidden)]
-    const PRECISE: bool;
+    const RANK: Rank;
     #[doc(hidden)]
-    const ROUGH: bool;
+    const CORRECT: bool = matches!(Self::RANK, Rank::Correct);
     #[doc(hidden)]
-    const NATIVE: bool;
+    const PRECISE: bool = Self::RANK as u8 <= Rank::Precise as u8;
+    #[doc(hidden)]
+    const ROUGH: bool = Self::RANK as u8 >= Rank::Rough as u8;
+    #[doc(hidden)]
+    const NATIVE: bool = matches!(Self::RANK, Rank::Native);
     /// The one of these that stands in this tier's place.
     #[doc(hidden)]
     type Pick<P: Tier, F: Tier, R: Tier, N: Tier>: Tier;
 }
 
+/// The tier whose [`Rank`] has this number.
+pub type Ranked<const RANK: u8> = <() as Ranking<RANK>>::Tier;
+
+pub trait Ranking<const RANK: u8> {
+    type Tier: Tier;
+}
+
 macro_rules! tiers {
-    ($($(#[$doc:meta])* $Tier:ident: $precise:literal, $rough:literal, $native:literal, $Pick:ident;)*) => {$(
+    ($($(#[$doc:meta])* $Tier:ident picks $Pick:ident;)*) => {$(
         $(#[$doc])*
         #[derive(Clone, Copy, Debug)]
         pub enum $Tier {}
@@ -25,24 +37,35 @@ macro_rules! tiers {
         impl Tier for $Tier {}
 
         impl Grade for $Tier {
-            const PRECISE: bool = $precise;
-            const ROUGH: bool = $rough;
-            const NATIVE: bool = $native;
+            const RANK: Rank = Rank::$Tier;
             type Pick<P: Tier, F: Tier, R: Tier, N: Tier> = $Pick;
+        }
+
+        impl Ranking<{ Rank::$Tier as u8 }> for () {
+            type Tier = $Tier;
         }
     )*};
 }
 tiers! {
+    /// The true value, rounded to nearest with ties to even: the same bits in every version, and in
+    /// every other correctly rounded library.
+    ///
+    /// Its `f32` functions use `f64`. A call of a function that lacks it does not compile:
+    ///
+    /// ```compile_fail,E0080
+    /// samebits::math::j0::<f32, samebits::Correct>::call(1.0);
+    /// ```
+    Correct picks P;
     /// Real functions within 1 ULP; complex ones within 4 ULP in each part.
-    Precise: true, false, false, P;
+    Precise picks P;
     /// Real functions within 3.5 ULP; complex ones within 4 ULP of the modulus.
-    Fast: false, false, false, F;
+    Fast picks F;
     /// Within 2^-14 (`f32`) or 2^-26 (`f64`) of the result's magnitude.
-    Rough: false, true, false, R;
+    Rough picks R;
     /// A GPU's own approximate `f32` instructions where it has them, and [`Rough`] elsewhere.
     ///
     /// It has no error bound, and its bits differ between devices.
-    Native: false, true, true, N;
+    Native picks N;
 }
 
 /// The type that holds a kind of value in a kernel.
@@ -56,20 +79,20 @@ macro_rules! lanes {
 
 /// Returns the result of a function's native body, where it has one and that applies.
 macro_rules! try_native {
-    (Native, $name:ident $arguments:tt) => {
-        if const { T::SINGLE && B::TRACES } {
+    ([f32] $name:ident $arguments:tt) => {
+        if const { T::SINGLE && B::TRACES && !Self::CORRECT } {
             if B::approximates(Self::NATIVE) {
                 return functions::native::$name $arguments;
             }
         }
     };
-    ($($other:tt)*) => {};
+    ([] $($call:tt)*) => {};
 }
 
 /// Makes the precise function a method of its first parameter that is real or complex.
 macro_rules! method {
-    (_ $($rest:tt)*) => {};
-    ($method:ident $doc:literal $name:ident ($n:ident Integer $x:ident Real) ($($result:ident)+)) => {
+    ([_ $default:tt] $($rest:tt)*) => {};
+    ([$method:ident $($default:ident)?] $doc:literal $name:ident ($n:ident Integer $x:ident Real) ($($result:ident)+)) => {
         impl<T: Float, B: Backend> Real<T, B> {
             #[doc = concat!($doc, " This is `", stringify!($x), "`, and the tier is [`Precise`].")]
             #[inline(always)]
@@ -79,7 +102,7 @@ macro_rules! method {
         }
     };
     (
-        $method:ident $doc:literal $name:ident
+        [$method:ident $($default:ident)?] $doc:literal $name:ident
         ($first:ident $Lanes:ident $($parameter:ident $kind:ident)*) ($($result:ident)+)
     ) => {
         impl<T: Float, B: Backend> $Lanes<T, B> {
@@ -95,9 +118,14 @@ macro_rules! method {
 macro_rules! tier {
     ($(
         #[doc = $summary:literal]
-        $name:ident($($parameter:ident: $kind:ident $typical:tt),*) -> $($result:ident)+
-            = $file:ident::$body:ident, [$precise:ident $fast:ident $rough:ident $native:ident],
-            $metric:ident, $method:tt;
+        $name:ident($($parameter:ident: $kind:ident $typical:tt),*) -> $($result:ident)+ = {
+            body: $file:ident::$body:ident,
+            bodies: $bodies:expr,
+            native: $native:tt,
+            correct: $correct:tt,
+            metric: $metric:tt,
+            method: $method:tt,
+        };
     )*) => {
         /// A trade between accuracy and speed, and the math functions that make it.
         ///
@@ -108,9 +136,17 @@ macro_rules! tier {
             #[doc = $summary]
             #[inline(always)]
             fn $name<T: Float, B: Backend>($($parameter: impl Operand<lanes!($kind), B>),*) -> lanes!($($result)+) {
+                const {
+                    let single = concat!("`", stringify!($name), "` has no `Correct` tier in f32; use `Precise`");
+                    let double = concat!("`", stringify!($name), "` has no `Correct` tier in f64; use `Precise`");
+                    let exists = $bodies.has(Self::RANK, size_of::<T>());
+                    assert!(exists, "{}", if T::SINGLE { single } else { double });
+                }
+                type ForFast = Ranked<{ $bodies.serving(Rank::Fast, size_of::<f32>()) as u8 }>;
+                type ForRough = Ranked<{ $bodies.serving(Rank::Rough, size_of::<f32>()) as u8 }>;
                 $(let $parameter = $parameter.lanes();)*
-                try_native!($native, $name($($parameter),*));
-                functions::$file::$body::<Self::Pick<$precise, $fast, $rough, $native>, T, B>($($parameter),*)
+                try_native!($native $name($($parameter),*));
+                functions::$file::$body::<Self::Pick<Precise, ForFast, ForRough, ForRough>, T, B>($($parameter),*)
             }
         )*}
 

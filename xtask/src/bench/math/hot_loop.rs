@@ -59,6 +59,7 @@ fn in_tier<F: Timed, T: Float>(tier: catalog::Tier) -> HotLoop<T> {
         sums::<F, T, Q>::launch(device, threads, STEPS, ranges).write(into)
     }
     match tier {
+        catalog::Tier::Correct => unreachable!("the benchmark does not time this tier"),
         catalog::Tier::Precise => launch::<F, T, Precise>,
         catalog::Tier::Fast => launch::<F, T, Fast>,
         catalog::Tier::Native if const { size_of::<T>() == 4 } => launch::<F, T, Native>,
