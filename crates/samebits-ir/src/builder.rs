@@ -2,7 +2,8 @@
 
 use crate::op::{Memory, Op, Type, Var};
 use crate::program::{
-    Block, Carried, Control, Parameter, Program, Statement, Transfer, Variable, View, Window,
+    Block, BlockSize, Carried, Control, Parameter, Program, Statement, Transfer, Variable, View,
+    Window,
 };
 
 /// Records statements as they are given, notes which values are uniform, and checks that none is
@@ -126,7 +127,20 @@ impl Builder {
         views
     }
 
-    pub(crate) fn barrier(&mut self) {
+    /// Makes this a program for a GPU's blocks.
+    pub fn set_block(&mut self, size: BlockSize) {
+        self.program.block_size = Some(size);
+    }
+
+    /// Adds `bytes` to a block's shared memory, and gives their offset, which is a multiple of 16.
+    pub fn reserve_shared(&mut self, bytes: usize) -> usize {
+        let offset = self.program.shared_bytes.next_multiple_of(16);
+        self.program.shared_bytes = offset + bytes;
+        offset
+    }
+
+    /// Waits for all threads of a GPU's block, and for their reads and writes. All must reach it.
+    pub fn barrier(&mut self) {
         self.after_barrier = self.next_var();
         self.push(Statement::Barrier);
     }

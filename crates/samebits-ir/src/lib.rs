@@ -35,9 +35,11 @@ mod program;
 pub use builder::Builder;
 pub use interpreter::Interpreter;
 pub use op::{Approximation, Binary, Memory, Op, Type, Unary, Var};
-pub use program::{Parameter, Part, Program, View, Window};
+pub use program::{BlockSize, Parameter, Part, Program, View, Window};
 
 /// The most elements in one launch.
 pub const MAX_ELEMENTS: usize = 1 << 31;
-/// The most threads in a GPU's block.
+/// The most threads in a GPU's block, unless the program has a [`BlockSize`].
 pub const MAX_THREADS: usize = 256;
+/// The neighbouring threads of a block among which [`Op::Shuffle`] moves values.
+pub const WARP: usize = 32;

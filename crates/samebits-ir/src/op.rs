@@ -36,7 +36,8 @@ pub enum Type {
 pub enum Memory {
     /// An array that nothing writes during the launch.
     ReadOnly,
-    /// An array of which each element reads and writes only its own record.
+    /// An array of which each element reads and writes only its own record, unless the program has a
+    /// [`BlockSize`](crate::BlockSize).
     Writable,
     /// One of the program's constant tables.
     Constant,
@@ -170,6 +171,12 @@ pub enum Op {
         records: Var,
         size: usize,
     },
+    /// The 32 bits of `value` in thread `lane % 32` of this thread's warp. Only a program with a
+    /// [`BlockSize`](crate::BlockSize) has it, and all of a block's threads must reach it.
+    Shuffle {
+        value: Var,
+        lane: Var,
+    },
     /// A loop defines it, and it runs through `0..count`.
     Counter {
         count: Var,
@@ -191,6 +198,7 @@ impl Op {
             Self::Advance { address, records, size } => {
                 Self::Advance { address: new(address), records: new(records), size }
             }
+            Self::Shuffle { value, lane } => Self::Shuffle { value: new(value), lane: new(lane) },
             leaf => leaf,
         }
     }

@@ -14,6 +14,19 @@ pub struct Program {
     pub(crate) variables: Vec<Variable>,
     pub(crate) body: Vec<Statement>,
     pub(crate) shared_bytes: usize,
+    pub(crate) block_size: Option<BlockSize>,
+}
+
+/// Makes a program one for a GPU's blocks: each row is a block, and each column one of its threads.
+///
+/// They may read and write anywhere in their arrays and their shared memory. A barrier orders that
+/// within a block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct BlockSize {
+    /// The threads in a block.
+    pub threads: usize,
+    /// How many blocks a multiprocessor's registers should hold. Zero leaves that to the compiler.
+    pub resident: usize,
 }
 
 /// A value that the launch passes.
@@ -193,6 +206,11 @@ impl Program {
     /// The shared memory that a block of threads needs.
     pub fn shared_bytes(&self) -> usize {
         self.shared_bytes
+    }
+
+    /// Its blocks, if it was written for them.
+    pub fn block_size(&self) -> Option<BlockSize> {
+        self.block_size
     }
 
     /// Whether it needs a device with `f64`.

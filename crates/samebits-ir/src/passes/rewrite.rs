@@ -29,6 +29,7 @@ pub fn rewrite(source: &Program, reuse: Reuse, rule: Rule<'_>) -> Program {
         computed: FxHashMap::with_capacity_and_hasher(source.variables.len(), FxBuildHasher),
     };
     rewriter.reserve_shared(source.shared_bytes);
+    rewriter.builder.program.block_size = source.block_size;
     rewriter.statements(&source.body);
     rewriter.builder.finish().expect("a pass keeps values within their blocks")
 }

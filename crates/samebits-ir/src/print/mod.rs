@@ -2,13 +2,17 @@
 //!
 //! The GPU printers take what [`passes::for_gpu`](crate::passes::for_gpu) gives. A thread's column
 //! is its place along the grid's first axis, and its row is counted through the other two, since
-//! drivers allow few blocks along those.
+//! drivers allow few blocks along those. With a [`BlockSize`], the row is the block's place along the
+//! first axis.
 
 pub mod c;
 pub mod opencl;
 pub mod ptx;
 
-use crate::program::{Block, Program, Statement, walk};
+use crate::program::{Block, BlockSize, Program, Statement, walk};
+
+/// In each of NVIDIA's multiprocessors.
+const REGISTERS: usize = 1 << 16;
 
 const LOWERED: &str = "`for_gpu` leaves none of these";
 
@@ -16,6 +20,9 @@ const LOWERED: &str = "`for_gpu` leaves none of these";
 /// a loop that carries a large state too few to keep several loads in flight.
 pub fn register_budget(program: &Program) -> Option<usize> {
     const LARGE_STATE_BYTES: usize = 32 * 4;
+    if let Some(BlockSize { threads, resident }) = program.block_size {
+        return REGISTERS.checked_div(threads * resident).map(|each| each.min(255));
+    }
     let state_bytes = |block: &Block| -> usize {
         block.carried.iter().map(|carried| program.type_of(carried.var).bytes()).sum()
     };

@@ -3,7 +3,7 @@
 use super::{LOWERED, list, words};
 use crate::MAX_ELEMENTS;
 use crate::op::{Approximation, Binary, Memory, Op, Type, Unary, Var};
-use crate::program::{Block, Carried, Control, Program, Statement, Transfer};
+use crate::program::{Block, BlockSize, Carried, Control, Program, Statement, Transfer};
 
 /// The source of a kernel named [`Program::entry`].
 pub fn print(program: &Program) -> String {
@@ -25,13 +25,20 @@ pub fn print(program: &Program) -> String {
             format!(", {}{unaliased} p{number}", name(parameter.ty))
         })
         .collect();
-    lines.push(format!(
-        "__kernel void {}(uint rows, uint columns{parameters}) {{\n\
-         const uint row = get_group_id(2) * get_num_groups(1) + get_group_id(1);\n\
-         const uint column = get_global_id(0);\n\
-         if (row >= rows || column >= columns) return;",
-        program.entry()
-    ));
+    let signature = format!("void {}(uint rows, uint columns{parameters})", program.entry());
+    lines.push(match program.block_size {
+        Some(BlockSize { threads, .. }) => format!(
+            "__kernel __attribute__((reqd_work_group_size({threads}, 1, 1))) {signature} {{\n\
+             const uint row = get_group_id(0), column = get_local_id(0);\n\
+             __local uint shuffled[{threads}];"
+        ),
+        None => format!(
+            "__kernel {signature} {{\n\
+             const uint row = get_group_id(2) * get_num_groups(1) + get_group_id(1);\n\
+             const uint column = get_global_id(0);\n\
+             if (row >= rows || column >= columns) return;"
+        ),
+    });
     if program.shared_bytes > 0 {
         lines.push(format!("__local uint4 staged[{}];", program.shared_bytes.div_ceil(16)));
     }
@@ -56,6 +63,10 @@ fn name(ty: Type) -> &'static str {
 
 fn statement(program: &Program, statement: &Statement) -> String {
     match *statement {
+        // OpenCL 1.2 has no warps.
+        Statement::Define(var) if matches!(program.op(var), Op::Shuffle { .. }) => {
+            shuffle(program, var)
+        }
         Statement::Define(var) => {
             let ty = program.type_of(var);
             format!("{} {var} = {};", name(ty), expression(program, ty, program.op(var)))
@@ -67,6 +78,17 @@ fn statement(program: &Program, statement: &Statement) -> String {
         Statement::Barrier => "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);".into(),
         Statement::Windows(_) => unreachable!("{LOWERED}"),
     }
+}
+
+fn shuffle(program: &Program, var: Var) -> String {
+    let (ty, Op::Shuffle { value, lane }) = (name(program.type_of(var)), program.op(var)) else {
+        unreachable!("it is a shuffle")
+    };
+    format!(
+        "shuffled[column] = as_uint({value});\nbarrier(CLK_LOCAL_MEM_FENCE);\n\
+         {ty} {var} = as_{ty}(shuffled[(column & ~31u) | ({lane} & 31u)]);\n\
+         barrier(CLK_LOCAL_MEM_FENCE);"
+    )
 }
 
 fn block(program: &Program, block: &Block) -> String {
@@ -160,7 +182,9 @@ fn expression(program: &Program, ty: Type, op: Op) -> String {
         Op::Column => "column".into(),
         Op::Columns => "columns".into(),
         Op::Element => "row * columns + column".into(),
-        Op::Counter { .. } | Op::Result => unreachable!("other statements define these"),
+        Op::Counter { .. } | Op::Result | Op::Shuffle { .. } => {
+            unreachable!("other statements define these")
+        }
         Op::Unary(op, a) => unary(op, ty, program.type_of(a), a),
         Op::Binary(op, a, b) => binary(op, program.type_of(a), a, b),
         Op::Fma(a, b, c) => format!("fma({a}, {b}, {c})"),

@@ -1,6 +1,6 @@
 //! NVIDIA GPUs, through the driver alone.
 
-use super::driver::{Driver, Failure, Function, Grid, Handle, Word};
+use super::driver::{BlockLimits, Driver, Failure, Function, Grid, Handle, Word};
 use super::pinned::{Uploads, download};
 use cudarc::driver::sys::{self, CUdevice_attribute, CUjit_option, CUresult};
 use cudarc::driver::{DriverError, result};
@@ -50,6 +50,7 @@ pub struct Cuda {
     description: String,
     integrated: bool,
     shared_bytes: usize,
+    block_limits: BlockLimits,
     uploads: Uploads,
 }
 
@@ -105,10 +106,11 @@ impl Cuda {
                 CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR;
             let shared = result::device::get_attribute(device, shared)? as usize;
             let shared_bytes = (shared / 2).min(MOST_SHARED_BYTES).saturating_sub(1 << 10);
+            let block_limits = block_limits(device)?;
             let handle = result::primary_ctx::retain(device)?;
             let context = Arc::new(Context { device, handle });
             let (description, uploads) = (format!("{model}, {gibibytes} GiB"), Uploads::default());
-            Ok(Self { context, description, integrated, shared_bytes, uploads })
+            Ok(Self { context, description, integrated, shared_bytes, block_limits, uploads })
         }
     }
 
@@ -171,6 +173,19 @@ impl Cuda {
     }
 }
 
+fn block_limits(device: sys::CUdevice) -> Result<BlockLimits, DriverError> {
+    use CUdevice_attribute::*;
+    // SAFETY: the driver refuses a device that it does not know.
+    let get = |what| unsafe { result::device::get_attribute(device, what) }.map(|n| n as usize);
+    Ok(BlockLimits {
+        threads: get(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?,
+        shared_bytes: get(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?
+            .max(USUAL_SHARED_BYTES),
+        multiprocessors: get(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?,
+        has_warps: true,
+    })
+}
+
 impl Drop for Cuda {
     fn drop(&mut self) {
         let _ = self.context.enter(|| self.uploads.release());
@@ -196,6 +211,10 @@ impl Driver for Cuda {
 
     fn shared_bytes(&self) -> usize {
         self.shared_bytes
+    }
+
+    fn block_limits(&self) -> BlockLimits {
+        self.block_limits
     }
 
     fn compile(&self, program: &Program) -> Result<Box<dyn Function>, Failure> {

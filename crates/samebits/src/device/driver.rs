@@ -23,6 +23,7 @@ pub trait Driver: Send + Sync {
     }
     /// The most memory that a block's threads should share.
     fn shared_bytes(&self) -> usize;
+    fn block_limits(&self) -> BlockLimits;
     /// `program` comes from [`for_gpu`](samebits_ir::passes::for_gpu).
     fn compile(&self, program: &Program) -> Result<Box<dyn Function>, Failure>;
     fn synchronize(&self) -> Result<(), Failure>;
@@ -42,6 +43,20 @@ pub trait Driver: Send + Sync {
     /// # Safety
     /// `memory` must hold at least `bytes`, which is not empty.
     unsafe fn read(&self, memory: Handle, bytes: &mut [u8]) -> Result<(), Failure>;
+}
+
+/// What a program for a GPU's blocks may use.
+#[derive(Clone, Copy, Debug)]
+#[allow(dead_code)]
+pub struct BlockLimits {
+    /// The most threads in a block.
+    pub threads: usize,
+    /// The most memory that they can share.
+    pub shared_bytes: usize,
+    /// The units that each run their own blocks.
+    pub multiprocessors: usize,
+    /// Whether a shuffle is an instruction, rather than a trip through shared memory.
+    pub has_warps: bool,
 }
 
 /// A compiled kernel.

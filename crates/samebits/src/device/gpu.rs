@@ -13,12 +13,16 @@ use samebits_ir::passes::{self, Sharing, SharingNeeds};
 use samebits_ir::print::{opencl, ptx};
 use samebits_ir::{Parameter, Program};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 pub struct Gpu {
     programs: Programs<Variants>,
     /// The record that empty tables read, by its size. Freeing it would wait for the launch.
     zeros: Memo<usize, Memory>,
+    /// Programs for blocks, by the bytes of their keys.
+    pub for_blocks: Memo<Vec<u8>, Compiled>,
+    /// Scratch memory that is not in use.
+    pub spare: Mutex<Vec<Memory>>,
     pub connection: Arc<Connection>,
 }
 
@@ -28,7 +32,7 @@ struct Variants {
     compiled: Memo<Option<Sharing>, Compiled>,
 }
 
-struct Compiled {
+pub struct Compiled {
     parameters: Vec<Parameter>,
     function: Box<dyn Function>,
 }
@@ -36,7 +40,8 @@ struct Compiled {
 impl Gpu {
     pub fn new(name: &str, driver: impl Driver + 'static) -> Self {
         let connection = Arc::new(Connection { name: name.into(), driver: Box::new(driver) });
-        Self { programs: Programs::default(), zeros: Memo::default(), connection }
+        let (programs, zeros, for_blocks, spare) = Default::default();
+        Self { programs, zeros, for_blocks, spare, connection }
     }
 
     /// The variant for this launch: one that uses shared memory, if it has use for it and can.
@@ -52,7 +57,8 @@ impl Gpu {
             compiled: Memo::default(),
         })?;
         let Cached { program, prepared: Variants { needs, compiled } } = &*cached;
-        let variant = |sharing| compiled.get(sharing, |_| self.compile(kernel, program, sharing));
+        let variant =
+            |sharing| compiled.get(sharing, |_| self.compile(kernel.name, program, sharing));
         if let Some(sharing) = needs.choose(shape.columns, |slot| slots[slot].count()) {
             let shared = variant(Some(sharing))?;
             if shared.function.max_block() >= sharing.threads() {
@@ -62,15 +68,15 @@ impl Gpu {
         variant(None)
     }
 
-    fn compile(
+    pub fn compile(
         &self,
-        kernel: &Code,
+        kernel: &'static str,
         program: &Program,
         sharing: Option<Sharing>,
     ) -> Result<Arc<Compiled>> {
         let Connection { name, driver } = &*self.connection;
         if program.uses_f64() && !driver.has_f64() {
-            return Err(Error::NeedsF64 { kernel: kernel.name, device: name.clone() });
+            return Err(Error::NeedsF64 { kernel, device: name.clone() });
         }
         // The passes fold constants with this thread's own arithmetic, and a driver's compiler may.
         with_standard_floats(|| {
@@ -92,8 +98,24 @@ impl Gpu {
         approximations: Approximations,
     ) -> Result<()> {
         slots.iter().try_for_each(|slot| self.check_alignment(slot))?;
-        let Compiled { parameters, function } =
-            &*self.choose(kernel, shape, slots, approximations)?;
+        let compiled = self.choose(kernel, shape, slots, approximations)?;
+        let columns = shape.columns.div_ceil(compiled.function.rounds(shape.columns));
+        let grid = Grid::new(shape.rows, columns, compiled.function.max_block());
+        // SAFETY: passed on to the caller.
+        unsafe { self.launch(&compiled, shape, grid, slots) }
+    }
+
+    /// Copies the arrays that are in host memory to the device, launches, and copies them back.
+    ///
+    /// # Safety
+    /// The slots must be the program's, and cover all that it touches in `grid`.
+    pub unsafe fn launch(
+        &self,
+        Compiled { parameters, function }: &Compiled,
+        shape: Shape,
+        grid: Grid,
+        slots: &mut [Slot<'_>],
+    ) -> Result<()> {
         let copies = slots.iter().map(|slot| self.copy_in(slot)).collect::<Result<Vec<_>>>()?;
         let value = |parameter: &Parameter| {
             let bits = slots[parameter.slot].value(parameter).unwrap_or_else(|| {
@@ -104,8 +126,6 @@ impl Gpu {
         };
         let size = [shape.rows, shape.columns].map(|n| Word::Short(n as u32));
         let mut values: Vec<_> = size.into_iter().chain(parameters.iter().map(value)).collect();
-        let columns = shape.columns.div_ceil(function.rounds(shape.columns));
-        let grid = Grid::new(shape.rows, columns, function.max_block());
         // SAFETY: the values follow the program's parameters, and the caller vouches for the sizes.
         unsafe { function.launch(grid, &mut values) }.map_err(|failure| {
             // OpenCL claims memory at its first use, which for these is the launch.
@@ -130,7 +150,7 @@ impl Gpu {
     }
 
     /// Borrowed memory is aligned for its own elements, but `write_flat` stores several at once.
-    fn check_alignment(&self, slot: &Slot<'_>) -> Result<()> {
+    pub fn check_alignment(&self, slot: &Slot<'_>) -> Result<()> {
         match (slot, resident(slot).and_then(Memory::cuda_address)) {
             (Slot::Each { size, .. }, Some(address)) => {
                 check_address(&self.connection.name, address, *size)

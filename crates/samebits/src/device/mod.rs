@@ -1,5 +1,6 @@
 //! Devices, and the memory on them.
 
+mod blocks;
 mod buffer;
 mod cpu;
 pub(crate) mod cuda;
@@ -12,6 +13,7 @@ mod pages;
 mod pinned;
 mod programs;
 mod schedule;
+mod scratch;
 mod slot;
 mod storage;
 mod vectors;
@@ -20,3 +22,5 @@ pub use buffer::Buffer;
 pub use opened::Device;
 pub(crate) use slot::{Access, Place, Shape, Slot};
 pub(crate) use storage::{Storage, zeroed_vec};
+#[allow(unused_imports)]
+pub(crate) use {blocks::Blocks, driver::BlockLimits, scratch::Scratch};

@@ -1,6 +1,6 @@
 //! OpenCL devices, through whichever loader is installed.
 
-use super::driver::{Driver, Failure, Function, Grid, Handle, Word};
+use super::driver::{BlockLimits, Driver, Failure, Function, Grid, Handle, Word};
 use crate::cpu::with_standard_floats;
 use opencl3::command_queue::CommandQueue;
 use opencl3::context::Context;
@@ -90,6 +90,7 @@ pub struct OpenCl {
     has_f64: bool,
     is_nvidia: bool,
     local_bytes: usize,
+    block_limits: BlockLimits,
 }
 
 impl OpenCl {
@@ -109,7 +110,26 @@ impl OpenCl {
         let queue = Arc::new(CommandQueue::create_default(&context, 0)?);
         // A driver keeps a little for itself, and one that runs on a CPU has megabytes.
         let local_bytes = device.local_mem_size()?.min(64 << 10).saturating_sub(1 << 10) as usize;
-        Ok(Self { queue, context, device, description, has_f64, is_nvidia, local_bytes })
+        let threads = device.max_work_group_size()?.min(device.max_work_item_sizes()?[0]).min(1024);
+        // Shuffles take a word for each thread.
+        let reserved = (1 << 10) + 4 * threads;
+        let block_limits = BlockLimits {
+            threads,
+            shared_bytes: (device.local_mem_size()?.min(256 << 10) as usize)
+                .saturating_sub(reserved),
+            multiprocessors: device.max_compute_units()? as usize,
+            has_warps: false,
+        };
+        Ok(Self {
+            queue,
+            context,
+            device,
+            description,
+            has_f64,
+            is_nvidia,
+            local_bytes,
+            block_limits,
+        })
     }
 
     /// Fails with the compiler's log.
@@ -148,6 +168,10 @@ impl Driver for OpenCl {
 
     fn shared_bytes(&self) -> usize {
         self.local_bytes
+    }
+
+    fn block_limits(&self) -> BlockLimits {
+        self.block_limits
     }
 
     fn compile(&self, program: &Program) -> Result<Box<dyn Function>, Failure> {

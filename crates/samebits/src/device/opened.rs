@@ -19,7 +19,7 @@ use std::sync::Arc;
 #[derive(Clone)]
 pub struct Device {
     opened: Arc<Opened>,
-    approximations: Approximations,
+    pub(super) approximations: Approximations,
     /// Whether a CPU's launches keep to the calling thread.
     serial: bool,
 }
@@ -136,9 +136,13 @@ impl Device {
     }
 
     pub(super) fn gpu(&self) -> Option<&Arc<Connection>> {
+        self.as_gpu().map(|gpu| &gpu.connection)
+    }
+
+    pub(super) fn as_gpu(&self) -> Option<&Gpu> {
         match &self.opened.engine {
             Engine::Cpu(_) => None,
-            Engine::Gpu(gpu) => Some(&gpu.connection),
+            Engine::Gpu(gpu) => Some(gpu),
         }
     }
 

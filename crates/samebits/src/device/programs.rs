@@ -49,7 +49,7 @@ impl<T> Programs<T> {
     }
 }
 
-fn passing(slot: &Slot<'_>) -> Passing {
+pub fn passing(slot: &Slot<'_>) -> Passing {
     match slot {
         Slot::Shared(_) | Slot::Count(_) | Slot::Shape(_) => Passing::ByValue,
         Slot::Each { access, .. } if *access != Access::Read => Passing::Writable,

@@ -110,6 +110,14 @@ impl Slot<'_> {
         }
     }
 
+    /// The widest access, of up to 16 bytes, that a GPU can make at the start of this array.
+    #[allow(dead_code)]
+    pub(crate) fn alignment(&self) -> usize {
+        let (Self::Each { place, .. } | Self::Table { place, .. }) = self else { return 16 };
+        let address = place.storage().and_then(|storage| storage.gpu_memory()?.cuda_address());
+        1 << (address.unwrap_or(0) | 16).trailing_zeros()
+    }
+
     pub(crate) fn host_address(&mut self) -> *mut u8 {
         match self {
             Self::Shared(bytes) | Self::EmptyTable(bytes) => bytes.as_mut_ptr(),

@@ -55,6 +55,27 @@ pub(super) fn each<E>((place, len): (Place<'_>, usize), access: Access) -> Slot<
     Slot::Each { place, size: size_of::<E>(), len, access }
 }
 
+/// An array that a program reads anywhere. An empty one has a record of zeros.
+pub(crate) fn reads<'a, E>(array: impl Array<'a, E>) -> Slot<'a> {
+    let size = size_of::<E>();
+    match array.place() {
+        (_, 0) => Slot::EmptyTable(vec![0; size]),
+        (place, len) => Slot::Table { place, size, len },
+    }
+}
+
+/// An array, not empty, that a program for blocks writes whole.
+#[allow(dead_code)]
+pub(crate) fn writes<'a, E>(array: impl ArrayMut<'a, E>) -> Slot<'a> {
+    each::<E>(array.place_mut(), Access::Write)
+}
+
+/// An array, not empty, that a program for blocks reads and writes.
+#[allow(dead_code)]
+pub(crate) fn updates<'a, E>(array: impl ArrayMut<'a, E>) -> Slot<'a> {
+    each::<E>(array.place_mut(), Access::Update)
+}
+
 macro_rules! host_arrays {
     ($([$($generics:tt)*] $Array:ty),*) => {$(
         impl<'a, E: Element, $($generics)*> Array<'a, E> for &'a $Array {
@@ -130,11 +151,7 @@ impl<'a, R: Record, A: ArrayMut<'a, R::Element>> IntoSlot<'a, Updated<R>> for A 
 
 impl<'a, R: Record, A: Array<'a, R::Element>> IntoSlot<'a, Table<R>> for A {
     fn into_slot(self) -> Given<'a, Table<R>> {
-        let size = size_of::<R::Element>();
-        Given::new(match self.place() {
-            (_, 0) => Slot::EmptyTable(vec![0; size]),
-            (place, len) => Slot::Table { place, size, len },
-        })
+        Given::new(reads(self))
     }
 }
 

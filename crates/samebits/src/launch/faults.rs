@@ -1,6 +1,6 @@
 //! Tests of failures that no real driver can be made to have.
 
-use crate::device::driver::{Driver, Failure, Function, Grid, Handle, Word};
+use crate::device::driver::{BlockLimits, Driver, Failure, Function, Grid, Handle, Word};
 use crate::{Backend, Device, Error, F32, Table, kernel};
 use samebits_ir::Program;
 use std::cell::Cell;
@@ -30,6 +30,9 @@ impl Driver for Fault {
     }
     fn shared_bytes(&self) -> usize {
         0
+    }
+    fn block_limits(&self) -> BlockLimits {
+        BlockLimits { threads: 1, shared_bytes: 0, multiprocessors: 1, has_warps: false }
     }
     fn free_memory(&self) -> Result<usize, Failure> {
         Ok(0)

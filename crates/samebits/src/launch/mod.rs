@@ -1,6 +1,8 @@
 //! From a kernel and its arguments to a run on a device.
 
 mod argument;
+#[cfg(test)]
+mod block_tests;
 mod dynamic;
 #[cfg(test)]
 mod faults;
@@ -10,6 +12,8 @@ mod slots;
 mod target;
 
 pub use argument::{Argument, Given, IntoSlot, given};
+#[allow(unused_imports)]
+pub(crate) use argument::{reads, updates, writes};
 pub(crate) use dynamic::Records;
 pub use dynamic::{Sink, Source};
 pub(crate) use planes::Planes;

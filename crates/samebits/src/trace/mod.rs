@@ -1,16 +1,25 @@
 //! Runs a kernel once on a back end that computes nothing, to get its [`Program`].
 
+mod block;
 mod control;
+mod pointer;
 mod tape;
 mod tracer;
 
 pub use tape::Approximations;
+#[allow(unused_imports)]
+pub(crate) use {
+    block::Block,
+    pointer::Pointer,
+    tape::build,
+    tracer::{Traced, Tracer, variables, with_variables},
+};
 
 use crate::cpu::with_standard_floats;
 use crate::signature::{Binding, Bindings, Kernel, Position, run_element};
 use crate::{Error, Index, Result, Uniform};
-use samebits_ir::{Memory, Op, Parameter, Part, Program, Type, passes};
-use tracer::{Address, Traced, Tracer, Word};
+use samebits_ir::{BlockSize, Memory, Op, Parameter, Part, Program, Type, passes};
+use tracer::{Address, Word};
 
 /// How a slot reaches the kernel. A kernel is traced once for each combination.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -29,6 +38,20 @@ pub fn trace<K: Kernel>(passing: &[Passing], approximations: Approximations) -> 
         let bindings = Bindings::<K, Tracer>::new(|slot| bind(slot, passing[slot]));
         // SAFETY: the tracer touches no memory.
         unsafe { run_element(&bindings, at) };
+    })
+}
+
+/// The simplified program that `body` writes for a GPU's blocks.
+pub(crate) fn trace_blocks(
+    name: &'static str,
+    size: BlockSize,
+    passing: &[Passing],
+    approximations: Approximations,
+    body: &dyn Fn(&Block),
+) -> Result<Program> {
+    record(name, approximations, &|_| {
+        let slots = passing.iter().enumerate().map(|(slot, &passing)| bind(slot, passing));
+        body(&Block::new(size, slots.collect()));
     })
 }
 

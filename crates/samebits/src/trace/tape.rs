@@ -43,6 +43,6 @@ pub(super) fn with<R>(action: impl FnOnce(&mut Tape) -> R) -> R {
     TAPE.with_borrow_mut(action)
 }
 
-pub(super) fn build<R>(action: impl FnOnce(&mut Builder) -> R) -> R {
+pub(crate) fn build<R>(action: impl FnOnce(&mut Builder) -> R) -> R {
     with(|tape| action(&mut tape.builder))
 }

@@ -11,15 +11,15 @@ use std::cell::RefCell;
 use std::marker::PhantomData;
 
 #[inline(never)]
-fn define(ty: Type, op: Op) -> Var {
+pub(super) fn define(ty: Type, op: Op) -> Var {
     build(|builder| builder.define(ty, op))
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Tracer;
+pub(crate) struct Tracer;
 
 #[derive(Clone, Copy)]
-pub(super) enum Address {
+pub(crate) enum Address {
     Pointer(Var),
     /// A slot's one record, whose fields are parameters of their own.
     Fields(usize),
@@ -36,11 +36,11 @@ impl Address {
 
 /// A variable that holds a `T`.
 #[derive(Clone, Copy)]
-pub(super) struct Traced<T>(pub Var, PhantomData<T>);
+pub(crate) struct Traced<T>(pub Var, PhantomData<T>);
 
 pub(super) type Word = Traced<u32>;
 
-pub(super) trait Typed: Copy {
+pub(crate) trait Typed: Copy {
     const TYPE: Type;
 
     fn bits(self) -> u64;
@@ -254,7 +254,7 @@ impl Pairwise<Tracer> for Rename<'_> {
 
 /// Those of a value's registers, in order.
 #[inline(never)]
-fn variables<V: Value<Tracer>>(value: V) -> Vec<Var> {
+pub(crate) fn variables<V: Value<Tracer>>(value: V) -> Vec<Var> {
     let found = RefCell::new(Vec::new());
     let note = |var| {
         found.borrow_mut().push(var);
@@ -266,7 +266,7 @@ fn variables<V: Value<Tracer>>(value: V) -> Vec<Var> {
 
 /// A value of the same shape whose registers are `variables`.
 #[inline(never)]
-fn with_variables<V: Value<Tracer>>(shape: V, variables: Vec<Var>) -> V {
+pub(crate) fn with_variables<V: Value<Tracer>>(shape: V, variables: Vec<Var>) -> V {
     let rest = RefCell::new(variables.into_iter());
     shape.zip(shape, &Rename(&|_| rest.borrow_mut().next().expect("one for each register")))
 }

@@ -9,15 +9,12 @@ mod rounds;
 
 pub use rounds::Rounds;
 
-use super::{LOWERED, register_budget, words};
+use super::{LOWERED, REGISTERS, register_budget, words};
 use crate::MAX_THREADS;
 use crate::op::Var;
 use crate::program::{Block, Carried, Control, Program, Statement};
 use instruction::{define, storage, transferred};
 use loops::Loop;
-
-/// In each multiprocessor.
-const REGISTERS: usize = 1 << 16;
 
 /// A program as PTX.
 pub struct Ptx {
@@ -41,20 +38,27 @@ pub fn print(program: &Program) -> Ptx {
     let parameters: String = (program.parameters.iter().enumerate())
         .map(|(number, parameter)| format!(", .param .{} p{number}", storage(parameter.ty)))
         .collect();
+    let (threads, resident) = match program.block_size {
+        Some(size) => (size.threads, Some(size.resident).filter(|&blocks| blocks > 0)),
+        None => {
+            (MAX_THREADS, register_budget(program).map(|each| REGISTERS / (each * MAX_THREADS)))
+        }
+    };
     lines.push(format!(
         ".visible .entry {}(.param .b32 rows, .param .b32 columns{parameters})\n\
-         .maxntid {MAX_THREADS}, 1, 1\n{}{{",
+         .maxntid {threads}, 1, 1\n{}{{",
         program.entry(),
-        register_budget(program).map_or(String::new(), |each| format!(
-            ".minnctapersm {}\n",
-            REGISTERS / (each * MAX_THREADS)
-        ))
+        resident.map_or(String::new(), |blocks| format!(".minnctapersm {blocks}\n"))
     ));
     for (number, variable) in program.variables.iter().enumerate() {
         lines.push(format!(".reg .{} %{};", storage(variable.ty), Var(number as u32)));
     }
     let rounds = Rounds::of(program);
-    lines.extend([prologue(&rounds), rounds.open()]);
+    lines.push(match program.block_size {
+        Some(_) => BLOCK_PROLOGUE.into(),
+        None => prologue(&rounds),
+    });
+    lines.push(rounds.open());
     let mut printer = Printer { program, labels: 0 };
     lines.extend(program.body.iter().map(|statement| printer.statement(statement, 0)));
     lines.extend([rounds.close(), "ret;\n}\n".into()]);
@@ -116,6 +120,13 @@ impl Printer<'_> {
         }
     }
 }
+
+const BLOCK_PROLOGUE: &str = "\
+.reg .b32 %row, %column, %columns, %whole;
+.reg .pred %test, %other;
+ld.param.b32 %columns, [columns];
+mov.b32 %row, %ctaid.x;
+mov.b32 %column, %tid.x;";
 
 /// Finds the thread's row and first column, and ends the threads that lie outside the launch.
 fn prologue(rounds: &Rounds) -> String {

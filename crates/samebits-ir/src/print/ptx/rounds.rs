@@ -28,6 +28,9 @@ pub struct Rounds(Vec<Input>);
 impl Rounds {
     /// A program with a loop of its own has enough work for each load, and takes one round.
     pub(super) fn of(program: &Program) -> Self {
+        if program.block_size.is_some() {
+            return Self(Vec::new());
+        }
         let mut inputs = Vec::new();
         for statement in walk(&program.body) {
             if let Statement::Block(Block { control: Control::Loop { .. }, .. }) = statement {
