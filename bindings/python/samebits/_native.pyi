@@ -1,4 +1,4 @@
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from inspect import Signature
 from typing import Any, ParamSpec, TypeAlias, TypeVar, final
 
@@ -12,6 +12,7 @@ __all__ = [
     "SAR_ROW_STEP",
     "CudaArray",
     "DubinsIndex",
+    "Formula",
     "Function",
     "Plan",
     "SarFormer",
@@ -46,6 +47,7 @@ __all__ = [
     "sas_moments",
     "sas_orient",
     "sas_parameters",
+    "signatures",
     "sum",
     "sum_dtype",
     "with_standard_floats",
@@ -72,6 +74,17 @@ class Function:
     def nout(self) -> int: ...
     def __call__(self, *args: Any, **kwargs: Any) -> Any: ...
     def _plan(self, args: tuple[Any, ...]) -> Plan: ...
+
+@final
+class Formula:
+    def __new__(
+        cls,
+        name: str,
+        inputs: Sequence[tuple[str, str, str]],
+        steps: Sequence[tuple[str, str, Sequence[int], object]],
+    ) -> Formula: ...
+
+def signatures() -> dict[str, tuple[str, str]]: ...
 
 @final
 class Plan:

@@ -6,6 +6,8 @@ mod devices;
 mod dlpack;
 mod dubins;
 mod error;
+#[allow(dead_code)]
+mod formula;
 mod math;
 mod process;
 mod sar;
@@ -31,6 +33,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     devices::register(module)?;
     module.add_class::<dlpack::CudaArray>()?;
     math::register(module)?;
+    formula::register(module)?;
     sas::register(module)?;
     sar::register(module)?;
     dubins::register(module)?;

@@ -36,6 +36,11 @@ impl Builder {
         self.program.type_of(var)
     }
 
+    /// Whether a variable is known to be the same in all elements of a row.
+    pub fn is_uniform(&self, var: Var) -> bool {
+        self.program.is_uniform(var)
+    }
+
     /// A new variable that `op` computes.
     pub fn define(&mut self, ty: Type, op: Op) -> Var {
         self.check(op.operands());

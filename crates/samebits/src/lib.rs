@@ -45,6 +45,8 @@ mod open;
 
 pub mod fft;
 
+mod script;
+
 pub use axis::Axis;
 pub use backend::{Backend, Value};
 pub use cpu::{Host, with_standard_floats};
@@ -179,6 +181,7 @@ pub mod __private {
     pub use crate::math::rank::{Bodies, Rank};
     pub use crate::math::tier::Ranked;
     pub use crate::open::repays_a_gpu;
+    pub use crate::script::{Number, Script, Variable};
     pub use crate::signature::{BindingOn, Group, Kernel, Output, Parameters, Position, Updated};
     pub use crate::trace::{Approximations, Passing, trace};
     pub use bytemuck::{Pod, Zeroable};

@@ -4,6 +4,7 @@
 //! subexpressions and drops dead code on the way. A pass is a rule for the statements that it
 //! does not copy as they are.
 
+mod call;
 mod coalesce;
 mod fold;
 mod nan;

@@ -19,19 +19,31 @@ pub enum Reuse {
 }
 
 pub fn rewrite(source: &Program, reuse: Reuse, rule: Rule<'_>) -> Program {
+    let mut builder = Builder::new(&source.name);
+    builder.program.shared_bytes = source.shared_bytes;
+    builder.program.block_size = source.block_size;
+    copy_into(builder, source, reuse, rule)
+        .finish()
+        .expect("a pass keeps values within their blocks")
+}
+
+/// Copies `source` to the end of what `builder` has written.
+pub fn append(builder: &mut Builder, source: &Program, rule: Rule<'_>) {
+    *builder = copy_into(std::mem::take(builder), source, Reuse::Nearby, rule);
+}
+
+fn copy_into(builder: Builder, source: &Program, reuse: Reuse, rule: Rule<'_>) -> Builder {
     let mut rewriter = Rewriter {
         source,
-        builder: Builder::new(&source.name),
+        builder,
         reuse,
         rule,
         live: Liveness::of(source),
         renamed: vec![None; source.variables.len()],
         computed: FxHashMap::with_capacity_and_hasher(source.variables.len(), FxBuildHasher),
     };
-    rewriter.reserve_shared(source.shared_bytes);
-    rewriter.builder.program.block_size = source.block_size;
     rewriter.statements(&source.body);
-    rewriter.builder.finish().expect("a pass keeps values within their blocks")
+    rewriter.builder
 }
 
 pub struct Rewriter<'a> {

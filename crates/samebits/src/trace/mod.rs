@@ -12,7 +12,7 @@ pub(crate) use {
     block::Block,
     pointer::Pointer,
     tape::build,
-    tracer::{Traced, Tracer, variables, with_variables},
+    tracer::{Traced, Tracer, define, variables, with_variables},
 };
 
 use crate::cpu::with_standard_floats;
@@ -53,6 +53,15 @@ pub(crate) fn trace_blocks(
         let slots = passing.iter().enumerate().map(|(slot, &passing)| bind(slot, passing));
         body(&Block::new(size, slots.collect()));
     })
+}
+
+/// The simplified program that `body` writes. `None` if it used a value outside its block.
+pub(crate) fn trace_untyped(
+    name: &str,
+    approximations: Approximations,
+    body: &mut dyn FnMut(),
+) -> Option<Program> {
+    with_standard_floats(|| Some(passes::simplify(&tape::record(name, approximations, body)?)))
 }
 
 // This and the tracer's steps are not generic and never inlined: tracing need not be fast, and a copy

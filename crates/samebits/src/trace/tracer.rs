@@ -11,7 +11,7 @@ use std::cell::RefCell;
 use std::marker::PhantomData;
 
 #[inline(never)]
-pub(super) fn define(ty: Type, op: Op) -> Var {
+pub(crate) fn define(ty: Type, op: Op) -> Var {
     build(|builder| builder.define(ty, op))
 }
 
