@@ -7,6 +7,7 @@
 mod call;
 mod coalesce;
 mod fold;
+mod inline;
 mod nan;
 mod prune;
 mod rewrite;
@@ -15,6 +16,7 @@ mod sharing;
 mod stage;
 mod unroll;
 
+pub use inline::{Captured, Inlined};
 pub use sharing::{Sharing, SharingNeeds};
 
 use crate::program::Program;
