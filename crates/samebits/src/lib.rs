@@ -175,7 +175,7 @@ pub mod __private {
     pub use crate::backend::Pairwise;
     pub use crate::compiled::call;
     pub use crate::derive_checks::{Checked, Lacks, Probe};
-    pub use crate::lanes::record::{Fieldwise, Sealed, project};
+    pub use crate::lanes::record::{Fieldwise, ScalarType, Sealed, project};
     pub use crate::lanes::word::Word;
     pub use crate::launch::{Given, IntoSlot, given, launch};
     pub use crate::math::rank::{Bodies, Rank};

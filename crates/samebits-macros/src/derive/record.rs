@@ -79,6 +79,11 @@ pub(super) fn record(structure: &Structure<'_>) -> TokenStream {
                 false #(| { #within inside && #records::is_double(byte) })*
             }
 
+            fn scalar(byte: usize) -> ::core::option::Option<#private::ScalarType> {
+                #({ #within if inside { return #records::scalar(byte) } })*
+                ::core::option::Option::None
+            }
+
             #[inline(always)]
             fn word<__Word: #private::Word>(&self, byte: usize) -> __Word::Lanes<#backend> {
                 #({ #within if inside { return #records::word::<__Word>(&self.#members, byte) } })*

@@ -43,6 +43,9 @@ pub trait Record: Value<Self::Backend> + Sealed {
     /// Whether the scalar at this byte of the element has 64 bits.
     #[doc(hidden)]
     fn is_double(byte: usize) -> bool;
+    /// The type of that scalar, or `None` in a gap.
+    #[doc(hidden)]
+    fn scalar(byte: usize) -> Option<ScalarType>;
     /// That scalar as it is stored, with every NaN made the same. `W` is of its size.
     #[doc(hidden)]
     fn word<W: Word>(&self, byte: usize) -> W::Lanes<Self::Backend>;
@@ -51,6 +54,25 @@ pub trait Record: Value<Self::Backend> + Sealed {
     /// The record whose every scalar is `op` of the matching ones.
     #[doc(hidden)]
     fn fieldwise<const N: usize>(records: [&Self; N], op: &impl Fieldwise<N>) -> Self;
+}
+
+/// The types that records are made of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[expect(missing_docs)]
+pub enum ScalarType {
+    F32,
+    F64,
+    I32,
+    U32,
+    I64,
+    U64,
+}
+
+impl ScalarType {
+    /// Its size in memory.
+    pub const fn bytes(self) -> usize {
+        if matches!(self, Self::F32 | Self::I32 | Self::U32) { 4 } else { 8 }
+    }
 }
 
 /// Only the derive implements it outside this crate.
@@ -69,7 +91,7 @@ impl<R: Record, const N: usize> Sealed for [R; N] {}
 
 macro_rules! numbers {
     ($(
-        $Lanes:ident<$Kind:ident>: |$x:ident| $stored:expr,
+        $Lanes:ident<$Kind:ident>: |$x:ident| $stored:expr, $types:expr,
         $Single:ty: $single:ident $of_single:ident, $Double:ty: $double:ident $of_double:ident;
     )*) => {$(
         impl<T: $Kind, B: Backend> Record for $Lanes<T, B> {
@@ -82,6 +104,7 @@ macro_rules! numbers {
             inlined! {
                 fn zero() -> Self = $Lanes(Register::splat(bytemuck::Zeroable::zeroed()));
                 fn is_double(_: usize) -> bool = size_of::<T>() == 8;
+                fn scalar(_: usize) -> Option<ScalarType> = Some($types[size_of::<T>() / 8]);
                 fn word<W: Word>(&self, _: usize) -> W::Lanes<B> = {
                     let $x = *self;
                     if const { size_of::<T>() == 4 } {
@@ -106,8 +129,11 @@ macro_rules! numbers {
     )*};
 }
 numbers! {
-    Real<Float>: |x| x.canonical(), f32: single of_single, f64: double of_double;
-    Int<Integer>: |x| x, u32: low_word of_w32, u64: zero_extend of_w64;
+    Real<Float>: |x| x.canonical(), [ScalarType::F32, ScalarType::F64],
+        f32: single of_single, f64: double of_double;
+    Int<Integer>: |x| x,
+        if T::SIGNED { [ScalarType::I32, ScalarType::I64] } else { [ScalarType::U32, ScalarType::U64] },
+        u32: low_word of_w32, u64: zero_extend of_w64;
 }
 
 impl<T: Float, B: Backend> Record for Complex<T, B> {
@@ -120,6 +146,7 @@ impl<T: Float, B: Backend> Record for Complex<T, B> {
     inlined! {
         fn zero() -> Self = Self { re: Record::zero(), im: Record::zero() };
         fn is_double(_: usize) -> bool = size_of::<T>() == 8;
+        fn scalar(_: usize) -> Option<ScalarType> = Real::<T, B>::scalar(0);
         fn word<W: Word>(&self, byte: usize) -> W::Lanes<B> =
             if byte == 0 { &self.re } else { &self.im }.word::<W>(0);
         fn set_word<W: Word>(&mut self, byte: usize, word: W::Lanes<B>) -> () =
@@ -146,6 +173,7 @@ impl<R: Record, const LEN: usize> Record for [R; LEN] {
     inlined! {
         fn zero() -> Self = [R::zero(); LEN];
         fn is_double(byte: usize) -> bool = R::is_double(byte % size::<R>());
+        fn scalar(byte: usize) -> Option<ScalarType> = R::scalar(byte % size::<R>());
         fn word<W: Word>(&self, byte: usize) -> W::Lanes<R::Backend> =
             self[byte / size::<R>()].word::<W>(byte % size::<R>());
         fn set_word<W: Word>(&mut self, byte: usize, word: W::Lanes<R::Backend>) -> () =
