@@ -64,6 +64,9 @@ impl Builder {
     }
 
     /// Loads 1, 2 or 4 consecutive scalars, which are aligned to their total size of up to 16 bytes.
+    ///
+    /// A record of 1 or 2 bytes, whose `address` is an [`Op::Advance`] of that size, is loaded as one
+    /// zero-extended `W32`, and stored as its low bytes.
     pub fn load(&mut self, ty: Type, count: usize, address: Var, offset: usize) -> Vec<Var> {
         self.check([address]);
         let uniform = self.program.is_uniform(address);

@@ -245,6 +245,14 @@ impl Program {
         contiguous.then_some(Stream { array, size })
     }
 
+    /// The size of the record at `address`, if that is less than a word.
+    pub(crate) fn narrow(&self, address: Var) -> Option<usize> {
+        match self.op(address) {
+            Op::Advance { size: size @ (1 | 2), .. } => Some(size),
+            _ => None,
+        }
+    }
+
     /// How `address` follows the columns along a table, if it does.
     pub(crate) fn along(&self, address: Var) -> Option<Along> {
         let Op::Advance { address: table, records, .. } = self.op(address) else { return None };

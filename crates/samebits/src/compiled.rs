@@ -1,12 +1,9 @@
-//! All that is compiled for each kernel: a loop over whole vectors for each level that has one, the
-//! tracer's run, and `call`.
+//! All that is compiled for each kernel: a loop over whole vectors for each level that has one, and
+//! `call`.
 
 use crate::cpu::{CpuMachine, Host, Level, Vector, with_standard_floats};
 use crate::signature::{Binding, Bindings, Kernel, Output, Parameters, Position, run_element};
-use crate::trace::{Approximations, Passing, trace};
-use crate::{Index, Result, Uniform};
-use samebits_ir::Program;
-use std::any::TypeId;
+use crate::{Index, Uniform};
 use std::hint::black_box;
 
 #[cfg(target_arch = "aarch64")]
@@ -15,22 +12,6 @@ use crate::cpu::Neon;
 use crate::cpu::{Avx2, Avx512, Scalar};
 
 pub(crate) type CpuBinding = Binding<*mut u8, u32>;
-
-/// A kernel without its type, as devices take it.
-pub(crate) struct Code {
-    pub id: TypeId,
-    pub name: &'static str,
-    pub trace: fn(&[Passing], Approximations) -> Result<Program>,
-    /// `None` for a level that is interpreted. Panics if this processor lacks the level.
-    pub vectorized: fn(Level) -> Option<Vectorized>,
-}
-
-impl Code {
-    pub const fn of<K: Kernel>() -> Self {
-        let (id, name) = (TypeId::of::<K>(), K::NAME);
-        Self { id, name, trace: trace::<K>, vectorized: vectorized::<K> }
-    }
-}
 
 /// Consecutive whole vectors within one row.
 #[derive(Clone, Copy)]
@@ -50,7 +31,8 @@ pub(crate) struct Vectorized {
     pub run: unsafe fn(&[CpuBinding], Span),
 }
 
-fn vectorized<K: Kernel>(level: Level) -> Option<Vectorized> {
+/// `None` for a level that is interpreted. Panics if this processor lacks the level.
+pub(crate) fn vectorized<K: Kernel>(level: Level) -> Option<Vectorized> {
     fn on<K: Kernel, B: CpuMachine>() -> Option<Vectorized> {
         Some(Vectorized { lanes: B::LANES, run: run_span::<K, B> })
     }

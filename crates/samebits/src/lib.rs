@@ -35,6 +35,9 @@ mod derive_checks;
 mod trace;
 
 mod compiled;
+mod routine;
+
+mod code;
 
 mod device;
 
@@ -173,14 +176,18 @@ pub mod prelude {
 #[doc(hidden)]
 pub mod __private {
     pub use crate::backend::Pairwise;
+    pub use crate::code::Code;
     pub use crate::compiled::call;
     pub use crate::derive_checks::{Checked, Lacks, Probe};
+    pub use crate::device::Interrupt;
     pub use crate::lanes::record::{Fieldwise, ScalarType, Sealed, project};
     pub use crate::lanes::word::Word;
     pub use crate::launch::{Given, IntoSlot, given, launch};
+    pub use crate::launch::{Lent, Untyped};
     pub use crate::math::rank::{Bodies, Rank};
     pub use crate::math::tier::Ranked;
     pub use crate::open::repays_a_gpu;
+    pub use crate::routine::{Compiler, MachineCode};
     pub use crate::script::{Number, Script, Variable};
     pub use crate::signature::{BindingOn, Group, Kernel, Output, Parameters, Position, Updated};
     pub use crate::trace::{Approximations, Passing, trace};

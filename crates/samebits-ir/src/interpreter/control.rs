@@ -91,6 +91,9 @@ pub fn branch(mask: Register, inputs: Vec<Packed>, body: Vec<Step>, results: Vec
 pub fn repeat([counter, count]: [Register; 2], body: Vec<Step>) -> Step {
     Box::new(move |frame| {
         for number in 0..frame.scalar::<u32>(count) {
+            if frame.stop.is_due() {
+                break;
+            }
             splat(frame, counter, number.into());
             run_all(&body, frame);
         }
@@ -109,6 +112,9 @@ pub fn repeat_with_breaks(
         inputs.iter().chain(&state).for_each(|&input| active.pack(frame, input));
         let save = |active: &Chosen| state.iter().for_each(|&value| active.unpack(frame, value));
         for number in 0..frame.scalar::<u32>(count) {
+            if frame.stop.is_due() {
+                break;
+            }
             splat(frame, counter, number.into());
             for Part { steps, mask, live } in &parts {
                 let batch = &frame.shortened(active.len);

@@ -1,6 +1,7 @@
 //! The interpreter's registers, and the batch of elements that they hold.
 
 use bytemuck::Pod;
+use std::cell::Cell;
 
 /// The most elements that a step runs over. A math function's registers then fit the first cache.
 pub const BATCH: usize = 512;
@@ -50,11 +51,36 @@ impl Register {
     }
 }
 
+/// Tells loops when to give up.
+pub struct Stop<'a> {
+    ask: &'a dyn Fn() -> bool,
+    /// The steps until it asks again, or 0 once the answer was yes.
+    steps: Cell<u32>,
+}
+
+impl<'a> Stop<'a> {
+    const STEPS: u32 = 64;
+
+    pub fn new(ask: &'a dyn Fn() -> bool) -> Self {
+        Self { ask, steps: Cell::new(Self::STEPS) }
+    }
+
+    /// Counts a step of a loop, and says whether to leave it instead.
+    pub fn is_due(&self) -> bool {
+        self.steps.set(match self.steps.get() {
+            1 if !(self.ask)() => Self::STEPS,
+            steps => steps.saturating_sub(1),
+        });
+        self.steps.get() == 0
+    }
+}
+
 /// One batch of elements.
 #[derive(Clone, Copy)]
 pub struct Frame<'a> {
     registers: *mut u8,
     pub arguments: &'a [u64],
+    pub stop: &'a Stop<'a>,
     pub row: u32,
     /// That of the first lane. In a packed batch the others are not consecutive.
     pub column: u32,
@@ -69,10 +95,19 @@ impl<'a> Frame<'a> {
     pub unsafe fn new(
         registers: &'a mut [Line],
         arguments: &'a [u64],
+        stop: &'a Stop<'a>,
         [row, column, columns]: [u32; 3],
         len: usize,
     ) -> Self {
-        Self { registers: registers.as_mut_ptr().cast(), arguments, row, column, columns, len }
+        Self {
+            registers: registers.as_mut_ptr().cast(),
+            arguments,
+            stop,
+            row,
+            column,
+            columns,
+            len,
+        }
     }
 
     pub fn len(&self) -> usize {

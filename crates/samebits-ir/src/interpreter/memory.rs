@@ -87,6 +87,8 @@ impl Access {
 
 pub fn load(access: Access, values: &[Register]) -> Step {
     match (values[0].width, values) {
+        (4, &[a]) if access.size == 1 => gather_narrow::<u8>(access, a),
+        (4, &[a]) if access.size == 2 => gather_narrow::<u16>(access, a),
         (4, &[a]) => gather::<u32, 1>(access, [a]),
         (4, &[a, b]) => gather::<u32, 2>(access, [a, b]),
         (4, &[a, b, c, d]) => gather::<u32, 4>(access, [a, b, c, d]),
@@ -113,6 +115,8 @@ pub fn store(access: Access, values: &[Register], reals: Option<Type>) -> Step {
     match (reals.map(Type::canonical_nan), values[0].width) {
         (Some(nan), 4) => sized(access, values, canonical_f32(nan)),
         (Some(nan), _) => sized(access, values, canonical_f64(nan)),
+        (None, 4) if access.size == 1 => scatter(access, [values[0]], |word: u32| word as u8),
+        (None, 4) if access.size == 2 => scatter(access, [values[0]], |word: u32| word as u16),
         (None, 4) => sized(access, values, |word: u32| word),
         (None, _) => sized(access, values, |word: u64| word),
     }
@@ -142,6 +146,20 @@ fn gather<T: Pod, const N: usize>(access: Access, values: [Register; N]) -> Step
             let scalars = read(address);
             for k in 0..N {
                 values[k].set(lane, scalars[k]);
+            }
+        });
+    })
+}
+
+fn gather_narrow<T: Pod + Into<u32>>(access: Access, value: Register) -> Step {
+    Box::new(move |frame| {
+        let (lanes, len) = (frame.lanes::<u32>(value), if value.uniform { 1 } else { frame.len() });
+        access.each(frame, len, |lane, address| {
+            // SAFETY: the caller of `run` vouches for each lane's address.
+            let word = unsafe { address.cast::<T>().read_unaligned() }.into();
+            match value.uniform {
+                true => frame.fill(value, || [word; CHUNK]),
+                false => lanes.set(lane, word),
             }
         });
     })

@@ -12,8 +12,8 @@ mod memory;
 
 use crate::passes;
 use crate::program::Program;
-use frame::{BATCH, Frame, Line, Step, run_all};
-use std::cell::RefCell;
+use frame::{BATCH, Frame, Line, Step, Stop, run_all};
+use std::cell::Cell;
 use std::ops::Range;
 
 /// A program that is ready to run, on any number of threads at once.
@@ -39,24 +39,38 @@ impl Interpreter {
     /// # Safety
     /// The program's operands must have the types that their operations take. Its loads and stores
     /// must lie in memory that these elements may read and write.
-    pub unsafe fn run(&self, arguments: &[u64], columns: usize, mut elements: Range<usize>) {
-        thread_local!(static REGISTERS: RefCell<Vec<Line>> = const { RefCell::new(Vec::new()) });
+    pub unsafe fn run(&self, arguments: &[u64], columns: usize, elements: Range<usize>) {
+        // SAFETY: passed on to the caller.
+        unsafe { self.run_until(arguments, columns, elements, &|| false) }
+    }
+
+    /// The same, but loops ask `stop` now and then. Once it says yes they end, with any results.
+    ///
+    /// # Safety
+    /// As for [`run`](Self::run).
+    pub unsafe fn run_until(
+        &self,
+        arguments: &[u64],
+        columns: usize,
+        mut elements: Range<usize>,
+        stop: &dyn Fn() -> bool,
+    ) {
+        thread_local!(static REGISTERS: Cell<Vec<Line>> = const { Cell::new(Vec::new()) });
         assert_eq!(arguments.len(), self.parameters, "one argument for each parameter");
-        let mut run_in = |registers: &mut Vec<Line>| {
-            registers.resize(self.lines.max(registers.len()), Line::ZERO);
-            while !elements.is_empty() {
-                let (row, column) = (elements.start / columns, elements.start % columns);
-                let len = elements.len().min(columns - column).min(BATCH);
-                let place = [row as u32, column as u32, columns as u32];
-                // SAFETY: the registers are those that the steps were compiled for, and the caller
-                // vouches for the rest.
-                run_all(&self.steps, &unsafe { Frame::new(registers, arguments, place, len) });
-                elements.start += len;
-            }
-        };
-        // A thread that is ending may have lost its own.
-        if REGISTERS.try_with(|registers| run_in(&mut registers.borrow_mut())).is_err() {
-            run_in(&mut Vec::new());
+        // A thread that is ending may have lost its own, and `stop` may run another program.
+        let mut registers = REGISTERS.try_with(Cell::take).unwrap_or_default();
+        registers.resize(self.lines.max(registers.len()), Line::ZERO);
+        let stop = &Stop::new(stop);
+        while !elements.is_empty() {
+            let (row, column) = (elements.start / columns, elements.start % columns);
+            let len = elements.len().min(columns - column).min(BATCH);
+            let place = [row as u32, column as u32, columns as u32];
+            // SAFETY: the registers are those that the steps were compiled for, and the caller
+            // vouches for the rest.
+            let frame = unsafe { Frame::new(&mut registers, arguments, stop, place, len) };
+            run_all(&self.steps, &frame);
+            elements.start += len;
         }
+        let _ = REGISTERS.try_with(|kept| kept.set(registers));
     }
 }

@@ -14,10 +14,12 @@ mod rewrite;
 mod scalar;
 mod sharing;
 mod stage;
+mod stride;
 mod unroll;
 
 pub use inline::{Captured, Inlined};
 pub use sharing::{Sharing, SharingNeeds};
+pub use stride::stride_fields;
 
 use crate::program::Program;
 use rewrite::{Reuse, Rule, rewrite};
@@ -45,6 +47,19 @@ pub fn for_gpu(program: &Program, sharing: Option<Sharing>) -> Program {
 /// The program as the interpreter takes it.
 pub(crate) fn for_cpu(program: &Program) -> Program {
     apply(program, Reuse::Nearby, &stage::read_in_place)
+}
+
+/// The program as the LLVM printer takes it.
+pub(crate) fn for_llvm(program: &Program) -> Program {
+    apply(program, Reuse::Nearby, &|to, statement| {
+        stage::read_in_place(to, statement) || nan::select_hidden_nan(to, statement)
+    })
+}
+
+/// The program for arrays with this many `axes` in each slot, or 0 where records lie one after
+/// another. The others take the fields that [`stride_fields`] gives.
+pub fn strided(program: &Program, axes: &[usize]) -> Program {
+    apply(program, Reuse::Nearby, &|to, statement| stride::stride(to, statement, axes))
 }
 
 /// The program as the C printer takes it.

@@ -6,6 +6,7 @@
 //! first axis.
 
 pub mod c;
+pub mod llvm;
 pub mod opencl;
 pub mod ptx;
 

@@ -129,8 +129,10 @@ impl Access {
             _ => ty,
         };
         let width = transfer.values.len() * ty.bytes() / stored.bytes();
-        let vector = match width {
-            1 => name(stored).into(),
+        let vector = match (program.narrow(transfer.address), width) {
+            (Some(1), _) => "uchar".into(),
+            (Some(_), _) => "ushort".into(),
+            (_, 1) => name(stored).into(),
             _ => format!("{}{width}", name(stored)),
         };
         let pointer = name(address).replace("char", &vector);

@@ -5,7 +5,7 @@
 use super::driver::{BlockLimits, Failure, Grid};
 use super::opened::Device;
 use super::programs::passing;
-use super::slot::{Shape, Slot};
+use super::slot::{Place, Shape, Slot};
 use crate::trace::{Block, trace_blocks};
 use crate::{Error, MAX_LEN, Result};
 use samebits_ir::BlockSize;
@@ -75,9 +75,7 @@ impl Device {
             return Err(Error::TooLong { kernel: name, argument, len: count, limit });
         }
         for slot in slots.iter() {
-            if let Slot::Each { place, .. } | Slot::Table { place, .. } = slot
-                && let Some(storage) = place.storage()
-            {
+            if let Some(storage) = slot.place().and_then(Place::storage) {
                 self.check_owner(name, "array", storage)?;
             }
             gpu.check_alignment(slot)?;

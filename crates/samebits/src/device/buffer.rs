@@ -53,21 +53,29 @@ impl Device {
     /// The memory must be on this device, and last until the buffer is dropped and its launches have
     /// finished. Until then nothing else may write it, or read it if a launch writes it.
     pub unsafe fn borrow_cuda<E: Element>(&self, address: u64, len: usize) -> Result<Buffer<E>> {
+        // SAFETY: passed on to the caller.
+        let storage = unsafe { self.borrow_bytes(address as usize, len * size_of::<E>()) }?;
+        if len > 0 {
+            check_address(self.name(), address, size_of::<E>())?;
+        }
+        Ok(Buffer { storage, len, element: PhantomData })
+    }
+
+    /// # Safety
+    /// As for [`borrow_cuda`](Self::borrow_cuda).
+    pub(crate) unsafe fn borrow_bytes(&self, address: usize, bytes: usize) -> Result<Storage> {
         let gpu = self.gpu().filter(|gpu| gpu.driver.is_cuda());
         let gpu = gpu.ok_or_else(|| Error::Driver {
             device: self.name().into(),
             message: "only a CUDA device can use CUDA's memory".into(),
         })?;
-        let mut buffer = self.buffer();
-        if len == 0 {
-            return Ok(buffer);
+        let mut storage = self.buffer::<u32>().storage;
+        if bytes > 0 {
+            // SAFETY: passed on to the caller.
+            storage.bytes = Bytes::Gpu(unsafe { Memory::borrow(gpu, address as u64, bytes) });
+            storage.capacity = bytes;
         }
-        check_address(self.name(), address, size_of::<E>())?;
-        let bytes = len * size_of::<E>();
-        // SAFETY: passed on to the caller.
-        buffer.storage.bytes = Bytes::Gpu(unsafe { Memory::borrow(gpu, address, bytes) });
-        (buffer.storage.capacity, buffer.len) = (bytes, len);
-        Ok(buffer)
+        Ok(storage)
     }
 }
 

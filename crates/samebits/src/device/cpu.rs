@@ -1,22 +1,26 @@
-//! Launches on this processor: compiled for its level, or else interpreted.
+//! Launches on this processor: compiled for its level, beforehand or by LLVM, or else interpreted.
 
-use super::programs::Programs;
+use super::interrupt::Interrupt;
+use super::programs::{Form, Programs, passing};
+use super::runner::{Engine, Runner};
 use super::schedule::Threads;
 use super::slot::{Shape, Slot};
 use super::vectors::Vectors;
 use crate::Result;
-use crate::compiled::Code;
-use crate::cpu::{Level, with_standard_floats};
-use crate::trace::Approximations;
-use samebits_ir::{Interpreter, Parameter};
+use crate::code::Code;
+use crate::cpu::Level;
+use crate::routine::Routine;
+use crate::trace::{Approximations, Passing};
+use std::ops::Range;
+use std::sync::Arc;
 
-/// The fewest elements of a row that a thread interprets at a time.
+/// The fewest elements that a thread takes at a time, which are whole vectors in any form.
 const UNIT: usize = 32;
 
 pub struct Cpu {
     level: Level,
     threads: Threads,
-    programs: Programs<Interpreter>,
+    programs: Programs<Arc<Routine>>,
 }
 
 impl Cpu {
@@ -41,43 +45,53 @@ impl Cpu {
         shape: Shape,
         slots: &mut [Slot<'_>],
         threads: &Threads,
+        interrupt: Option<&Interrupt>,
     ) -> Result<()> {
-        let Some(vectorized) = (kernel.vectorized)(self.level) else {
-            // SAFETY: passed on to the caller.
-            return unsafe { self.interpret(kernel, shape, slots, threads) };
+        let is_dense = !slots.iter().any(|slot| matches!(slot, Slot::Strided { .. }));
+        if let Some(vectorized) = kernel.vectorized(self.level).filter(|_| is_dense) {
+            // SAFETY: passed on to the caller. Each vector is run once, and all before this returns.
+            let vectors = unsafe { Vectors::new(vectorized, shape, slots) };
+            threads.run(vectors.count(), &|range| vectors.run(range), None);
+            return Ok(());
+        }
+        // SAFETY: passed on to the caller.
+        let runner = unsafe { self.runner(kernel, shape, slots, &[], interrupt) }?;
+        let per_row = shape.columns.div_ceil(UNIT);
+        let element = |unit: usize| unit / per_row * shape.columns + unit % per_row * UNIT;
+        // SAFETY: each element is run once, and all before this returns.
+        let run = |units: Range<usize>| unsafe {
+            runner.run(element(units.start)..element(units.end), &[]);
         };
-        // SAFETY: passed on to the caller. Each vector is run once, and all before this returns.
-        let vectors = unsafe { Vectors::new(vectorized, shape, slots) };
-        threads.run(vectors.count(), &|range| vectors.run(range));
+        threads.run(shape.rows * per_row, &run, interrupt);
         Ok(())
     }
 
     /// # Safety
-    /// As for [`run`](Self::run).
-    unsafe fn interpret(
+    /// As for [`run`](Self::run), with outputs whose records have the bytes of `results` after `slots`.
+    pub unsafe fn runner<'a>(
         &self,
         kernel: &Code,
         shape: Shape,
-        slots: &mut [Slot<'_>],
-        threads: &Threads,
-    ) -> Result<()> {
-        let cached = self.programs.get(kernel, slots, Approximations::Never, Interpreter::new)?;
-        let addresses: Vec<_> = slots.iter_mut().map(Slot::host_address).collect();
-        let argument = |parameter: &Parameter| {
-            let address = || addresses[parameter.slot].expose_provenance() as u64;
-            slots[parameter.slot].value(parameter).unwrap_or_else(address)
+        slots: &'a mut [Slot<'_>],
+        results: &[usize],
+        interrupt: Option<&'a Interrupt>,
+    ) -> Result<Runner<'a>> {
+        let engine = self.engine(kernel, slots, results.len())?;
+        // SAFETY: passed on to the caller.
+        Ok(unsafe { Runner::new(engine, shape, slots, results, interrupt) })
+    }
+
+    pub fn engine(&self, kernel: &Code, slots: &[Slot<'_>], results: usize) -> Result<Engine> {
+        if let Some(vectorized) = kernel.vectorized(self.level) {
+            return Ok(Engine::Vectorized(vectorized));
+        }
+        let results = std::iter::repeat_n(Passing::Writable, results);
+        let passing = slots.iter().map(passing).chain(results);
+        let interpreted = || {
+            let forms = passing.clone().map(Form::dense).collect();
+            let prepare = |program: &_| Arc::new(Routine::interpreted(program));
+            Ok(self.programs.get(kernel, forms, Approximations::Never, prepare)?.prepared.clone())
         };
-        let arguments: Vec<_> = cached.program.parameters().iter().map(argument).collect();
-        let per_row = shape.columns.div_ceil(UNIT);
-        let element = |unit: usize| unit / per_row * shape.columns + unit % per_row * UNIT;
-        threads.run(shape.rows * per_row, &|units| {
-            let elements = element(units.start)..element(units.end);
-            // SAFETY: the program is the kernel's, which keeps within slots that fit the shape. Each
-            // element is run once, and all before this returns.
-            with_standard_floats(|| unsafe {
-                cached.prepared.run(&arguments, shape.columns, elements);
-            });
-        });
-        Ok(())
+        kernel.routine(self.level, passing.clone()).unwrap_or_else(interpreted).map(Engine::Routine)
     }
 }

@@ -3,11 +3,11 @@
 use super::driver::{Connection, Driver, Failure, Function, Grid, Word};
 use super::memory::{Memory, check_address};
 use super::pages;
-use super::programs::{Cached, Memo, Programs};
+use super::programs::{Cached, Form, Memo, Programs};
 use super::slot::{Access, Place, Shape, Slot};
-use crate::compiled::Code;
+use crate::code::Code;
 use crate::cpu::with_standard_floats;
-use crate::trace::Approximations;
+use crate::trace::{Approximations, Passing};
 use crate::{Error, Result};
 use samebits_ir::passes::{self, Sharing, SharingNeeds};
 use samebits_ir::print::{opencl, ptx};
@@ -44,6 +44,32 @@ impl Gpu {
         Self { programs, zeros, for_blocks, spare, connection }
     }
 
+    /// The program for these slots, which this many dense `results` follow.
+    pub fn program(
+        &self,
+        kernel: &Code,
+        slots: &[Slot<'_>],
+        results: usize,
+        approximations: Approximations,
+    ) -> Result<Arc<Program>> {
+        Ok(self.cached(kernel, slots, results, approximations)?.program.clone())
+    }
+
+    fn cached(
+        &self,
+        kernel: &Code,
+        slots: &[Slot<'_>],
+        results: usize,
+        approximations: Approximations,
+    ) -> Result<Arc<Cached<Variants>>> {
+        let results = std::iter::repeat_n(Form::dense(Passing::Writable), results);
+        let forms = slots.iter().map(Form::of).chain(results).collect();
+        self.programs.get(kernel, forms, approximations, |program| Variants {
+            needs: SharingNeeds::of(program, self.connection.driver.shared_bytes()),
+            compiled: Memo::default(),
+        })
+    }
+
     /// The variant for this launch: one that uses shared memory, if it has use for it and can.
     fn choose(
         &self,
@@ -52,10 +78,7 @@ impl Gpu {
         slots: &[Slot<'_>],
         approximations: Approximations,
     ) -> Result<Arc<Compiled>> {
-        let cached = self.programs.get(kernel, slots, approximations, |program| Variants {
-            needs: SharingNeeds::of(program, self.connection.driver.shared_bytes()),
-            compiled: Memo::default(),
-        })?;
+        let cached = self.cached(kernel, slots, 0, approximations)?;
         let Cached { program, prepared: Variants { needs, compiled } } = &*cached;
         let variant =
             |sharing| compiled.get(sharing, |_| self.compile(kernel.name, program, sharing));
@@ -138,7 +161,9 @@ impl Gpu {
 
         for (slot, copy) in slots.iter_mut().zip(&copies) {
             let is_output = is_output(slot);
-            if let (Slot::Each { place: Place::HostMut(bytes), .. }, Some(copy)) = (slot, copy) {
+            if let Slot::Each { place, .. } | Slot::Strided { place, .. } = slot
+                && let (Place::HostMut(bytes), Some(copy)) = (place, copy)
+            {
                 // An array that is updated must survive a kernel that fails.
                 if is_output {
                     pages::touch(bytes);
@@ -152,7 +177,11 @@ impl Gpu {
     /// Borrowed memory is aligned for its own elements, but `write_flat` stores several at once.
     pub fn check_alignment(&self, slot: &Slot<'_>) -> Result<()> {
         match (slot, resident(slot).and_then(Memory::cuda_address)) {
-            (Slot::Each { size, .. }, Some(address)) => {
+            (Slot::Strided { size, layout, .. }, _) if !layout.suits_a_gpu(*size) => {
+                let cause = "an array's strides are not whole elements, or span 2^32 of them";
+                Err(Failure::Other(cause.into()).on(&self.connection.name))
+            }
+            (Slot::Each { size, .. } | Slot::Strided { size, .. }, Some(address)) => {
                 check_address(&self.connection.name, address, *size)
             }
             _ => Ok(()),
@@ -162,12 +191,11 @@ impl Gpu {
     /// Device memory for an array that is in host memory.
     fn copy_in(&self, slot: &Slot<'_>) -> Result<Option<Arc<Memory>>> {
         let bytes = match slot {
-            Slot::Each { place, .. } | Slot::Table { place, .. } => place.host_bytes(),
             Slot::EmptyTable(record) => {
                 let make = |&size: &usize| Memory::zeros(&self.connection, size).map(Arc::new);
                 return self.zeros.get(record.len(), make).map(Some);
             }
-            _ => None,
+            _ => slot.place().and_then(Place::host_bytes),
         };
         let Some(bytes) = bytes else { return Ok(None) };
         let mut memory = Memory::allocate(&self.connection, bytes.len())?;
@@ -183,10 +211,7 @@ fn is_output(slot: &Slot<'_>) -> bool {
 }
 
 fn resident<'a>(slot: &'a Slot<'_>) -> Option<&'a Memory> {
-    match slot {
-        Slot::Each { place, .. } | Slot::Table { place, .. } => place.storage()?.gpu_memory(),
-        _ => None,
-    }
+    slot.place()?.storage()?.gpu_memory()
 }
 
 /// Writes both sources into the folder that `SAMEBITS_DUMP` names, if it is set.

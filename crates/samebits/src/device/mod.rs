@@ -6,12 +6,15 @@ mod cpu;
 pub(crate) mod cuda;
 pub(crate) mod driver;
 mod gpu;
+mod interrupt;
+mod layout;
 mod memory;
 pub(crate) mod opencl;
 mod opened;
 mod pages;
 mod pinned;
 mod programs;
+mod runner;
 mod schedule;
 mod scratch;
 mod slot;
@@ -19,7 +22,11 @@ mod storage;
 mod vectors;
 
 pub use buffer::Buffer;
+pub use interrupt::Interrupt;
+pub(crate) use layout::Layout;
 pub use opened::Device;
+pub(crate) use programs::Form;
+pub(crate) use runner::Runner;
 pub(crate) use slot::{Access, Place, Shape, Slot};
 pub(crate) use storage::{Storage, zeroed_vec};
 #[allow(unused_imports)]

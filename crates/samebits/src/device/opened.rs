@@ -3,13 +3,16 @@
 use super::cpu::Cpu;
 use super::driver::{Connection, Driver};
 use super::gpu::Gpu;
+use super::interrupt::Interrupt;
+use super::runner::{self, Runner};
 use super::schedule::Threads;
 use super::slot::{Shape, Slot};
 use super::storage::{Owner, Storage};
-use crate::compiled::Code;
+use crate::code::Code;
 use crate::cpu::Level;
 use crate::trace::Approximations;
 use crate::{Error, Result};
+use samebits_ir::Program;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -22,6 +25,7 @@ pub struct Device {
     pub(super) approximations: Approximations,
     /// Whether a CPU's launches keep to the calling thread.
     serial: bool,
+    interrupt: Option<Arc<Interrupt>>,
 }
 
 struct Opened {
@@ -51,7 +55,7 @@ impl Device {
 
     fn new(owner: Owner, engine: Engine) -> Self {
         let opened = Arc::new(Opened { engine, owner });
-        Self { opened, approximations: Approximations::NativeTier, serial: false }
+        Self { opened, approximations: Approximations::NativeTier, serial: false, interrupt: None }
     }
 
     /// The same device, with the same buffers, on which every tier is [`Native`](crate::Native)
@@ -60,6 +64,13 @@ impl Device {
     #[must_use]
     pub fn with_native_math(&self) -> Self {
         Self { approximations: Approximations::Always, ..self.clone() }
+    }
+
+    /// The same device, on which a CPU's long launches poll `interrupt`.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_interrupt(&self, interrupt: Arc<Interrupt>) -> Self {
+        Self { interrupt: Some(interrupt), ..self.clone() }
     }
 
     /// The full name, such as `cpu:avx2` or `cuda:0`.
@@ -125,7 +136,7 @@ impl Device {
     /// launches to the calling thread, so a chain of them stays in one core's cache.
     pub(crate) fn share(&self, total: usize, job: &(dyn Fn(&Self, Range<usize>) + Sync)) {
         let serial = Self { serial: true, ..self.clone() };
-        self.pool().run(total, &|range| job(&serial, range));
+        self.pool().run(total, &|range| job(&serial, range), self.interrupt.as_deref());
     }
 
     fn pool(&self) -> &Threads {
@@ -176,10 +187,53 @@ impl Device {
         // SAFETY: passed on to the caller.
         unsafe {
             match &self.opened.engine {
-                Engine::Cpu(cpu) => cpu.run(kernel, shape, slots, self.pool()),
+                Engine::Cpu(cpu) => {
+                    cpu.run(kernel, shape, slots, self.pool(), self.interrupt.as_deref())
+                }
                 Engine::Gpu(gpu) => gpu.run(kernel, shape, slots, self.approximations),
             }
         }
+    }
+
+    /// A way to run any of the elements on a CPU.
+    ///
+    /// # Safety
+    /// As for [`run`](Self::run), with outputs whose records have the bytes of `results` after `slots`.
+    pub(crate) unsafe fn runner<'a>(
+        &'a self,
+        kernel: &Code,
+        shape: Shape,
+        slots: &'a mut [Slot<'_>],
+        results: &[usize],
+    ) -> Result<Runner<'a>> {
+        let Engine::Cpu(cpu) = &self.opened.engine else { panic!("only a CPU has runners") };
+        // SAFETY: passed on to the caller.
+        unsafe { cpu.runner(kernel, shape, slots, results, self.interrupt.as_deref()) }
+    }
+
+    /// A GPU's program for these slots, which this many dense `results` follow.
+    pub(crate) fn program(
+        &self,
+        kernel: &Code,
+        slots: &[Slot<'_>],
+        results: usize,
+    ) -> Result<Arc<Program>> {
+        let gpu = self.as_gpu().expect("a CPU may have no program");
+        gpu.program(kernel, slots, results, self.approximations)
+    }
+
+    /// Whether this is a CPU, on which no element is known to take long.
+    pub(crate) fn ends_soon(
+        &self,
+        kernel: &Code,
+        slots: &[Slot<'_>],
+        results: usize,
+    ) -> Result<bool> {
+        let Engine::Cpu(cpu) = &self.opened.engine else { return Ok(false) };
+        Ok(match cpu.engine(kernel, slots, results)? {
+            runner::Engine::Vectorized(_) => true,
+            runner::Engine::Routine(routine) => routine.ends_soon,
+        })
     }
 }
 

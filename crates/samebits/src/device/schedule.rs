@@ -1,7 +1,9 @@
 //! Splits a launch over threads. What runs where cannot change a result.
 
+use super::interrupt::Interrupt;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::thread::Thread;
 use std::time::{Duration, Instant};
 
 /// Work shorter than this is not worth handing to another thread.
@@ -11,6 +13,8 @@ const GLANCE: Duration = Duration::from_micros(4);
 /// How long the caller looks out for its helpers before it sleeps. Waking it would take long enough
 /// for them to fall asleep too, and to be late for the next launch.
 const PATIENCE: Duration = Duration::from_micros(300);
+/// How often a caller that waits polls its interrupt.
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
 /// Runs a range of a launch's units of work.
 type Job<'a> = &'a (dyn Fn(Range<usize>) + Sync);
@@ -40,8 +44,8 @@ impl Threads {
     }
 
     /// Runs each of `0..total` once, before it returns. A kernel's cost is unknown, so the calling
-    /// thread times the first few.
-    pub fn run(&self, total: usize, job: Job<'_>) {
+    /// thread times the first few. While it waits for the others, it polls `interrupt`.
+    pub fn run(&self, total: usize, job: Job<'_>, interrupt: Option<&Interrupt>) {
         if matches!(self, Self::One) {
             return job(0..total);
         }
@@ -63,8 +67,8 @@ impl Threads {
         let queue =
             &Queue { next: done.into(), end: total, grain, threads, helping: (threads - 1).into() };
         match self {
-            Self::Own(pool) => pool.in_place_scope(|scope| queue.share(scope, job)),
-            _ => rayon::in_place_scope(|scope| queue.share(scope, job)),
+            Self::Own(pool) => pool.in_place_scope(|scope| queue.share(scope, job, interrupt)),
+            _ => rayon::in_place_scope(|scope| queue.share(scope, job, interrupt)),
         }
     }
 }
@@ -82,18 +86,37 @@ struct Queue {
     helping: AtomicUsize,
 }
 
+/// Says that a thread has finished, even by a panic.
+struct Helper<'a> {
+    helping: &'a AtomicUsize,
+    /// The thread to wake, if it may be polling.
+    caller: Option<Thread>,
+}
+
+impl Drop for Helper<'_> {
+    fn drop(&mut self) {
+        self.helping.fetch_sub(1, Relaxed);
+        self.caller.iter().for_each(Thread::unpark);
+    }
+}
+
 impl Queue {
-    fn share<'a>(&'a self, scope: &rayon::Scope<'a>, job: Job<'a>) {
+    fn share<'a>(&'a self, scope: &rayon::Scope<'a>, job: Job<'a>, interrupt: Option<&Interrupt>) {
         for _ in 1..self.threads {
-            scope.spawn(|_| {
+            let caller = interrupt.map(|_| std::thread::current());
+            scope.spawn(move |_| {
+                let _helper = Helper { helping: &self.helping, caller };
                 self.work(job);
-                self.helping.fetch_sub(1, Relaxed);
             });
         }
         self.work(job);
         let idle = Instant::now();
         while self.helping.load(Relaxed) > 0 && idle.elapsed() < PATIENCE {
             std::thread::yield_now();
+        }
+        // Only the caller can learn of an interrupt.
+        while self.helping.load(Relaxed) > 0 && interrupt.is_some_and(|asked| !asked.poll()) {
+            std::thread::park_timeout(POLL_INTERVAL);
         }
     }
 

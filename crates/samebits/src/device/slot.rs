@@ -1,5 +1,6 @@
 //! A launch's arguments without their types.
 
+use super::layout::Layout;
 use super::storage::Storage;
 use samebits_ir::{Parameter, Part};
 
@@ -76,6 +77,13 @@ pub enum Slot<'a> {
         len: usize,
         access: Access,
     },
+    /// The same, of an array that is broadcast or strided. `place` has all the bytes that it spans.
+    Strided {
+        place: Place<'a>,
+        size: usize,
+        access: Access,
+        layout: Layout,
+    },
     Table {
         place: Place<'a>,
         size: usize,
@@ -87,7 +95,17 @@ pub enum Slot<'a> {
     Shape(Shape),
 }
 
-impl Slot<'_> {
+impl<'a> Slot<'a> {
+    /// Where its array is, if it has one.
+    pub(crate) fn place(&self) -> Option<&Place<'a>> {
+        match self {
+            Self::Each { place, .. } | Self::Strided { place, .. } | Self::Table { place, .. } => {
+                Some(place)
+            }
+            _ => None,
+        }
+    }
+
     /// The number that a kernel sees in this slot: a count, or a table's length.
     pub(crate) fn count(&self) -> u32 {
         match *self {
@@ -106,6 +124,9 @@ impl Slot<'_> {
                 bits[..len].copy_from_slice(&record[offset..offset + len]);
                 Some(u64::from_le_bytes(bits))
             }
+            (Part::Field(offset), Self::Strided { size, layout, .. }) => {
+                Some(layout.field(*size, offset).into())
+            }
             _ => None,
         }
     }
@@ -121,7 +142,9 @@ impl Slot<'_> {
     pub(crate) fn host_address(&mut self) -> *mut u8 {
         match self {
             Self::Shared(bytes) | Self::EmptyTable(bytes) => bytes.as_mut_ptr(),
-            Self::Each { place, .. } | Self::Table { place, .. } => place.host_address(),
+            Self::Each { place, .. } | Self::Strided { place, .. } | Self::Table { place, .. } => {
+                place.host_address()
+            }
             Self::Count(_) | Self::Shape(_) => std::ptr::null_mut(),
         }
     }
@@ -130,6 +153,7 @@ impl Slot<'_> {
         match *self {
             Self::Shape(shape) => Some(shape),
             Self::Each { len, .. } => Some(Shape::line(len)),
+            Self::Strided { ref layout, .. } => Some(Shape::line(layout.len())),
             _ => None,
         }
     }

@@ -10,6 +10,7 @@ mod planes;
 mod reduce;
 mod slots;
 mod target;
+mod untyped;
 
 pub use argument::{Argument, Given, IntoSlot, given};
 #[allow(unused_imports)]
@@ -18,8 +19,9 @@ pub(crate) use dynamic::Records;
 pub use dynamic::{Sink, Source};
 pub(crate) use planes::Planes;
 pub use target::Target;
+pub use untyped::{Lent, Untyped};
 
-use crate::compiled::Code;
+use crate::code::Code;
 use crate::signature::{Kernel, Parameters};
 use crate::{Buffer, Device, Element, Record, Result};
 use argument::GivenList;
@@ -75,7 +77,7 @@ impl<'a, K: Kernel> Launch<'a, K> {
 
     fn finish(self, target: impl IntoSlots<'a, K::Output>) -> Result<()> {
         // SAFETY: the types of `launch` and `target` match the slots to `K`.
-        unsafe { finish(self.slots, target, &const { Code::of::<K>() }) }
+        unsafe { finish(self.slots, target, const { &Code::of::<K>() }) }
     }
 }
 

@@ -1,7 +1,7 @@
 //! The checks that keep a kernel within a launch's arguments.
 
 use crate::backend::MAX_TABLE_BYTES;
-use crate::device::{Shape, Slot, Storage};
+use crate::device::{Place, Shape, Slot, Storage};
 use crate::{Device, Error, MAX_LEN, Result};
 
 /// The slots of a launch, with the names that errors call them by.
@@ -10,11 +10,21 @@ pub struct Slots<'a> {
     kernel: &'static str,
     names: Vec<&'static str>,
     slots: Vec<Slot<'a>>,
+    /// The number of elements, unless the slots tell it.
+    len: Option<usize>,
 }
 
 impl<'a> Slots<'a> {
     pub(super) fn new(device: &'a Device, kernel: &'static str) -> Self {
-        Self { device, kernel, names: Vec::new(), slots: Vec::new() }
+        Self { device, kernel, names: Vec::new(), slots: Vec::new(), len: None }
+    }
+
+    pub(super) fn of_len(device: &'a Device, kernel: &'static str, len: usize) -> Self {
+        Self { len: Some(len), ..Self::new(device, kernel) }
+    }
+
+    pub(crate) fn as_slice(&self) -> &[Slot<'a>] {
+        &self.slots
     }
 
     pub(super) fn push(&mut self, name: &'static str, slot: Slot<'a>) {
@@ -30,8 +40,11 @@ impl<'a> Slots<'a> {
     pub(super) fn check(&self) -> Result<Shape> {
         let declared = self.slots.iter().filter(|slot| matches!(slot, Slot::Shape(_)));
         let shape = declared.chain(&self.slots).find_map(Slot::shape);
-        let shape = shape.unwrap_or(Shape::line(1));
+        let shape = self.len.map(Shape::line).or(shape).unwrap_or(Shape::line(1));
         let kernel = self.kernel;
+        if let Some(len) = self.len.filter(|&len| len > MAX_LEN) {
+            return Err(Error::TooLong { kernel, argument: "shape", len, limit: MAX_LEN });
+        }
         for (&argument, slot) in self.names.iter().zip(&self.slots) {
             let (len, limit) = match *slot {
                 Slot::Table { len, size, .. } => {
@@ -45,9 +58,7 @@ impl<'a> Slots<'a> {
             if slot.shape().is_some() {
                 self.check_len(argument, len, shape.len())?;
             }
-            if let Slot::Each { place, .. } | Slot::Table { place, .. } = slot
-                && let Some(storage) = place.storage()
-            {
+            if let Some(storage) = slot.place().and_then(Place::storage) {
                 self.check_owner(argument, storage)?;
             }
         }

@@ -24,7 +24,11 @@ fn arithmetic(ty: Type) -> &'static str {
 
 /// The instruction's suffix, its registers and its address.
 pub fn transferred(program: &Program, transfer: &Transfer) -> (String, String, String) {
-    let ty = storage(program.type_of(transfer.values[0]));
+    let ty = match program.narrow(transfer.address) {
+        Some(1) => "u8",
+        Some(_) => "u16",
+        None => storage(program.type_of(transfer.values[0])),
+    };
     let values = list(transfer.values.iter().map(|var| format!("%{var}")));
     let place = format!("[%{}+{}]", transfer.address, transfer.offset);
     let space = match program.type_of(transfer.address) {
