@@ -187,18 +187,18 @@ impl Builder {
         Var(self.in_scope.len() as u32)
     }
 
-    fn variable(&mut self, ty: Type, op: Op, uniform: bool) -> Var {
+    pub(crate) fn variable(&mut self, ty: Type, op: Op, uniform: bool) -> Var {
         let var = self.next_var();
         self.program.variables.push(Variable { ty, op, uniform });
         self.in_scope.push(true);
         var
     }
 
-    fn check(&mut self, read: impl IntoIterator<Item = Var>) {
+    pub(crate) fn check(&mut self, read: impl IntoIterator<Item = Var>) {
         self.escaped |= read.into_iter().any(|var| !self.is_in_scope(var));
     }
 
-    fn push(&mut self, statement: Statement) {
+    pub(crate) fn push(&mut self, statement: Statement) {
         self.open
             .last_mut()
             .map_or(&mut self.program.body, |block| &mut block.body)

@@ -25,6 +25,7 @@
 //!
 //! This crate serves only the other samebits crates, and may change in any release.
 
+mod atomic;
 mod builder;
 mod interpreter;
 mod op;
@@ -32,6 +33,7 @@ pub mod passes;
 pub mod print;
 mod program;
 
+pub use atomic::Atomic;
 pub use builder::Builder;
 pub use interpreter::Interpreter;
 pub use op::{Approximation, Binary, Memory, Op, Type, Unary, Var};

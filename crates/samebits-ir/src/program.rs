@@ -1,5 +1,6 @@
 //! What one element of a launch computes, as nested blocks in static single-assignment form.
 
+use crate::atomic::Update;
 use crate::op::{Binary, Op, Type, Var};
 use std::sync::Arc;
 
@@ -66,6 +67,7 @@ pub(crate) enum Statement {
     /// Defines its values.
     Load(Transfer),
     Store(Transfer),
+    Atomic(Update),
     Block(Block),
     /// Ends the loop whose body this is, in the elements where the mask is set.
     Break(Var),
@@ -280,6 +282,7 @@ impl Program {
             Statement::Windows(windows) => (windows.iter())
                 .flat_map(|(window, _)| window.source.vars().into_iter().chain([window.most]))
                 .collect(),
+            Statement::Atomic(update) => vec![update.address, update.value],
             Statement::Barrier => vec![],
         }
     }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 pub struct Liveness(Vec<bool>);
 
 fn has_effect(statement: &Statement) -> bool {
-    matches!(statement, Statement::Store(_) | Statement::Barrier)
+    matches!(statement, Statement::Store(_) | Statement::Atomic(_) | Statement::Barrier)
 }
 
 impl Liveness {
@@ -17,6 +17,10 @@ impl Liveness {
         for statement in walk(&program.body) {
             match statement {
                 Statement::Store(_) => pending.extend(program.reads(statement)),
+                Statement::Atomic(update) => {
+                    pending.extend(program.reads(statement));
+                    inputs.extend(update.found.map(|var| (var, Vec::new())));
+                }
                 Statement::Load(load) => {
                     inputs.extend(load.values.iter().map(|&var| (var, vec![load.address])));
                 }
@@ -65,7 +69,10 @@ impl Liveness {
                 block.carried.iter().any(|each| self.has(each.var))
                     || walk(&block.body).any(has_effect)
             }
-            Statement::Store(_) | Statement::Break(_) | Statement::Barrier => true,
+            Statement::Store(_)
+            | Statement::Atomic(_)
+            | Statement::Break(_)
+            | Statement::Barrier => true,
         }
     }
 }

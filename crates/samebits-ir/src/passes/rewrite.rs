@@ -241,6 +241,11 @@ impl Rewriter<'_> {
                     self.set_all(old.vars(), &new.vars());
                 }
             }
+            Statement::Atomic(update) => {
+                let (address, value) = (self.get(update.address), self.get(update.value));
+                let found = self.builder.atomic(update.op, address, value);
+                self.set_all(update.found, found.as_slice());
+            }
             Statement::Barrier => self.builder.barrier(),
         }
     }

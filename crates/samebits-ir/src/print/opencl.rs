@@ -2,8 +2,12 @@
 
 use super::{LOWERED, list, words};
 use crate::MAX_ELEMENTS;
+use crate::atomic::{Atomic, Update};
 use crate::op::{Approximation, Binary, Memory, Op, Type, Unary, Var};
 use crate::program::{Block, BlockSize, Carried, Control, Program, Statement, Transfer};
+
+/// The extensions that [`Program::uses_long_atomics`] asks for.
+pub const LONG_ATOMICS: [&str; 2] = ["cl_khr_int64_base_atomics", "cl_khr_int64_extended_atomics"];
 
 /// The source of a kernel named [`Program::entry`].
 pub fn print(program: &Program) -> String {
@@ -11,6 +15,9 @@ pub fn print(program: &Program) -> String {
     let mut lines = vec!["#pragma OPENCL FP_CONTRACT OFF".to_string()];
     if program.uses_f64() {
         lines.push("#pragma OPENCL EXTENSION cl_khr_fp64 : enable".into());
+    }
+    if program.uses_long_atomics() {
+        lines.extend(LONG_ATOMICS.map(|name| format!("#pragma OPENCL EXTENSION {name} : enable")));
     }
     for (number, bytes) in program.constants.iter().enumerate() {
         lines.push(format!(
@@ -75,6 +82,7 @@ fn statement(program: &Program, statement: &Statement) -> String {
         Statement::Store(ref transfer) => Access::new(program, transfer).store(&transfer.values),
         Statement::Block(ref nested) => block(program, nested),
         Statement::Break(mask) => format!("if ({mask}) break;"),
+        Statement::Atomic(update) => atomic(program, update),
         Statement::Barrier => "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);".into(),
         Statement::Windows(_) => unreachable!("{LOWERED}"),
     }
@@ -89,6 +97,17 @@ fn shuffle(program: &Program, var: Var) -> String {
          {ty} {var} = as_{ty}(shuffled[(column & ~31u) | ({lane} & 31u)]);\n\
          barrier(CLK_LOCAL_MEM_FENCE);"
     )
+}
+
+fn atomic(program: &Program, Update { op, address, value, found }: Update) -> String {
+    let ty = program.type_of(value);
+    let (family, ty) = (if ty == Type::W64 { "atom" } else { "atomic" }, name(ty));
+    let place = format!("(volatile __global {ty} *){address}");
+    let name = if op == Atomic::Add { "add" } else { "max" };
+    match found {
+        Some(found) => format!("{ty} {found} = {family}_cmpxchg({place}, ({ty})0, {value});"),
+        None => format!("{family}_{name}({place}, {value});"),
+    }
 }
 
 fn block(program: &Program, block: &Block) -> String {

@@ -159,7 +159,9 @@ impl<'a> Writer<'a> {
                     let line = format!("if ({}) break;", self.term(mask).text);
                     self.line(&line);
                 }
-                Statement::Windows(_) | Statement::Barrier => unreachable!("C shares no memory"),
+                Statement::Windows(_) | Statement::Atomic(_) | Statement::Barrier => {
+                    unreachable!("C shares no memory")
+                }
             }
         }
     }

@@ -1,5 +1,6 @@
 //! One operation or transfer as PTX instructions.
 
+use crate::atomic::{Atomic, Update};
 use crate::op::{Approximation, Binary, Memory, Op, Type, Unary, Var};
 use crate::print::{LOWERED, list};
 use crate::program::{Program, Transfer};
@@ -42,6 +43,17 @@ pub fn transferred(program: &Program, transfer: &Transfer) -> (String, String, S
     }
 }
 
+pub fn atomic(program: &Program, &Update { op, address, value, found }: &Update) -> String {
+    let ty = program.type_of(value);
+    let name = if op == Atomic::Add { "add" } else { "max" };
+    match found {
+        Some(found) => {
+            format!("atom.global.cas.{} %{found}, [%{address}], 0, %{value};", storage(ty))
+        }
+        None => format!("red.global.{name}.{} [%{address}], %{value};", arithmetic(ty)),
+    }
+}
+
 pub fn define(program: &Program, var: Var) -> String {
     let ty = program.type_of(var);
     let (bits, number) = (storage(ty), arithmetic(ty));
@@ -60,6 +72,11 @@ pub fn define(program: &Program, var: Var) -> String {
         Op::Element => format!("mad.lo.u32 %{var}, %row, %columns, %column;"),
         Op::Counter { .. } | Op::Result => unreachable!("other statements define these"),
         Op::Unary(op, a) => format!("{} %{var}, %{a};", unary(op, ty, program.type_of(a))),
+        Op::Binary(Binary::Mul, a, b) if ty == Type::W64 => match [a, b].map(|x| short(program, x))
+        {
+            [Some(a), Some(b)] => format!("mul.wide.u32 %{var}, {a}, {b};"),
+            _ => format!("mul.lo.u64 %{var}, %{a}, %{b};"),
+        },
         Op::Binary(op, a, b) => format!("{} %{var}, %{a}, %{b};", binary(op, program.type_of(a))),
         Op::Fma(a, b, c) => format!("fma.rn.{number} %{var}, %{a}, %{b}, %{c};"),
         Op::Select { mask, yes, no } if ty == Type::Mask => format!(
@@ -74,6 +91,15 @@ pub fn define(program: &Program, var: Var) -> String {
             let part = if ty.bytes() == 8 { "wide" } else { "lo" };
             format!("mad.{part}.u32 %{var}, %{records}, {size}, %{address};")
         }
+    }
+}
+
+/// A `W64` as an operand of 32 bits, if it is known to fit.
+fn short(program: &Program, var: Var) -> Option<String> {
+    match program.op(var) {
+        Op::Literal(value) => u32::try_from(value).ok().map(|value| format!("{value:#x}")),
+        Op::Unary(Unary::Convert, word) => Some(format!("%{word}")),
+        _ => None,
     }
 }
 

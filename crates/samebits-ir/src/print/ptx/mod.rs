@@ -13,7 +13,7 @@ use super::{LOWERED, REGISTERS, register_budget, words};
 use crate::MAX_THREADS;
 use crate::op::Var;
 use crate::program::{Block, Carried, Control, Program, Statement};
-use instruction::{define, storage, transferred};
+use instruction::{atomic, define, storage, transferred};
 use loops::Loop;
 
 /// A program as PTX.
@@ -86,6 +86,7 @@ impl Printer<'_> {
             }
             Statement::Block(block) => self.block(block),
             Statement::Break(mask) => format!("@%{mask} bra end{label};"),
+            Statement::Atomic(update) => atomic(self.program, update),
             Statement::Barrier => "bar.sync 0;".into(),
             Statement::Windows(_) => unreachable!("{LOWERED}"),
         }
