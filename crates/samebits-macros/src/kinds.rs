@@ -23,7 +23,7 @@ const OTHER_LANES: [&str; 6] = ["Real", "Int", "Complex", "C32", "C64", "Mask"];
 
 /// Common methods that give lanes. Others might be the user's own, and give anything.
 const KEEP_LANES: &str = "lt le gt ge eq ne is_nan is_finite is_infinite select rare min max clamp \
-    abs sqrt mul_add floor ceil trunc round to_f32 to_f64 to_i32 to_u32 cast norm_sqr square hypot \
+    abs sqrt mul_add floor ceil trunc round to_f32 to_f64 to_i32 to_u32 to_i64 to_u64 cast norm_sqr square hypot \
     sin cos tan atan2 exp log pow fold";
 
 /// The local variables in scope, innermost last.
@@ -83,9 +83,8 @@ impl Scope<'_> {
 
     fn kind_of_result(&self, call: &ExprMethodCall) -> Option<Kind> {
         match (self.kind(&call.receiver)?, call.method.to_string().as_str()) {
-            (Kind::Table, "get" | "at" | "along") | (Kind::Index, "element" | "column") => {
-                Some(Kind::Lanes)
-            }
+            (Kind::Table, "get" | "at" | "along" | "neighbour")
+            | (Kind::Index, "element" | "column") => Some(Kind::Lanes),
             (Kind::Table, "len" | "uniform_at") | (Kind::Index, "row" | "columns") => {
                 Some(Kind::Uniform)
             }

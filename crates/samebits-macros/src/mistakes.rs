@@ -14,8 +14,8 @@ use syn::{
 
 const BRANCH: &str = "lanes may disagree, so they cannot steer a branch or an early `return`; \
     write `mask.select(yes, no)`, or `mask.rare(usual, || unusual)`";
-const WHILE: &str = "lanes cannot steer a `while`; write `count.fold(state, |state, k| ..)`, and \
-    let `mask.select(next, state)` freeze the lanes that are done";
+const WHILE: &str = "lanes cannot steer a `while`; write \
+    `Mask::repeat_while(state, |state| condition, |state| next)`";
 const FOR: &str = "`for` needs constant bounds in a kernel; write \
     `count.fold(state, |state, k| ..)` with a `Uniform` count, such as `table.len()`";
 const CAST: &str = "`as` does not convert lanes; write `to_f32()`, `to_f64()`, `to_i32()`, \

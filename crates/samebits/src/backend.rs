@@ -49,6 +49,13 @@ pub trait Machine: Copy {
     /// Rounds towards zero. Lanes that do not fit an `i32` get any value.
     fn f32_to_i32(x: Self::F32) -> Self::W32;
 
+    /// The low and the high word of the whole product.
+    #[inline(always)]
+    fn mul_wide(a: Self::W32, b: Self::W32) -> [Self::W32; 2] {
+        let product = Self::zero_extend(a).mul(Self::zero_extend(b));
+        [Self::low_word(product), Self::low_word(product.shr_all(Self::count(32)))]
+    }
+
     /// The GPU's own approximation, which differs between devices. Only a tracer has one.
     fn approximate(_: Approximation, _: Self::F32) -> Self::F32 {
         unreachable!("only a GPU approximates")
@@ -138,7 +145,7 @@ pub trait Machine: Copy {
     fn stage(windows: Vec<Window<Self>>) -> Vec<Window<Self>> {
         windows
     }
-    /// Passes each lane's state through `step` for as long as `active` is set for it.
+    /// Passes each lane's state through `step` while `active` is set for it, at most `u32::MAX` times.
     fn repeat_while<V: Value<Self>>(
         state: V,
         active: impl Fn(V) -> Self::Mask,

@@ -40,11 +40,22 @@ pub enum Error {
     #[error("a buffer of {len} elements cannot be read into a slice of {slice}")]
     ReadLength { len: usize, slice: usize },
 
+    #[error("{start}..{end} is not a range within a buffer of {len} elements")]
+    SliceRange { start: usize, end: usize, len: usize },
+
+    #[error(
+        "a buffer's slice of {len} elements cannot take {wanted}; slice as many as are written"
+    )]
+    SliceLength { len: usize, wanted: usize },
+
     #[error("an FFT has a length from 1 to {limit}, not {len}")]
     FftLength { len: usize, limit: usize },
 
     #[error("{len} elements are not a whole number of rows of {row}")]
     PartialRow { len: usize, row: usize },
+
+    #[error("there is no integer from {low} to {high}; the upper end must not be below the lower")]
+    EmptyRange { low: i128, high: i128 },
 
     #[error("{device} has no room for {bytes} more bytes")]
     OutOfMemory { device: String, bytes: u128 },

@@ -53,8 +53,9 @@ mod script;
 pub use axis::Axis;
 pub use backend::{Backend, Value};
 pub use cpu::{Host, with_standard_floats};
-pub use device::{Buffer, Device};
+pub use device::{Buffer, BufferSlice, BufferSliceMut, Device};
 pub use error::{Error, Result};
+pub use lanes::{Boundary, Index3, Offset};
 pub use lanes::{
     C32, C64, Compensated, Complex, Element, F32, F64, Float, I32, I64, Index, Int, Integer, Mask,
     Operand, Real, Record, Table, U32, U64, Uniform,
@@ -168,6 +169,7 @@ pub mod prelude {
         I32, I64, Index, Int, Mask, Native, Precise, Real, Rough, Table, Tier, U32, U64, Uniform,
         kernel,
     };
+    pub use crate::{Boundary, Index3};
     pub use samebits_macros::{Arguments, Record, Value};
 }
 

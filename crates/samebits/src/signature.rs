@@ -6,7 +6,7 @@
 use crate::backend::{Backend, Machine, inlined};
 use crate::cpu::Host;
 use crate::lanes::record::{self, Record};
-use crate::{Index, Table, Uniform};
+use crate::{Index, Index3, Table, Uniform};
 use bytemuck::Zeroable;
 use std::marker::PhantomData;
 
@@ -287,6 +287,31 @@ unsafe impl<P: Parameter> Parameters for P {
     unsafe fn write_back<B: Backend>(value: P::On<B>, binding: BindingOn<B>, at: Position<B>) {
         // SAFETY: passed on to the caller.
         unsafe { P::write_one(value, binding, at) }
+    }
+}
+
+// SAFETY: its bindings are its own: a shape, and two counts.
+unsafe impl Parameters for Index3<Host> {
+    const COUNT: usize = 3;
+    const INDICES: usize = 1;
+    type On<B: Backend> = Index3<B>;
+    /// As for an [`Index`].
+    type Plain<'a> = u32;
+    type List<T: Copy> = [T; 3];
+
+    inlined! {
+        fn list<T: Copy>(first: usize, item: &impl Fn(usize) -> T) -> [T; 3] =
+            [item(first), item(first + 1), item(first + 2)];
+        fn bind_plain(plain: &mut u32, place: &mut [u32; 2]) -> [HostBinding; 3] =
+            [Index::bind_one(plain, place), Binding::count(1), Binding::count(1)];
+    }
+
+    #[inline(always)]
+    unsafe fn fetch<B: Backend>(
+        [_, planes, rows]: [BindingOn<B>; 3],
+        at: Position<B>,
+    ) -> Index3<B> {
+        Index3 { flat: at.index, planes: Uniform(planes.count), rows: Uniform(rows.count) }
     }
 }
 

@@ -45,7 +45,7 @@ fn mistakes_in_a_body() {
     for (body, advice) in [
         ("if x.is_nan() { return x; } -x", "write `mask.select(yes, no)`"),
         ("match i & 1 { 0 => x, _ => -x }", "write `mask.select(yes, no)`"),
-        ("let mut y = x; while y.gt(1.0) { y *= 0.5 } y", "freeze the lanes"),
+        ("let mut y = x; while y.gt(1.0) { y *= 0.5 } y", "Mask::repeat_while"),
         ("for k in 0..t.len() {} x", "with a `Uniform` count"),
         ("let y = 2.0 * x.abs(); (1.0 < y).select(x, y)", "write `a.lt(b)`"),
         ("n.fold(x, |y, k| (k == 0).select(x, y))", "with `U32::from(k)`"),

@@ -3,6 +3,7 @@
 mod common;
 mod float_mode;
 mod instruction_set;
+mod live;
 mod records;
 mod scalar;
 mod vector;
@@ -14,6 +15,7 @@ pub(crate) use instruction_set::Level;
 pub(crate) use instruction_set::Neon;
 #[cfg(target_arch = "x86_64")]
 pub(crate) use instruction_set::{Avx2, Avx512};
+pub(crate) use live::LiveLanes;
 pub(crate) use scalar::Scalar;
 pub(crate) use vector::Vector;
 

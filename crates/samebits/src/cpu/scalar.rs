@@ -55,7 +55,10 @@ impl<S: InstructionSet> Machine for Scalar<S> {
         active: impl Fn(V) -> bool,
         step: impl Fn(V) -> V,
     ) -> V {
-        while active(state) {
+        for _ in 0..u32::MAX {
+            if !active(state) {
+                break;
+            }
             state = step(state);
         }
         state

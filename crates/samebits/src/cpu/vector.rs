@@ -2,6 +2,7 @@
 
 use super::common::{CpuMachine, counts_and_addresses, hidden_nan, outline};
 use super::instruction_set::{InstructionSet, Spilled};
+use super::live::LiveLanes;
 use super::records;
 use crate::backend::{
     Carried, FloatRegister, IntRegister, Machine, MaskRegister, Register, Value, inlined,
@@ -82,6 +83,16 @@ impl<S: InstructionSet> Machine for Vector<S> {
             Words([S::u32s::from_fn(S::get(), #[inline(always)] |lane| lane as u32) + first]);
     }
 
+    /// Multiplies the even lanes and the odd ones where they are, as halves of 64-bit lanes.
+    #[inline(always)]
+    fn mul_wide(Words([a]): Words<S>, Words([b]): Words<S>) -> [Words<S>; 2] {
+        let (a, b): (S::u64s, S::u64s) = (a.bitcast(), b.bitcast());
+        let low = S::u64s::splat(S::get(), u32::MAX.into());
+        let (even, odd) = ((a & low) * (b & low), (a >> 32) * (b >> 32));
+        let (lows, highs) = ((even & low) | (odd << 32), (even >> 32) | (odd & !low));
+        [Words([lows.bitcast()]), Words([highs.bitcast()])]
+    }
+
     inlined! { fn no_places() -> Spilled = Spilled([0; 16]); }
 
     #[inline(always)]
@@ -106,13 +117,16 @@ impl<S: InstructionSet> Machine for Vector<S> {
         active: impl Fn(V) -> Masks<S>,
         step: impl Fn(V) -> V,
     ) -> V {
-        loop {
+        let live = LiveLanes::enter();
+        for _ in 0..u32::MAX {
+            live.keep(u64::MAX);
             let mask = active(state);
-            if !mask.narrow[0].any_true() {
-                return state;
+            if !live.keep(mask.narrow[0].to_bitmask()) {
+                break;
             }
             state = step(state).zip(state, &crate::backend::Select(mask));
         }
+        state
     }
 
     #[inline(always)]
@@ -121,7 +135,11 @@ impl<S: InstructionSet> Machine for Vector<S> {
             // With nothing left to do after the call, the usual path keeps its values in registers.
             outline::<Self, V>(
                 #[inline(always)]
-                move || unusual().zip(usual, &crate::backend::Select(mask)),
+                move || {
+                    let live = LiveLanes::enter();
+                    live.keep(mask.narrow[0].to_bitmask());
+                    unusual().zip(usual, &crate::backend::Select(mask))
+                },
             )
         } else {
             usual

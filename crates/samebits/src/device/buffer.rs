@@ -14,6 +14,8 @@ use std::marker::PhantomData;
 pub struct Buffer<E: Element> {
     pub(crate) storage: Storage,
     len: usize,
+    /// Whether it stands for a slice of another buffer, and so keeps its length.
+    pub(super) is_part: bool,
     element: PhantomData<E>,
 }
 
@@ -34,12 +36,7 @@ impl Device {
 
     /// An empty buffer, for a launch to write to.
     pub fn buffer<E: Element>(&self) -> Buffer<E> {
-        let storage = Storage {
-            bytes: Bytes::Host(Lines::default()),
-            capacity: 0,
-            owner: self.owner().clone(),
-        };
-        Buffer { storage, len: 0, element: PhantomData }
+        Buffer::empty(self.owner())
     }
 
     /// A buffer over `len` elements that another CUDA library allocated. It never frees them.
@@ -58,7 +55,7 @@ impl Device {
         if len > 0 {
             check_address(self.name(), address, size_of::<E>())?;
         }
-        Ok(Buffer { storage, len, element: PhantomData })
+        Ok(Buffer { storage, len, is_part: false, element: PhantomData })
     }
 
     /// # Safety
@@ -128,6 +125,32 @@ impl<E: Element> Buffer<E> {
         Ok(elements)
     }
 
+    /// A second buffer with the same contents, copied within the device.
+    pub fn try_clone(&self) -> Result<Self> {
+        let bytes = self.len * size_of::<E>();
+        match self.storage.gpu_memory().filter(|_| bytes > 0) {
+            Some(memory) => Ok(self.with_memory(memory.copy(0, bytes)?, self.len)),
+            None => {
+                let mut copy = Self::empty(&self.storage.owner);
+                copy.write(self.on_host().unwrap_or_default())?;
+                Ok(copy)
+            }
+        }
+    }
+
+    fn empty(owner: &Owner) -> Self {
+        let bytes = Bytes::Host(Lines::default());
+        let storage = Storage { bytes, capacity: 0, owner: owner.clone() };
+        Self { storage, len: 0, is_part: false, element: PhantomData }
+    }
+
+    /// A buffer of the same device, whose `len` elements are in `memory`.
+    pub(super) fn with_memory(&self, memory: Memory, len: usize) -> Self {
+        let mut buffer = Self { len, ..Self::empty(&self.storage.owner) };
+        (buffer.storage.capacity, buffer.storage.bytes) = (memory.bytes, Bytes::Gpu(memory));
+        buffer
+    }
+
     /// Where the elements are, for other CUDA libraries. `None` on other devices, or if empty.
     ///
     /// Launches and uploads may still be queued on CUDA's legacy default stream. Work on a stream
@@ -153,6 +176,9 @@ impl<E: Element> Buffer<E> {
 
     /// Sets the length. Growing past the capacity replaces the contents by zeros.
     pub(crate) fn set_len(&mut self, len: usize) -> Result<()> {
+        if self.is_part && len != self.len {
+            return Err(Error::SliceLength { len: self.len, wanted: len });
+        }
         let owner = &self.storage.owner;
         let no_room = || out_of_memory::<E>(owner.name(), len);
         let bytes = len.checked_mul(size_of::<E>()).ok_or_else(no_room)?;
@@ -165,6 +191,13 @@ impl<E: Element> Buffer<E> {
         }
         self.len = len;
         Ok(())
+    }
+}
+
+/// Panics where [`try_clone`](Buffer::try_clone) would fail.
+impl<E: Element> Clone for Buffer<E> {
+    fn clone(&self) -> Self {
+        self.try_clone().unwrap_or_else(|error| panic!("{error}"))
     }
 }
 

@@ -1,6 +1,6 @@
 //! NVIDIA GPUs, through the driver alone.
 
-use super::driver::{BlockLimits, Driver, Failure, Function, Grid, Handle, Word};
+use super::driver::{BlockLimits, Driver, Failure, Function, Grid, Handle, Offset, Word};
 use super::pinned::{Uploads, download};
 use cudarc::driver::sys::{self, CUdevice_attribute, CUjit_option, CUresult};
 use cudarc::driver::{DriverError, result};
@@ -258,6 +258,12 @@ impl Driver for Cuda {
     unsafe fn read(&self, memory: Handle, bytes: &mut [u8]) -> Result<(), Failure> {
         // SAFETY: passed on to the caller.
         self.context.enter(|| unsafe { download(memory, bytes) })
+    }
+
+    unsafe fn copy(&self, to: Offset, from: Offset, bytes: usize) -> Result<(), Failure> {
+        let [to, from] = [to, from].map(|(memory, offset)| memory + offset as u64);
+        // SAFETY: passed on to the caller.
+        self.context.enter(|| unsafe { result::memcpy_dtod_sync(to, from, bytes) })
     }
 }
 

@@ -11,6 +11,8 @@ pub enum Failure {
 
 /// A device pointer or a `cl_mem`. Either is passed to a kernel as its eight bytes.
 pub type Handle = u64;
+/// Memory, and a byte in it.
+pub type Offset = (Handle, usize);
 
 /// A GPU's programming interface. All work goes to one queue, and runs in order.
 pub trait Driver: Send + Sync {
@@ -43,6 +45,9 @@ pub trait Driver: Send + Sync {
     /// # Safety
     /// `memory` must hold at least `bytes`, which is not empty.
     unsafe fn read(&self, memory: Handle, bytes: &mut [u8]) -> Result<(), Failure>;
+    /// # Safety
+    /// Each memory must hold `bytes`, which is not zero, from its offset on.
+    unsafe fn copy(&self, to: Offset, from: Offset, bytes: usize) -> Result<(), Failure>;
 }
 
 /// What a program for a GPU's blocks may use.

@@ -4,11 +4,18 @@ use super::driver::{Connection, Failure, Handle};
 use crate::Result;
 use std::sync::Arc;
 
-/// An allocation on a GPU.
+/// An allocation on a GPU, or a part of one.
 pub struct Memory {
     pub handle: Handle,
     pub bytes: usize,
-    owned: bool,
+    /// `None` if the memory is another library's.
+    allocation: Option<Arc<Allocation>>,
+    gpu: Arc<Connection>,
+}
+
+/// Frees memory once none of its parts is left.
+struct Allocation {
+    handle: Handle,
     gpu: Arc<Connection>,
 }
 
@@ -16,7 +23,8 @@ impl Memory {
     /// `bytes` is not zero.
     pub fn allocate(gpu: &Arc<Connection>, bytes: usize) -> Result<Self> {
         let handle = gpu.driver.allocate(bytes).map_err(|f| f.of(&gpu.name, bytes))?;
-        Ok(Self { handle, bytes, owned: true, gpu: gpu.clone() })
+        let allocation = Some(Arc::new(Allocation { handle, gpu: gpu.clone() }));
+        Ok(Self { handle, bytes, allocation, gpu: gpu.clone() })
     }
 
     pub fn zeros(gpu: &Arc<Connection>, bytes: usize) -> Result<Self> {
@@ -29,7 +37,40 @@ impl Memory {
     /// # Safety
     /// `handle` must hold `bytes` for as long as the result, or work on it, lasts.
     pub unsafe fn borrow(gpu: &Arc<Connection>, handle: Handle, bytes: usize) -> Self {
-        Self { handle, bytes, owned: false, gpu: gpu.clone() }
+        Self { handle, bytes, allocation: None, gpu: gpu.clone() }
+    }
+
+    /// The same `bytes` from `start` on, if the driver can name them.
+    pub fn part(&self, start: usize, bytes: usize) -> Option<Self> {
+        assert!(start + bytes <= self.bytes);
+        let (handle, allocation) = (self.handle + start as u64, self.allocation.clone());
+        (start == 0 || self.gpu.driver.is_cuda()).then(|| Self {
+            handle,
+            bytes,
+            allocation,
+            gpu: self.gpu.clone(),
+        })
+    }
+
+    /// New memory with a copy of the `bytes` from `start` on, which are not zero.
+    pub fn copy(&self, start: usize, bytes: usize) -> Result<Self> {
+        let mut copy = Self::allocate(&self.gpu, bytes)?;
+        copy.copy_from(0, self, start, bytes)?;
+        Ok(copy)
+    }
+
+    /// Copies `bytes`, which are not zero, from `start` on in other memory of this GPU to `offset` here.
+    pub fn copy_from(
+        &mut self,
+        offset: usize,
+        from: &Self,
+        start: usize,
+        bytes: usize,
+    ) -> Result<()> {
+        assert!(offset + bytes <= self.bytes && start + bytes <= from.bytes);
+        // SAFETY: the lengths were just checked.
+        unsafe { self.gpu.driver.copy((self.handle, offset), (from.handle, start), bytes) }
+            .map_err(|f| f.of(&self.gpu.name, self.bytes))
     }
 
     pub fn cuda_address(&self) -> Option<u64> {
@@ -56,12 +97,10 @@ impl Memory {
     }
 }
 
-impl Drop for Memory {
+impl Drop for Allocation {
     fn drop(&mut self) {
-        if self.owned {
-            // SAFETY: this is the handle's only owner.
-            unsafe { self.gpu.driver.free(self.handle) };
-        }
+        // SAFETY: this is the handle's only owner.
+        unsafe { self.gpu.driver.free(self.handle) };
     }
 }
 

@@ -17,6 +17,7 @@ mod programs;
 mod runner;
 mod schedule;
 mod scratch;
+mod slices;
 mod slot;
 mod storage;
 mod vectors;
@@ -27,6 +28,8 @@ pub(crate) use layout::Layout;
 pub use opened::Device;
 pub(crate) use programs::Form;
 pub(crate) use runner::Runner;
+pub(crate) use slices::Part;
+pub use slices::{BufferSlice, BufferSliceMut};
 pub(crate) use slot::{Access, Place, Shape, Slot};
 pub(crate) use storage::{Storage, zeroed_vec};
 #[allow(unused_imports)]

@@ -1,6 +1,6 @@
 //! OpenCL devices, through whichever loader is installed.
 
-use super::driver::{BlockLimits, Driver, Failure, Function, Grid, Handle, Word};
+use super::driver::{BlockLimits, Driver, Failure, Function, Grid, Handle, Offset, Word};
 use crate::cpu::with_standard_floats;
 use opencl3::command_queue::CommandQueue;
 use opencl3::context::Context;
@@ -88,6 +88,7 @@ pub struct OpenCl {
     device: Device,
     description: String,
     has_f64: bool,
+    has_long_atomics: bool,
     is_nvidia: bool,
     local_bytes: usize,
     block_limits: BlockLimits,
@@ -106,6 +107,7 @@ impl OpenCl {
         let extensions = device.extensions()?;
         let has = |wanted| extensions.split(' ').any(|name| name == wanted);
         let (has_f64, is_nvidia) = (has("cl_khr_fp64"), has("cl_nv_compiler_options"));
+        let has_long_atomics = print::opencl::LONG_ATOMICS.into_iter().all(has);
         let context = Context::from_device(&device)?;
         let queue = Arc::new(CommandQueue::create_default(&context, 0)?);
         // A driver keeps a little for itself, and one that runs on a CPU has megabytes.
@@ -126,6 +128,7 @@ impl OpenCl {
             device,
             description,
             has_f64,
+            has_long_atomics,
             is_nvidia,
             local_bytes,
             block_limits,
@@ -175,6 +178,10 @@ impl Driver for OpenCl {
     }
 
     fn compile(&self, program: &Program) -> Result<Box<dyn Function>, Failure> {
+        if program.uses_long_atomics() && !self.has_long_atomics {
+            let cause = "the device lacks 64-bit atomic operations; a CPU gives the same bits";
+            return Err(Failure::compiling(program, cause));
+        }
         let kernel = self.build(program).map_err(|log| {
             let log = log.trim_end();
             match self.device.platform().is_ok_and(|id| is_pocl(&Platform::new(id))) {
@@ -234,6 +241,13 @@ impl Driver for OpenCl {
     unsafe fn read(&self, memory: Handle, bytes: &mut [u8]) -> Result<(), Failure> {
         // SAFETY: passed on to the caller. The call blocks until `bytes` is filled.
         unsafe { self.queue.enqueue_read_buffer(&borrow(memory), CL_BLOCKING, 0, bytes, &[]) }?;
+        Ok(())
+    }
+
+    unsafe fn copy(&self, to: Offset, from: Offset, bytes: usize) -> Result<(), Failure> {
+        let (source, mut target) = (borrow(from.0), borrow(to.0));
+        // SAFETY: passed on to the caller.
+        unsafe { self.queue.enqueue_copy_buffer(&source, &mut target, from.1, to.1, bytes, &[]) }?;
         Ok(())
     }
 }

@@ -7,7 +7,7 @@ use super::interrupt::Interrupt;
 use super::layout::{Ends, Layout};
 use super::slot::{Access, Shape, Slot};
 use crate::compiled::{CpuBinding, Span, Vectorized};
-use crate::cpu::with_standard_floats;
+use crate::cpu::{LiveLanes, with_standard_floats};
 use crate::routine::Routine;
 use crate::signature::Binding;
 use samebits_ir::Part;
@@ -234,6 +234,7 @@ impl<'a> Runner<'a> {
         match &self.engine {
             Engine::Vectorized(kernel) => {
                 let vectors = len.div_ceil(kernel.lanes) as u32;
+                let _live = LiveLanes::first(len.min(kernel.lanes));
                 let span = Span { row, first_column, columns, first_record: 0, vectors };
                 // SAFETY: passed on to the caller.
                 unsafe { (kernel.run)(&cursor.bindings, span) };

@@ -2,7 +2,7 @@
 
 use super::slot::{Access, Shape, Slot};
 use crate::compiled::{CpuBinding, Span, Vectorized};
-use crate::cpu::with_standard_floats;
+use crate::cpu::{LiveLanes, with_standard_floats};
 use crate::signature::Binding;
 use std::ops::Range;
 
@@ -70,6 +70,7 @@ impl Vectors {
                     first_record: (row * columns + first * lanes) as u32,
                     vectors: whole.max(1) as u32,
                 };
+                let _live = LiveLanes::first(if whole == 0 { columns % lanes } else { lanes });
                 match whole {
                     0 if !self.streams.is_empty() => self.run_partial(span, columns % lanes),
                     // SAFETY: the span lies within the shape, which the slots fit. Or else the kernel

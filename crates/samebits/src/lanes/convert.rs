@@ -1,11 +1,12 @@
 //! Conversions between lane types. Each gives what Rust's `as` gives.
 
-use super::{F32, F64, Float, I32, Int, Integer, Real, U32, U64, Uniform};
+use super::{F32, F64, Float, I32, I64, Int, Integer, Real, U32, U64, Uniform};
 use crate::backend::{Backend, inlined};
 
 /// Adding this to a small whole `f64` leaves the number, in two's complement, in the low bits.
 const WHOLE_IN_LOW_BITS: f64 = (3u64 << 51) as f64;
 const TWO_POW_31: f64 = (1u64 << 31) as f64;
+const TWO_POW_32: f64 = 2.0 * TWO_POW_31;
 
 impl<T: Float, B: Backend> Real<T, B> {
     inlined! {
@@ -30,8 +31,22 @@ impl<T: Float, B: Backend> Real<T, B> {
         pub fn to_u32(self) -> U32<B> = {
             let upper_half = (self - TWO_POW_31).low_word() ^ (1 << 31);
             let inside: U32<B> = self.ge(TWO_POW_31).select(upper_half, self.low_word());
-            let bounded: U32<B> = self.ge(2.0 * TWO_POW_31).select(u32::MAX, inside);
+            let bounded: U32<B> = self.ge(TWO_POW_32).select(u32::MAX, inside);
             self.gt(0.0).select(bounded, 0)
+        };
+
+        /// The whole part, saturating. NaN gives zero.
+        pub fn to_i64(self) -> I64<B> = {
+            let magnitude = self.abs().to_u64();
+            let negative = -magnitude.min(1 << 63);
+            self.lt(0.0).select::<U64<B>>(negative, magnitude.min(i64::MAX as u64)).cast()
+        };
+
+        /// The whole part, saturating. NaN gives zero.
+        pub fn to_u64(self) -> U64<B> = {
+            let high = (self * (1.0 / TWO_POW_32)).trunc();
+            let inside = U64::from_words([(self - high * TWO_POW_32).to_u32(), high.to_u32()]);
+            self.ge(TWO_POW_32 * TWO_POW_32).select(u64::MAX, inside)
         };
 
         /// The whole part where it fits an `i32`; elsewhere, a value that differs between devices.
@@ -57,32 +72,55 @@ impl<T: Integer, B: Backend> Int<T, B> {
     }
 }
 
-macro_rules! to_real {
-    ($($t:ty: |$x:ident| $single:expr;)*) => {$(
-        impl<B: Backend> Int<$t, B> {
-            inlined! {
-                /// The nearest `f32`.
-                pub fn to_f32(self) -> F32<B> = {
-                    let $x = self;
-                    $single
-                };
-                /// The same number as an `f64`.
-                pub fn to_f64(self) -> F64<B> =
-                    F64::from_bits(self.cast::<u64>() + WHOLE_IN_LOW_BITS.to_bits())
-                        - WHOLE_IN_LOW_BITS;
-                /// The nearest number of either precision.
-                pub fn to_real<T: Float>(self) -> Real<T, B> = match T::SINGLE {
-                    true => self.to_f32().cast(),
-                    false => self.to_f64().cast(),
-                };
-            }
+impl<T: Integer, B: Backend> Int<T, B> {
+    /// The nearest `f32`.
+    #[inline(always)]
+    pub fn to_f32(self) -> F32<B> {
+        if const { T::WIDTH == 64 } {
+            let magnitude = self.abs().cast::<u64>().long_to_f32();
+            self.is_negative().select(-magnitude, magnitude)
+        } else if const { T::SIGNED } {
+            Real(B::i32_to_f32(self.cast::<i32>().0))
+        } else {
+            // Both halves convert exactly, so only their sum rounds.
+            let x = self.cast::<u32>();
+            (x >> 16).cast::<i32>().to_f32() * 65536.0 + (x & 0xffff).cast::<i32>().to_f32()
         }
-    )*};
+    }
+
+    /// The nearest `f64`, which for 32 bits is the same number.
+    #[inline(always)]
+    pub fn to_f64(self) -> F64<B> {
+        if const { T::WIDTH == 64 } {
+            let (high, low) = ((self >> 32).cast::<u64>(), self.cast::<u64>() & 0xffff_ffff);
+            high.short_to_f64() * TWO_POW_32 + low.short_to_f64()
+        } else {
+            self.cast::<u64>().short_to_f64()
+        }
+    }
+
+    /// The nearest number of either precision.
+    #[inline(always)]
+    pub fn to_real<F: Float>(self) -> Real<F, B> {
+        if const { F::SINGLE } { self.to_f32().cast() } else { self.to_f64().cast() }
+    }
 }
-to_real! {
-    i32: |x| Real(B::i32_to_f32(x.0));
-    // Both halves convert exactly, so only their sum rounds.
-    u32: |x| (x >> 16).cast::<i32>().to_f32() * 65536.0 + (x & 0xffff).cast::<i32>().to_f32();
+
+impl<B: Backend> U64<B> {
+    /// For a signed number of up to 51 bits.
+    #[inline(always)]
+    fn short_to_f64(self) -> F64<B> {
+        F64::from_bits(self + WHOLE_IN_LOW_BITS.to_bits()) - WHOLE_IN_LOW_BITS
+    }
+
+    /// Converts the top 31 or 32 bits, of which the last also stands for all below it.
+    #[inline(always)]
+    fn long_to_f32(self) -> F32<B> {
+        let shift = (self.words()[1].to_f32().raw_bits() >> 23).max(126) - 126;
+        let top = self >> shift;
+        let sticky: U32<B> = (top << shift).eq(self).select(0, 1);
+        (top.cast::<u32>() | sticky).to_f32() * F32::from_bits((shift + 127) << 23)
+    }
 }
 
 impl<B: Backend> Uniform<B> {

@@ -40,3 +40,35 @@ impl<B: Backend> Index<B> {
         Self { row, first_column: element - row * columns, columns }
     }
 }
+
+/// Which element of a grid of up to three dimensions a lane is computing.
+///
+/// As a kernel's parameter it takes `[planes, rows, columns]`, or `[rows, columns]` or a `usize` for a
+/// single plane or row. It knows the whole shape, so it can find [neighbours](super::Table::neighbour).
+#[derive(Clone, Copy)]
+pub struct Index3<B: Backend> {
+    pub(crate) flat: Index<B>,
+    pub(crate) planes: Uniform<B>,
+    pub(crate) rows: Uniform<B>,
+}
+
+impl<B: Backend> Index3<B> {
+    inlined! {
+        /// The element's number, counted through all planes and rows.
+        pub fn element(self) -> U32<B> = self.flat.element();
+        /// The element's plane.
+        pub fn plane(self) -> Uniform<B> = self.flat.row / self.rows;
+        /// The element's row in its plane.
+        pub fn row(self) -> Uniform<B> = self.flat.row % self.rows;
+        /// The element's place in its row.
+        pub fn column(self) -> U32<B> = self.flat.column();
+        /// The number of planes.
+        pub fn planes(self) -> Uniform<B> = self.planes;
+        /// The number of rows in a plane.
+        pub fn rows(self) -> Uniform<B> = self.rows;
+        /// The number of elements in a row.
+        pub fn columns(self) -> Uniform<B> = self.flat.columns;
+        /// The same element, with the rows counted through all planes.
+        pub fn flat(self) -> Index<B> = self.flat;
+    }
+}

@@ -8,7 +8,7 @@ use crate::backend::{Backend, CountOp, IntRegister, Register, inlined};
 pub trait Integer: IntegerType {}
 
 /// The sealed half of [`Integer`].
-pub trait IntegerType: Element {
+pub trait IntegerType: Element + Into<i128> {
     type Register<B: Backend>: IntRegister<B>;
     type Word: super::word::Word;
     const WIDTH: u32;
@@ -24,7 +24,7 @@ pub trait IntegerType: Element {
 
 /// One integer for each lane. Arithmetic wraps, and shifts use the amount modulo the width.
 ///
-/// Unsigned integers also divide; a divisor of zero acts as one.
+/// `/` and `%` round towards zero. A divisor of zero acts as one.
 #[derive(Clone, Copy)]
 pub struct Int<T: Integer, B: Backend>(pub(crate) T::Register<B>);
 
@@ -94,24 +94,6 @@ arithmetic! {
     BitOr bitor BitOrAssign bitor_assign = IntRegister::or;
     BitXor bitxor BitXorAssign bitxor_assign = IntRegister::xor;
 }
-
-macro_rules! division {
-    ($($t:ty)*) => {$(
-        operator!(
-            [B: Backend] Div div DivAssign div_assign,
-            |a: Int<$t, B>, b: Int<$t, B>| Int(Register::div(a.0, b.max(1).0))
-        );
-        operator!(
-            [B: Backend] Rem rem RemAssign rem_assign,
-            |a: Int<$t, B>, b: Int<$t, B>| a - a / b * b.max(1)
-        );
-        mixed_operator!([B: Backend] Div div DivAssign div_assign, Int<$t, B>, $t);
-        mixed_operator!([B: Backend] Rem rem RemAssign rem_assign, Int<$t, B>, $t);
-    )*};
-}
-division!(u32 u64);
-mixed_operator!([B: Backend] Div div DivAssign div_assign, U32<B>, Uniform<B>);
-mixed_operator!([B: Backend] Rem rem RemAssign rem_assign, U32<B>, Uniform<B>);
 
 macro_rules! shifts {
     ($($Amount:ty, |$by:ident| $amount:expr, $left:ident $right:ident $signed:ident;)*) => {$(
@@ -186,5 +168,61 @@ impl<T: Integer, B: Backend> Int<T, B> {
     pub fn max(self, other: impl Operand<Self, B>) -> Self {
         let other = other.lanes();
         other.gt(self).select(other, self)
+    }
+}
+
+impl<T: Integer, B: Backend> Int<T, B> {
+    inlined! {
+        /// The bits, turned towards the top by `amount` modulo the width.
+        pub fn rotate_left(self, amount: impl Operand<U32<B>, B>) -> Self = {
+            let amount = amount.lanes();
+            (self << amount) | Int(self.0.shr((-amount & (T::WIDTH - 1)).0))
+        };
+        /// The bits, turned towards the bottom by `amount` modulo the width.
+        pub fn rotate_right(self, amount: impl Operand<U32<B>, B>) -> Self =
+            self.rotate_left(-amount.lanes());
+    }
+
+    /// The high half of the whole product, of which `*` gives the low half.
+    #[inline(always)]
+    pub fn mul_hi(self, other: impl Operand<Self, B>) -> Self {
+        let other = other.lanes();
+        let mut high: Self = match T::WIDTH {
+            32 => self.cast::<u32>().mul_wide(other.cast())[1].cast(),
+            _ => self.cast::<u64>().high_product(other.cast()).cast(),
+        };
+        if T::SIGNED {
+            // A negative factor's bits stand for 2^WIDTH more than it.
+            high -= ((self >> (T::WIDTH - 1)) & other) + ((other >> (T::WIDTH - 1)) & self);
+        }
+        high
+    }
+}
+
+impl<B: Backend> U32<B> {
+    inlined! {
+        /// The low and the high word of the whole product.
+        pub(crate) fn mul_wide(self, other: Self) -> [Self; 2] = {
+            let [low, high] = B::mul_wide(self.0, other.0);
+            [Int(low), Int(high)]
+        };
+    }
+}
+
+impl<B: Backend> U64<B> {
+    inlined! {
+        /// The low and the high word.
+        pub(crate) fn words(self) -> [U32<B>; 2] = [self.cast(), (self >> 32).cast()];
+        pub(crate) fn from_words(words: [U32<B>; 2]) -> Self =
+            words[0].cast::<u64>() | (words[1].cast::<u64>() << 32);
+    }
+
+    /// Long multiplication, in digits of 32 bits.
+    #[inline(always)]
+    fn high_product(self, other: Self) -> Self {
+        const DIGIT: u64 = u32::MAX as u64;
+        let ([a0, a1], [b0, b1]) = ([self & DIGIT, self >> 32], [other & DIGIT, other >> 32]);
+        let middle = a1 * b0 + ((a0 * b0) >> 32);
+        a1 * b1 + (middle >> 32) + ((a0 * b1 + (middle & DIGIT)) >> 32)
     }
 }

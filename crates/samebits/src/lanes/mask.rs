@@ -30,10 +30,21 @@ impl<B: Backend> Mask<B> {
         B::rare(self.0, usual, unusual)
     }
 
-    /// Passes each lane's state through `step` for as long as `active` is set for it, which must be
-    /// for fewer than 2^32 steps.
+    /// A `while` loop: passes each lane's state through `step` for as long as `active` is set for it.
+    ///
+    /// Each lane leaves on its own, and after 2^32 - 1 steps at the latest.
+    ///
+    /// ```
+    /// # use samebits::prelude::*;
+    /// #[kernel]
+    /// fn gcd<B: Backend>(a: U32<B>, b: U32<B>) -> U32<B> {
+    ///     Mask::repeat_while((a, b), |(_, b)| b.ne(0), |(a, b)| (b, a % b)).0
+    /// }
+    /// assert_eq!(gcd::call(84, 18), 6);
+    /// ```
+    #[must_use = "this is a new value; nothing was changed in place"]
     #[inline(always)]
-    pub(crate) fn repeat_while<V: Value<B>>(
+    pub fn repeat_while<V: Value<B>>(
         state: V,
         active: impl Fn(V) -> Self,
         step: impl Fn(V) -> V,

@@ -3,7 +3,7 @@
 use crate::cpu::Host;
 use crate::device::{Access, Place, Shape, Slot};
 use crate::signature::{Group, Updated};
-use crate::{Buffer, Element, Index, Record, Table, Uniform};
+use crate::{Buffer, Element, Index, Index3, Record, Table, Uniform};
 use std::marker::PhantomData;
 
 /// What a launch accepts for a kernel's parameter of type `P`.
@@ -15,9 +15,10 @@ use std::marker::PhantomData;
 /// | [`Table`] | an array of any length |
 /// | [`Uniform`] | a `u32` |
 /// | [`Index`] | the number of elements, or `[rows, columns]` |
+/// | [`Index3`] | the same, or `[planes, rows, columns]` |
 /// | a struct `Name<B>` that derives [`Arguments`](crate::Arguments) | a `NameArgs` that holds one of these in each field |
 ///
-/// An array is a reference to a slice, a `Vec`, a Rust array or a [`Buffer`].
+/// An array is a reference to a slice, a `Vec`, a Rust array, a [`Buffer`] or a [slice](Buffer::slice) of one.
 #[diagnostic::on_unimplemented(
     message = "a `{Self}` cannot be passed for this parameter of the kernel",
     note = "`F32<B>` takes one `f32`, or `&[f32]`, `&Vec<f32>` or `&Buffer<f32>`; others likewise",
@@ -174,6 +175,28 @@ impl<'a> IntoSlot<'a, Index<Host>> for [usize; 2] {
     }
 }
 
+impl<'a> IntoSlot<'a, Index3<Host>> for [usize; 3] {
+    fn into_slot(self) -> Given<'a, Index3<Host>> {
+        let [planes, rows, columns] = self;
+        // A count that does not fit belongs to a launch that is empty, or too long.
+        let shape = Slot::Shape(Shape { rows: planes.saturating_mul(rows), columns });
+        let slots = [shape, Slot::Count(planes as u32), Slot::Count(rows as u32)];
+        Given(Contents::Fields(slots.map(|slot| ("", slot)).into()), PhantomData)
+    }
+}
+
+impl<'a> IntoSlot<'a, Index3<Host>> for [usize; 2] {
+    fn into_slot(self) -> Given<'a, Index3<Host>> {
+        IntoSlot::<Index3<Host>>::into_slot([1, self[0], self[1]])
+    }
+}
+
+impl<'a> IntoSlot<'a, Index3<Host>> for usize {
+    fn into_slot(self) -> Given<'a, Index3<Host>> {
+        IntoSlot::<Index3<Host>>::into_slot([1, 1, self])
+    }
+}
+
 /// An argument for a parameter of type `P`.
 pub struct Given<'a, P>(Contents<'a>, PhantomData<P>);
 
@@ -202,8 +225,11 @@ impl<'a, G: Group> Given<'a, G> {
 /// Names an argument. The fields of a group keep their own names.
 pub fn given<'a, P>(name: &'static str, argument: impl Argument<'a, P>) -> Given<'a, P> {
     let mut given = argument.into_slot();
-    if let Contents::One(own, _) = &mut given.0 {
-        *own = name;
+    match &mut given.0 {
+        Contents::One(own, _) => *own = name,
+        Contents::Fields(fields) => {
+            fields.iter_mut().filter(|(own, _)| own.is_empty()).for_each(|(own, _)| *own = name);
+        }
     }
     given
 }

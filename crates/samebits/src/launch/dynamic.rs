@@ -1,10 +1,10 @@
 //! Arguments and targets whose form is chosen at run time.
 
-use super::argument::{Array, Input};
+use super::argument::{Array, ArrayMut, Input};
 use super::slots::Slots;
 use super::target::IntoSlots;
-use crate::device::{Place, Slot};
-use crate::{Buffer, Element, Record, Result};
+use crate::device::{Place, Slot, zeroed_vec};
+use crate::{Buffer, Device, Element, Error, MAX_LEN, Record, Result};
 
 /// Any [`Argument`](crate::Argument) for a parameter that is a [`Record`].
 #[derive(Clone, Copy)]
@@ -62,6 +62,58 @@ impl<E: Element> Sink<'_, E> {
             Self::Slice(slice) => Sink::Slice(slice),
             Self::Vec(vec) => Sink::Vec(vec),
             Self::Buffer(buffer) => Sink::Buffer(buffer),
+        }
+    }
+}
+
+impl<'a, E: Element> Sink<'a, E> {
+    /// Gives it the length of what `kernel` is about to write, or else leaves it as it is and fails.
+    pub(crate) fn prepare(
+        &mut self,
+        device: &Device,
+        kernel: &'static str,
+        len: usize,
+    ) -> Result<()> {
+        let argument = "output";
+        match self {
+            _ if len > MAX_LEN => {
+                return Err(Error::TooLong { kernel, argument, len, limit: MAX_LEN });
+            }
+            Self::Slice(slice) if slice.len() != len => {
+                return Err(Error::LengthMismatch {
+                    kernel,
+                    argument,
+                    len: slice.len(),
+                    expected: len,
+                });
+            }
+            Self::Slice(_) => {}
+            Self::Vec(vec) if vec.len() < len => **vec = zeroed_vec(len)?,
+            Self::Vec(vec) => vec.truncate(len),
+            Self::Buffer(buffer) => {
+                device.check_owner(kernel, argument, &buffer.storage)?;
+                buffer.set_len(len)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The elements, unless they are in a buffer that is empty or on a GPU.
+    pub(crate) fn on_host(self) -> Option<&'a mut [E]> {
+        match self {
+            Self::Slice(slice) => Some(slice),
+            Self::Vec(vec) => Some(vec),
+            Self::Buffer(buffer) => buffer.on_host_mut(),
+        }
+    }
+}
+
+impl<'a, E: Element> ArrayMut<'a, E> for Sink<'a, E> {
+    fn place_mut(self) -> (Place<'a>, usize) {
+        match self {
+            Self::Slice(slice) => slice.place_mut(),
+            Self::Vec(vec) => vec.place_mut(),
+            Self::Buffer(buffer) => buffer.place_mut(),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Tests of failures that no real driver can be made to have.
 
-use crate::device::driver::{BlockLimits, Driver, Failure, Function, Grid, Handle, Word};
+use crate::device::driver::{BlockLimits, Driver, Failure, Function, Grid, Handle, Offset, Word};
 use crate::{Backend, Device, Error, F32, Table, kernel};
 use samebits_ir::Program;
 use std::cell::Cell;
@@ -60,6 +60,9 @@ impl Driver for Fault {
     }
     unsafe fn read(&self, _: Handle, _: &mut [u8]) -> Result<(), Failure> {
         Err(Failure::Other("the kernel was stopped".into()))
+    }
+    unsafe fn copy(&self, _: Offset, _: Offset, _: usize) -> Result<(), Failure> {
+        Ok(())
     }
 }
 

@@ -8,6 +8,7 @@ mod dynamic;
 mod faults;
 mod planes;
 mod reduce;
+mod slices;
 mod slots;
 mod target;
 mod untyped;

@@ -17,7 +17,7 @@ const PROGRAMS: u64 = 1000;
 /// GPUs compile this many long programs, and as many short ones that use shared memory.
 const FOR_GPUS: u64 = 5;
 const REGISTERS: usize = 4;
-const OPERATIONS: u8 = 56;
+const OPERATIONS: u8 = 60;
 
 #[derive(Debug)]
 enum Step {
@@ -175,6 +175,10 @@ fn compute<T: Float, B: Backend>(
         53 => w[d] = (w[a].cast::<u64>() / w[b].cast::<u64>()).cast(),
         // Its loop ends at a different step in each lane.
         54 => x[d] = Rough::cpown(Complex::new(x[a], x[b]), (n[c] & 15).cast::<i32>()).re,
+        55 => n[d] = n[a].mul_hi(n[b]).rotate_left(n[c]),
+        56 => w[d] = w[a].rem_floor(w[b]),
+        57 => w[d] = x[a].to_i64(),
+        58 => x[d] = w[a].to_real(),
         _ => m[d] = m[a].select(m[b], m[c]),
     }
     (x, n, w, m)
