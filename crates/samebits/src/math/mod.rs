@@ -30,6 +30,7 @@ mod table;
 pub(crate) mod tier;
 
 pub use coefficients::consts;
+pub(crate) use functions::{log::log_of_normal, turns::phasor as phasor_of_turns};
 
 use crate::{Backend, Complex, Float, I32, Real, Tier, kernel};
 

@@ -77,6 +77,13 @@ pub fn of_special<T: Float, B: Backend>(x: Real<T, B>) -> Real<T, B> {
     x.eq(0.0).select(f64::NEG_INFINITY, x.lt(0.0).select::<Real<T, B>>(f64::NAN, x))
 }
 
+/// The logarithm of a number that is positive, finite and not subnormal.
+#[inline(always)]
+pub fn log_of_normal<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Real<T, B> {
+    let (fraction, exponent) = split_normal(x);
+    of_parts::<Q, T, B>(fraction - 1.0, exponent)
+}
+
 /// `log((1 + f) 2^exponent)`.
 #[inline(always)]
 pub fn of_parts<Q: Tier, T: Float, B: Backend>(f: Real<T, B>, exponent: Real<T, B>) -> Real<T, B> {
