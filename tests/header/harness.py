@@ -15,6 +15,8 @@ import numpy as np
 ROOT = Path(__file__).parents[2]
 BINARY = Path(os.environ.get("SAMEBITS_BIN", ROOT / "target/debug/samebits")).absolute()
 TIERS = ["precise", "fast", "rough", "native"]
+# The C type of the second result, where there is one. `None` is that of the first.
+PAIRS = {"sincos": None, "frexp": "int"}
 REALS = {np.float32: "float", np.float64: "double"}
 COUNT = 4096
 # The last elements have ordinary arguments, and the others have factors of 1 and addends of -0.
@@ -26,6 +28,7 @@ SAMPLE = [
     "pow",
     "erf",
     "jn",
+    "frexp",
     "round",
     "floor",
     "ceil",
@@ -110,7 +113,7 @@ class Case:
                 array = pairs.view(np.result_type(self.dtype, np.complex64))[:, 0]
             paths.append(folder / f"{parameter}.npy")
             np.save(paths[-1], array)
-        outputs = [folder / f"result{k}.npy" for k in range(2 if self.name == "sincos" else 1)]
+        outputs = [folder / f"result{k}.npy" for k in range(2 if self.name in PAIRS else 1)]
         options = [f"--output={path}" for path in outputs]
         samebits(
             "eval", self.name, *paths, *options, f"--tier={tier}", "--device=cpu", "--threads=1"
@@ -132,8 +135,9 @@ class Case:
                     setup += f"PAIR({pair}, {real}, {name}, {next(columns)}, {next(columns)}); "
                 arguments.append({"z": "z", "w": "w", "n": "n[i]"}.get(name) or next(columns))
             call = f"{function}({', '.join(arguments)}"
-            if self.name == "sincos":
-                call, parts = f"{real} s, c; {call}, &s, &c);", ["s", "c"]
+            if self.name in PAIRS:
+                second = PAIRS[self.name] or real
+                call, parts = f"{real} a; {second} b; {call}, &a, &b);", ["a", f"({real})b"]
             elif self.gives_complex:
                 call, parts = f"{pair} r = {call});", [f"RE({real}, r)", f"IM({real}, r)"]
             else:

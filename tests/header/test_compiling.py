@@ -119,6 +119,7 @@ IS(sb_complexf, sb::exp(sb_complexf{}));
 IS(sb_complex, sb_cexp(sb_complex{}));
 IS(C32, sb::native::cpown(C32{}, 2));
 IS(C32, sb_cexp(C32{}));
+IS(C64, sb::pow(C64{}, sb::asinh(C64{})));
 IS(C32, sb_cexpf_fast(C32{}));
 IS(double, sb_carg_rough(C64{}));
 IS(C32, sb::mul(C32{}, sb::phasor(0.25f)));

@@ -2,6 +2,7 @@
 
 import copy
 import inspect
+import math
 import pickle
 import pydoc
 import re
@@ -14,7 +15,10 @@ from support import assert_same_bits, command, need, sample_arguments, script
 import samebits as sb
 
 NAMES = list(sb._native.functions)
-TWO_MEANINGS = ["abs", "exp", "log", "pown", "sqrt"]
+TRIGONOMETRIC = [
+    f"{a}{name}{h}" for a in ("", "a") for name in ("sin", "cos", "tan") for h in ("", "h")
+]
+TWO_MEANINGS = ["abs", "exp", "log", "pow", "pown", "sqrt", *TRIGONOMETRIC]
 CASES = [(name, False) for name in NAMES] + [(name, True) for name in TWO_MEANINGS]
 
 
@@ -64,6 +68,8 @@ TRUTHS = {
     "jn": special.jv,
     "si": lambda x: special.sici(x)[0],
     "clamp": lambda x, low, high: np.where(x < low, low, np.minimum(x, high)),
+    "remainder": np.vectorize(math.remainder),
+    "ldexp": lambda x, n: x * 2**n,
     "cube": lambda x: x**3,
     "isnormal": lambda x: x != 0,
     "sub": np.subtract,
@@ -99,6 +105,34 @@ def test_hard_cases():
     assert np.isnan(sb.sqrt(-4)) and sb.csqrt(-4) == 2j
 
 
+@pytest.mark.parametrize("name", TRIGONOMETRIC)
+def test_cuts_and_special_values_are_those_of_numpy(name):
+    sizes = [0, 5e-324, 1e-200, 0.5, 1, 2, 710.3, 1e200, np.inf, np.nan]
+    parts = [sign * size for size in map(float, sizes) for sign in (1, -1)]
+    z = np.array([complex(x, y) for x in parts for y in parts])
+    with np.errstate(all="ignore"):
+        found, truth = getattr(sb, name)(z).view(float), getattr(np, name)(z).view(float)
+    # Annex G leaves some signs open where the argument is not finite.
+    finite = np.isfinite(z).repeat(2)
+    np.testing.assert_allclose(abs(found), abs(truth), rtol=1e-15, atol=1e-323)
+    np.testing.assert_array_equal(np.signbit(found[finite]), np.signbit(truth[finite]))
+
+
+def test_powers_of_complex_numbers_that_are_real_or_imaginary():
+    z = np.complex64(-1001.2 - 1001.2j)
+    assert sb.pown(z, 2).real == sb.pow(z, 2).real == sb.mul(z, z.conj()).imag == 0
+    assert sb.pow(-4 + 0j, 0.5) == 2j and sb.pow(complex(-4, -0.0), 0.5) == -2j
+    assert sb.pow(1j, 2) == -1 and sb.pow(0j, 0) == 1 and np.isnan(sb.pow(-4, 0.5))
+
+
+def test_frexp_and_ldexp_undo_each_other():
+    x = np.array([-0.0, 1e-45, 3, -np.inf], "f4")
+    fraction, exponent = sb.frexp(x)
+    assert_same_bits(fraction, np.frexp(x)[0])
+    assert_same_bits(exponent, np.array([0, -148, 2, 0], "i4"))
+    assert_same_bits(sb.ldexp(fraction, exponent), x)
+
+
 def test_tiers_differ_and_take_any_letter_case():
     x = np.linspace(1, 2, 999)
     errors = [abs(sb.exp(x, tier=t) / np.exp(x) - 1).max() for t in ["Precise", "ROUGH", "native"]]
@@ -125,7 +159,11 @@ def test_the_environment_sets_the_default_device(monkeypatch):
 @pytest.mark.parametrize(
     "options, error, message",
     [
-        ({"tier": "best"}, ValueError, "`best` is not a tier; use correct, precise, fast, rough, native"),
+        (
+            {"tier": "best"},
+            ValueError,
+            "`best` is not a tier; use correct, precise, fast, rough, native",
+        ),
         ({"device": "gpu"}, ValueError, "`gpu` is not a device"),
         ({"threads": 0}, ValueError, "0 is not a number of threads"),
         ({"threads": -2}, ValueError, "-2 is not a number of threads"),

@@ -68,8 +68,8 @@ def test_extended_precision_is_refused(dtype):
 
 
 def test_the_wrong_kind_of_number_is_refused():
-    with pytest.raises(TypeError, match="`x` of sin must be real, not complex"):
-        sb.sin([1j])
+    with pytest.raises(TypeError, match="`x` of erf must be real, not complex"):
+        sb.erf([1j])
     with pytest.raises(TypeError, match="`n` of pown must be an integer, not a float"):
         sb.pown(2, 2.0)
 

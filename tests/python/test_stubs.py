@@ -12,16 +12,17 @@ PACKAGE = Path(sb.__file__).parent
 
 
 def declaration(function):
-    def kind(first):
+    def kind(first, at):
         try:
             result = function(first, *[1] * (function.nin - 1))
         except TypeError:
             return ""
-        return (result[0] if function.nout > 1 else result).dtype.kind
+        return (result[at] if function.nout > 1 else result).dtype.kind
 
-    result = {"f": "_Real", "ff": "_Real", "fc": "_Either", "b": "np.bool"}
+    names = {"f": "_Real", "ff": "_Real", "fc": "_Either", "b": "np.bool", "i": "np.int32"}
+    results = [names.get(kind(1, at) + kind(1j, at), "_Complex") for at in range(function.nout)]
     form = "Pair" if function.nout > 1 else ["Unary", "Binary", "Ternary"][function.nin - 1]
-    return f"{function.__name__}: _{form}[{result.get(kind(1) + kind(1j), '_Complex')}]"
+    return f"{function.__name__}: _{form}[{', '.join(results)}]"
 
 
 def test_every_function_is_declared():

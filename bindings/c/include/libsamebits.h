@@ -755,6 +755,11 @@ samebits_status samebits_exp2f(const samebits_device *device, samebits_tier tier
 
 samebits_status samebits_exp2(const samebits_device *device, samebits_tier tier, size_t count, const double *x, double *result);
 
+// `10^x`.
+samebits_status samebits_exp10f(const samebits_device *device, samebits_tier tier, size_t count, const float *x, float *result);
+
+samebits_status samebits_exp10(const samebits_device *device, samebits_tier tier, size_t count, const double *x, double *result);
+
 // `e^x - 1`, accurate near zero.
 samebits_status samebits_expm1f(const samebits_device *device, samebits_tier tier, size_t count, const float *x, float *result);
 
@@ -779,6 +784,16 @@ samebits_status samebits_log10(const samebits_device *device, samebits_tier tier
 samebits_status samebits_log1pf(const samebits_device *device, samebits_tier tier, size_t count, const float *x, float *result);
 
 samebits_status samebits_log1p(const samebits_device *device, samebits_tier tier, size_t count, const double *x, double *result);
+
+// `log(exp(x) + exp(y))`, without overflow or underflow.
+samebits_status samebits_logaddexpf(const samebits_device *device, samebits_tier tier, size_t count, const float *x, const float *y, float *result);
+
+samebits_status samebits_logaddexp(const samebits_device *device, samebits_tier tier, size_t count, const double *x, const double *y, double *result);
+
+// The logistic function, `1 / (1 + exp(-x))`.
+samebits_status samebits_expitf(const samebits_device *device, samebits_tier tier, size_t count, const float *x, float *result);
+
+samebits_status samebits_expit(const samebits_device *device, samebits_tier tier, size_t count, const double *x, double *result);
 
 // `x^y`. A negative `x` needs a whole `y`.
 samebits_status samebits_powf(const samebits_device *device, samebits_tier tier, size_t count, const float *x, const float *y, float *result);
@@ -830,6 +845,21 @@ samebits_status samebits_tanhf(const samebits_device *device, samebits_tier tier
 
 samebits_status samebits_tanh(const samebits_device *device, samebits_tier tier, size_t count, const double *x, double *result);
 
+// The inverse hyperbolic sine.
+samebits_status samebits_asinhf(const samebits_device *device, samebits_tier tier, size_t count, const float *x, float *result);
+
+samebits_status samebits_asinh(const samebits_device *device, samebits_tier tier, size_t count, const double *x, double *result);
+
+// The inverse hyperbolic cosine.
+samebits_status samebits_acoshf(const samebits_device *device, samebits_tier tier, size_t count, const float *x, float *result);
+
+samebits_status samebits_acosh(const samebits_device *device, samebits_tier tier, size_t count, const double *x, double *result);
+
+// The inverse hyperbolic tangent.
+samebits_status samebits_atanhf(const samebits_device *device, samebits_tier tier, size_t count, const float *x, float *result);
+
+samebits_status samebits_atanh(const samebits_device *device, samebits_tier tier, size_t count, const double *x, double *result);
+
 // The error function.
 samebits_status samebits_erff(const samebits_device *device, samebits_tier tier, size_t count, const float *x, float *result);
 
@@ -840,6 +870,21 @@ samebits_status samebits_erfcf(const samebits_device *device, samebits_tier tier
 
 samebits_status samebits_erfc(const samebits_device *device, samebits_tier tier, size_t count, const double *x, double *result);
 
+// The inverse of `erf`.
+samebits_status samebits_erfinvf(const samebits_device *device, samebits_tier tier, size_t count, const float *x, float *result);
+
+samebits_status samebits_erfinv(const samebits_device *device, samebits_tier tier, size_t count, const double *x, double *result);
+
+// The probability that a standard normal variable is below `x`.
+samebits_status samebits_ndtrf(const samebits_device *device, samebits_tier tier, size_t count, const float *x, float *result);
+
+samebits_status samebits_ndtr(const samebits_device *device, samebits_tier tier, size_t count, const double *x, double *result);
+
+// The inverse of `ndtr`: the quantile of the standard normal distribution.
+samebits_status samebits_ndtrif(const samebits_device *device, samebits_tier tier, size_t count, const float *p, float *result);
+
+samebits_status samebits_ndtri(const samebits_device *device, samebits_tier tier, size_t count, const double *p, double *result);
+
 // The gamma function.
 samebits_status samebits_tgammaf(const samebits_device *device, samebits_tier tier, size_t count, const float *x, float *result);
 
@@ -849,6 +894,21 @@ samebits_status samebits_tgamma(const samebits_device *device, samebits_tier tie
 samebits_status samebits_lgammaf(const samebits_device *device, samebits_tier tier, size_t count, const float *x, float *result);
 
 samebits_status samebits_lgamma(const samebits_device *device, samebits_tier tier, size_t count, const double *x, double *result);
+
+// The derivative of `lgamma`.
+samebits_status samebits_digammaf(const samebits_device *device, samebits_tier tier, size_t count, const float *x, float *result);
+
+samebits_status samebits_digamma(const samebits_device *device, samebits_tier tier, size_t count, const double *x, double *result);
+
+// The modified Bessel function of the first kind and order 0.
+samebits_status samebits_i0f(const samebits_device *device, samebits_tier tier, size_t count, const float *x, float *result);
+
+samebits_status samebits_i0(const samebits_device *device, samebits_tier tier, size_t count, const double *x, double *result);
+
+// The modified Bessel function of the first kind and order 1.
+samebits_status samebits_i1f(const samebits_device *device, samebits_tier tier, size_t count, const float *x, float *result);
+
+samebits_status samebits_i1(const samebits_device *device, samebits_tier tier, size_t count, const double *x, double *result);
 
 // `sin(x) / x`, and 1 at zero.
 samebits_status samebits_sincf(const samebits_device *device, samebits_tier tier, size_t count, const float *x, float *result);
@@ -904,6 +964,36 @@ samebits_status samebits_ceil(const samebits_device *device, samebits_tier tier,
 samebits_status samebits_roundf(const samebits_device *device, samebits_tier tier, size_t count, const float *x, float *result);
 
 samebits_status samebits_round(const samebits_device *device, samebits_tier tier, size_t count, const double *x, double *result);
+
+// The nearest whole number; halves go to the even one.
+samebits_status samebits_rintf(const samebits_device *device, samebits_tier tier, size_t count, const float *x, float *result);
+
+samebits_status samebits_rint(const samebits_device *device, samebits_tier tier, size_t count, const double *x, double *result);
+
+// `x - n y`, where `n` is the whole part of `x / y`. It has the sign of `x`.
+samebits_status samebits_fmodf(const samebits_device *device, samebits_tier tier, size_t count, const float *x, const float *y, float *result);
+
+samebits_status samebits_fmod(const samebits_device *device, samebits_tier tier, size_t count, const double *x, const double *y, double *result);
+
+// `x - n y`, where `n` is nearest to `x / y`, and even for a tie. This is C's remainder, not NumPy's.
+samebits_status samebits_remainderf(const samebits_device *device, samebits_tier tier, size_t count, const float *x, const float *y, float *result);
+
+samebits_status samebits_remainder(const samebits_device *device, samebits_tier tier, size_t count, const double *x, const double *y, double *result);
+
+// The number next to `x` in the direction of `y`, or `y` if they are equal.
+samebits_status samebits_nextafterf(const samebits_device *device, samebits_tier tier, size_t count, const float *x, const float *y, float *result);
+
+samebits_status samebits_nextafter(const samebits_device *device, samebits_tier tier, size_t count, const double *x, const double *y, double *result);
+
+// `x 2^n`.
+samebits_status samebits_ldexpf(const samebits_device *device, samebits_tier tier, size_t count, const float *x, const int32_t *n, float *result);
+
+samebits_status samebits_ldexp(const samebits_device *device, samebits_tier tier, size_t count, const double *x, const int32_t *n, double *result);
+
+// `m` and `n` with `x = m 2^n` and `1/2 <= |m| < 1`. Zero, infinity and NaN give themselves and 0.
+samebits_status samebits_frexpf(const samebits_device *device, samebits_tier tier, size_t count, const float *x, float *result1, int32_t *result2);
+
+samebits_status samebits_frexp(const samebits_device *device, samebits_tier tier, size_t count, const double *x, double *result1, int32_t *result2);
 
 // The magnitude.
 samebits_status samebits_absf(const samebits_device *device, samebits_tier tier, size_t count, const float *x, float *result);
@@ -1035,6 +1125,21 @@ samebits_status samebits_cpownf(const samebits_device *device, samebits_tier tie
 
 samebits_status samebits_cpown(const samebits_device *device, samebits_tier tier, size_t count, const samebits_complex *z, const int32_t *n, samebits_complex *result);
 
+// `z^w = exp(w log(z))`, with the branch cut of the logarithm.
+samebits_status samebits_cpowf(const samebits_device *device,
+                               samebits_tier tier,
+                               size_t count,
+                               const samebits_complexf *z,
+                               const samebits_complexf *w,
+                               samebits_complexf *result);
+
+samebits_status samebits_cpow(const samebits_device *device,
+                              samebits_tier tier,
+                              size_t count,
+                              const samebits_complex *z,
+                              const samebits_complex *w,
+                              samebits_complex *result);
+
 // The square root whose real part is not negative.
 samebits_status samebits_csqrtf(const samebits_device *device, samebits_tier tier, size_t count, const samebits_complexf *z, samebits_complexf *result);
 
@@ -1069,6 +1174,66 @@ samebits_status samebits_cis(const samebits_device *device, samebits_tier tier, 
 samebits_status samebits_phasorf(const samebits_device *device, samebits_tier tier, size_t count, const float *turns, samebits_complexf *result);
 
 samebits_status samebits_phasor(const samebits_device *device, samebits_tier tier, size_t count, const double *turns, samebits_complex *result);
+
+// The complex sine.
+samebits_status samebits_csinf(const samebits_device *device, samebits_tier tier, size_t count, const samebits_complexf *z, samebits_complexf *result);
+
+samebits_status samebits_csin(const samebits_device *device, samebits_tier tier, size_t count, const samebits_complex *z, samebits_complex *result);
+
+// The complex cosine.
+samebits_status samebits_ccosf(const samebits_device *device, samebits_tier tier, size_t count, const samebits_complexf *z, samebits_complexf *result);
+
+samebits_status samebits_ccos(const samebits_device *device, samebits_tier tier, size_t count, const samebits_complex *z, samebits_complex *result);
+
+// The complex tangent.
+samebits_status samebits_ctanf(const samebits_device *device, samebits_tier tier, size_t count, const samebits_complexf *z, samebits_complexf *result);
+
+samebits_status samebits_ctan(const samebits_device *device, samebits_tier tier, size_t count, const samebits_complex *z, samebits_complex *result);
+
+// The complex hyperbolic sine.
+samebits_status samebits_csinhf(const samebits_device *device, samebits_tier tier, size_t count, const samebits_complexf *z, samebits_complexf *result);
+
+samebits_status samebits_csinh(const samebits_device *device, samebits_tier tier, size_t count, const samebits_complex *z, samebits_complex *result);
+
+// The complex hyperbolic cosine.
+samebits_status samebits_ccoshf(const samebits_device *device, samebits_tier tier, size_t count, const samebits_complexf *z, samebits_complexf *result);
+
+samebits_status samebits_ccosh(const samebits_device *device, samebits_tier tier, size_t count, const samebits_complex *z, samebits_complex *result);
+
+// The complex hyperbolic tangent.
+samebits_status samebits_ctanhf(const samebits_device *device, samebits_tier tier, size_t count, const samebits_complexf *z, samebits_complexf *result);
+
+samebits_status samebits_ctanh(const samebits_device *device, samebits_tier tier, size_t count, const samebits_complex *z, samebits_complex *result);
+
+// The complex inverse sine, with cuts on the real axis beyond -1 and 1.
+samebits_status samebits_casinf(const samebits_device *device, samebits_tier tier, size_t count, const samebits_complexf *z, samebits_complexf *result);
+
+samebits_status samebits_casin(const samebits_device *device, samebits_tier tier, size_t count, const samebits_complex *z, samebits_complex *result);
+
+// The complex inverse cosine, with cuts on the real axis beyond -1 and 1.
+samebits_status samebits_cacosf(const samebits_device *device, samebits_tier tier, size_t count, const samebits_complexf *z, samebits_complexf *result);
+
+samebits_status samebits_cacos(const samebits_device *device, samebits_tier tier, size_t count, const samebits_complex *z, samebits_complex *result);
+
+// The complex inverse tangent, with cuts on the imaginary axis beyond -i and i.
+samebits_status samebits_catanf(const samebits_device *device, samebits_tier tier, size_t count, const samebits_complexf *z, samebits_complexf *result);
+
+samebits_status samebits_catan(const samebits_device *device, samebits_tier tier, size_t count, const samebits_complex *z, samebits_complex *result);
+
+// The complex inverse hyperbolic sine, with cuts on the imaginary axis beyond -i and i.
+samebits_status samebits_casinhf(const samebits_device *device, samebits_tier tier, size_t count, const samebits_complexf *z, samebits_complexf *result);
+
+samebits_status samebits_casinh(const samebits_device *device, samebits_tier tier, size_t count, const samebits_complex *z, samebits_complex *result);
+
+// The complex inverse hyperbolic cosine, with a cut on the real axis below 1.
+samebits_status samebits_cacoshf(const samebits_device *device, samebits_tier tier, size_t count, const samebits_complexf *z, samebits_complexf *result);
+
+samebits_status samebits_cacosh(const samebits_device *device, samebits_tier tier, size_t count, const samebits_complex *z, samebits_complex *result);
+
+// The complex inverse hyperbolic tangent, with cuts on the real axis beyond -1 and 1.
+samebits_status samebits_catanhf(const samebits_device *device, samebits_tier tier, size_t count, const samebits_complexf *z, samebits_complexf *result);
+
+samebits_status samebits_catanh(const samebits_device *device, samebits_tier tier, size_t count, const samebits_complex *z, samebits_complex *result);
 
 #ifdef __cplusplus
 } // extern "C"

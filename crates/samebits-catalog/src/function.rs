@@ -15,6 +15,8 @@ pub enum ErrorMetric {
     Value,
     /// The result, or for a negative argument the larger of the result and 1.
     LogGamma,
+    /// The result, or its distance from the larger argument if that is larger.
+    LogSum,
     /// The height of the oscillation that the result is part of; 4 ULP.
     Envelope,
     /// The same for a function of any order; 32 ULP up to order 100.
@@ -23,7 +25,7 @@ pub enum ErrorMetric {
     Integral,
     /// Each part of the result in the precise tier, and its modulus in the others.
     Complex,
-    /// The modulus of `z^n`, times `|n|`.
+    /// The modulus of a power, times that of its exponent if that is above 1.
     Power,
 }
 

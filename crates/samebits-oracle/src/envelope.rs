@@ -15,6 +15,7 @@ pub type Envelope = fn(&Case) -> f64;
 pub fn of(function: &Function) -> Result<Option<Envelope>> {
     Ok(Some(match (function.metric, function.name) {
         (ErrorMetric::LogGamma, _) => |&[x, ..]| if x < 0.0 { 1.0 } else { 0.0 },
+        (ErrorMetric::LogSum, _) => |&[x, y, ..]| (-(x - y).abs()).exp().ln_1p(),
         (ErrorMetric::Envelope | ErrorMetric::OrderEnvelope, name) => match name {
             "j0" => |&[x, ..]| bessel(0.0, x),
             "j1" => |&[x, ..]| bessel(1.0, x),

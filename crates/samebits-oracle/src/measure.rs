@@ -76,9 +76,10 @@ impl Measure {
             Truth::Zero => demand(*found == [0.0; 2]),
             Truth::Parts { parts, scale } if self.of_modulus && truth.is_finite() => {
                 let [re, im] = [0, 1].map(|k| self.distance(parts[k].value, found[k], scale));
+                let exponent = case[2].hypot(case[3]);
                 match self.subject.function.metric {
-                    ErrorMetric::Power if case[2] == 0.0 => demand(*found == [1.0, 0.0]),
-                    ErrorMetric::Power => re.hypot(im) / case[2].abs(),
+                    ErrorMetric::Power if exponent == 0.0 => demand(*found == [1.0, 0.0]),
+                    ErrorMetric::Power => re.hypot(im) / exponent.max(1.0),
                     _ => re.hypot(im),
                 }
             }

@@ -130,6 +130,7 @@ impl Big {
     // `a.fmma(b, c, d)` is `ab + cd`, and `fmms` is `ab - cd`, each rounded once.
     methods! {
         sqrt(), rec_sqrt(), exp(), log(), log1p(), sin(), cos(), tan(), atan(), erf(), erfc(),
+        sinh(), cosh(), asinh(),
         rint_floor(), atan2(x), hypot(y), pow(y), fmma(b, c, d), fmms(b, c, d)
     }
 

@@ -1,7 +1,7 @@
 """The error functions."""
 
 from gmpy2 import const_pi, erf, erfc, exp, log2, mpfr, sqrt
-from items import Fit, Goal, Item, Records
+from items import Fit, Goal, Item, Parts, Records
 
 
 def scaled_erfc(t: mpfr) -> mpfr:
@@ -10,6 +10,7 @@ def scaled_erfc(t: mpfr) -> mpfr:
 
 
 ITEMS: list[Item] = [
+    Parts("FRAC_1_SQRT_2", "`1 / sqrt(2)`.", 1 / sqrt(2)),
     Fit(
         "ERF_SMALL",
         "`erf(x) = x + x P(x^2)` for `|x| <= 1`.",

@@ -1,10 +1,12 @@
 """Exponentials and hyperbolic functions. `z` is the square of the argument."""
 
-from gmpy2 import cosh, exp, exp2, expm1, log, sinh, sqrt
+from gmpy2 import cosh, exp, exp2, exp10, expm1, log, sinh, sqrt
 from items import Fit, Goal, Item, Parts
 
 # Half of log(2), and the little that reduction overshoots.
 REACH = 0.3467
+# The same over log(10).
+DECIMAL_REACH = 0.1506
 
 ITEMS: list[Item] = [
     Parts("LN_2", "`log(2)`.", log(2)),
@@ -31,6 +33,23 @@ ITEMS: list[Item] = [
         lambda x: x / exp2(x),
         (-0.5001, 0.5001),
         {"precise": Goal(27, 57), "fast": Goal(23, 52.5), "rough": Goal(14.2, 26.2)},
+    ),
+    Parts("LN_10", "`log(10)`.", log(10)),
+    Fit(
+        "EXP10_TAIL",
+        "`10^x = 1 + x log(10) + x^2 P(x)` for `|x| <= log10(2) / 2`.",
+        lambda x: (exp10(x) - 1 - x * log(10)) / x**2,
+        lambda x: x**2 / exp10(x),
+        (-DECIMAL_REACH, DECIMAL_REACH),
+        Goal(27, 57),
+    ),
+    Fit(
+        "EXP10",
+        "`10^x = 1 + x P(x)` for `|x| <= log10(2) / 2`.",
+        lambda x: (exp10(x) - 1) / x,
+        lambda x: x / exp10(x),
+        (-DECIMAL_REACH, DECIMAL_REACH),
+        {"fast": Goal(23, 52.5), "rough": Goal(14.2, 26.2)},
     ),
     Fit(
         "EXPM1",

@@ -17,6 +17,7 @@ with gmpy2.context(precision=2048):
 ITEMS: list[Item] = [
     Parts("PI", "`pi`.", PI, 3),
     Parts("HALF_PI", "`pi / 2`.", PI / 2, 3),
+    Parts("TURNS_IN_RADIAN", "`1 / (2 pi)`.", 1 / (2 * PI)),
     Bits("TWO_OVER_PI_BITS", "The bits of `2 / pi`, after 64 zeros.", TWO_OVER_PI, WORDS),
     Fit(
         "SIN",

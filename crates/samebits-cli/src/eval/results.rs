@@ -43,11 +43,13 @@ pub fn save(
     Staged::commit_all(staged.collect::<Result<_, _>>()?)?;
 
     let names: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
-    let dtype = match function.results[0] {
+    let dtype = |(result, kind): (&Array, &Kind)| match kind {
         Kind::Truth => "bool".into(),
-        _ => results[0].dtype().to_string(),
+        _ => result.dtype().to_string(),
     };
-    Ok(format!("{}: {dtype} of shape {}", names.join(", "), shape_text(shape)))
+    let mut dtypes: Vec<String> = results.iter().zip(function.results).map(dtype).collect();
+    dtypes.dedup();
+    Ok(format!("{}: {} of shape {}", names.join(", "), dtypes.join(", "), shape_text(shape)))
 }
 
 fn write(sink: impl Write, result: &Array, kind: Kind, shape: &[usize]) -> io::Result<()> {

@@ -22,6 +22,8 @@ fn numbers_give_their_value_and_bits() {
         ("signbit -0", "true"),
         ("isnan 1", "false"),
         ("sqrt -1-0j --precision f32", "0.0-1.0j 0x00000000 0xbf800000"),
+        ("frexp 12 --precision f32", "0.75 0x3f400000\n4 0x00000004"),
+        ("pow -4+0j 0.5 --precision f32", "0.0+2.0j 0x00000000 0x40000000"),
         ("csqrt -4 --precision f32", "0.0+2.0j 0x00000000 0x40000000"),
         ("add 1 2 --precision f32", "3.0+0.0j 0x40400000 0x00000000"),
         ("Mul (1+2J) -i --precision f32", "2.0-1.0j 0x40000000 0xbf800000"),

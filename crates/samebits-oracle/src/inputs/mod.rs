@@ -1,23 +1,20 @@
 //! Seeded inputs, random and adversarial.
 
+mod aimed;
 mod landmarks;
 mod numbers;
 mod specials;
 
-use crate::double_word::scaled;
 use crate::reference::Reference;
 use crate::{Case, Subject};
+use aimed::MAX_ORDER;
 use anyhow::Result;
 use fastrand::Rng;
 use numbers::Numbers;
 use samebits_catalog::{ErrorMetric, Kind};
-use std::f64::consts::{LN_2, TAU};
 
 pub use landmarks::closest_to_right_angles;
 pub use specials::specials;
-
-/// The highest order for which a Bessel function has a bound.
-const MAX_ORDER: f64 = 100.0;
 
 /// Draws the inputs of one function.
 pub struct Inputs {
@@ -57,11 +54,19 @@ impl Inputs {
         let aimed = numbers.rng.u8(..3) > 0;
         self.admitted(match (&self.reference, self.subject.function.name) {
             (Some(reference), _) => [self.single(reference, numbers), 0.0, 0.0, 0.0],
-            (_, name @ ("pow" | "powr" | "pown")) if aimed => power(numbers, name),
-            (_, "cmul" | "cdiv") if aimed => factors(numbers),
-            (_, "cexp") if aimed => exponential(numbers),
-            (_, "cpown") if aimed => complex_power(numbers),
-            (_, "jn") => order_and_argument(numbers),
+            (_, name @ ("pow" | "powr" | "pown")) if aimed => aimed::power(numbers, name),
+            (_, "cmul" | "cdiv") if aimed => aimed::factors(numbers),
+            (_, "cexp") if aimed => aimed::exponential(numbers),
+            (_, "cpown") if aimed => aimed::whole_power(numbers),
+            (_, "cpow") if aimed => aimed::complex_power(numbers),
+            (_, "csinh" | "ccosh" | "ctanh") if aimed => aimed::hyperbolic(numbers),
+            (_, "csin" | "ccos" | "ctan") if aimed => swapped(aimed::hyperbolic(numbers)),
+            (_, "casin" | "cacos" | "cacosh" | "catanh") if aimed => aimed::cut(numbers),
+            (_, "casinh" | "catan") if aimed => swapped(aimed::cut(numbers)),
+            (_, "fmod" | "remainder") if aimed => aimed::multiple(numbers),
+            (_, "ldexp") if aimed => aimed::scaling(numbers),
+            (_, "logaddexp") if aimed => aimed::logarithms(numbers),
+            (_, "jn") => aimed::order_and_argument(numbers),
             _ => self.independent(numbers),
         })
     }
@@ -121,67 +126,6 @@ fn admitted(subject: Subject, mut case: Case) -> Case {
     subject.case(&case)
 }
 
-/// A base, often close to 1, and the exponent that brings the power to a chosen size.
-fn power(numbers: &mut Numbers, name: &str) -> Case {
-    let size = numbers.log2_of_result();
-    if name == "pown" {
-        let n = numbers.integer();
-        return [(size / n).exp2() * numbers.sign(), n, 0.0, 0.0];
-    }
-    let x = match numbers.rng.u8(..3) {
-        0 => numbers.near(1.0),
-        1 => numbers.uniform(0.5, 2.0),
-        _ => numbers.any().abs(),
-    };
-    match size / x.log2() {
-        y if name == "pow" && numbers.rng.u8(..4) == 0 => [-x, y.round(), 0.0, 0.0],
-        y => [x, y, 0.0, 0.0],
-    }
-}
-
-/// Two complex numbers for which a part of the product or the quotient cancels, or whose product
-/// or quotient has a chosen size.
-fn factors(numbers: &mut Numbers) -> Case {
-    let ([a, b], [mut c, mut d]) = (numbers.pair(), numbers.pair());
-    if numbers.rng.bool() {
-        let ratio = if numbers.rng.bool() { a / b } else { b / a };
-        d = numbers.near(c * ratio) * numbers.sign();
-    }
-    if numbers.rng.bool() {
-        let size = |re: f64, im: f64| re.abs().max(im.abs()).log2().clamp(-2e3, 2e3);
-        let wanted = (numbers.log2_of_result() - size(a, b)) * numbers.sign();
-        [c, d] = [c, d].map(|part| scaled(part, (wanted - size(c, d)) as i64));
-    }
-    [a, b, c, d]
-}
-
-/// A modulus of any size, even one that overflows while a part does not.
-fn exponential(numbers: &mut Numbers) -> Case {
-    let angle = numbers.any();
-    let lift = match numbers.rng.u8(..4) {
-        0 => -angle.sin().abs().min(angle.cos().abs()).log2(),
-        _ => 0.0,
-    };
-    [(numbers.log2_of_result() + lift) * LN_2, angle, 0.0, 0.0]
-}
-
-fn complex_power(numbers: &mut Numbers) -> Case {
-    let n = numbers.integer();
-    let modulus = (numbers.log2_of_result() / n).exp2();
-    let (sin, cos) = numbers.uniform(0.0, TAU).sin_cos();
-    [modulus * cos, modulus * sin, n, 0.0]
-}
-
-/// Methods change, and recurrences are least stable, where the argument is near the order.
-fn order_and_argument(numbers: &mut Numbers) -> Case {
-    let highest = if numbers.rng.u8(..4) == 0 { 8.0 } else { MAX_ORDER };
-    let order = numbers.uniform(-highest - 0.5, highest + 0.5).round();
-    let x = match numbers.rng.u8(..6) {
-        0 => numbers.near(order),
-        1 => order * numbers.uniform(0.8, 1.3),
-        2 => order * numbers.uniform(0.0, 4.0),
-        3 => order * order * numbers.uniform(0.0, 2.0),
-        _ => numbers.any(),
-    };
-    [order, x * numbers.sign(), 0.0, 0.0]
+fn swapped([x, y, ..]: Case) -> Case {
+    [y, x, 0.0, 0.0]
 }

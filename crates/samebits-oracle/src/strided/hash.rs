@@ -50,8 +50,8 @@ fn add_complex<B: Backend>(sum: &mut U64<B>, key: U32<B>, result: C32<B>) {
 }
 
 #[kernel]
-fn add_truth<B: Backend>(sum: &mut U64<B>, key: U32<B>, result: I32<B>) {
-    *sum += lane_term(key, 0, result.to_f32());
+fn add_integer<B: Backend>(sum: &mut U64<B>, key: U32<B>, part: U32<B>, result: I32<B>) {
+    *sum += lane_term(key, part, result.to_f32());
 }
 
 /// The hash of one tier's results on this device.
@@ -60,7 +60,7 @@ pub fn on(device: &Device, subject: Subject, tier: Tier, stride: Stride) -> Resu
     let mut sums = device.zeros::<u64>(length as usize)?;
     let (mut x, mut keys) = (device.buffer(), device.buffer());
     let mut reals = [device.buffer(), device.buffer()];
-    let (mut complex, mut truth) = (device.buffer(), device.buffer());
+    let (mut complex, mut integers) = (device.buffer(), device.buffer());
     let starts = (0..stride.magnitudes()).step_by(length as usize);
     for (start, sign) in starts.flat_map(|start| [(start, 0), (start, SIGN)]) {
         inputs::launch(device, length as usize, start, stride.mask() + 1, sign)
@@ -74,8 +74,14 @@ pub fn on(device: &Device, subject: Subject, tier: Tier, stride: Stride) -> Resu
                 add_complex::launch(device, &mut sums, &keys, &complex).run()?;
             }
             [Kind::Truth] => {
-                evaluate(&mut [Output::I32(Sink::Buffer(&mut truth))])?;
-                add_truth::launch(device, &mut sums, &keys, &truth).run()?;
+                evaluate(&mut [Output::I32(Sink::Buffer(&mut integers))])?;
+                add_integer::launch(device, &mut sums, &keys, 0, &integers).run()?;
+            }
+            [Kind::Real, Kind::Integer] => {
+                let real = Output::F32(Sink::Buffer(&mut reals[0]));
+                evaluate(&mut [real, Output::I32(Sink::Buffer(&mut integers))])?;
+                add_real::launch(device, &mut sums, &keys, 0, &reals[0]).run()?;
+                add_integer::launch(device, &mut sums, &keys, 1, &integers).run()?;
             }
             results => {
                 let outputs = &mut reals.each_mut().map(|real| Output::F32(Sink::Buffer(real)));

@@ -2,31 +2,32 @@
 
 use super::Rule::{self, EitherSign, Exactly, Near, NearAnyZero};
 use super::real::{cos_pi, half_turns, sin_pi};
-use super::{Part, Truth};
+use super::{Part, Truth, complex_trigonometry};
 use crate::Case;
 use crate::mpfr::Big;
 
 const INFINITY: f64 = f64::INFINITY;
 const NAN: f64 = f64::NAN;
 
-type Pair = [Big; 2];
+pub type Pair = [Big; 2];
 
 pub fn formula(name: &str) -> Option<fn(&Case, u32) -> Truth> {
     Some(match name {
         "cmul" => cmul,
         "cdiv" => cdiv,
         "cpown" => cpown,
+        "cpow" => cpow,
         "csqrt" => csqrt,
         "cexp" => cexp,
         "clog" => clog,
         "cis" => |&[x, ..], bits| cexp(&[0.0, x, 0.0, 0.0], bits),
         "phasor" => phasor,
-        _ => return None,
+        _ => return complex_trigonometry::formula(name),
     })
 }
 
 /// A true zero must be met exactly wherever the signs of zeros matter.
-fn value([re, im]: Pair, rule: Rule) -> Truth {
+pub fn value([re, im]: Pair, rule: Rule) -> Truth {
     let part = |part: Big| match part.double_word() {
         zero if zero.is_zero() && rule == Near => Exactly.of(zero),
         value => rule.of(value),
@@ -35,12 +36,19 @@ fn value([re, im]: Pair, rule: Rule) -> Truth {
     Truth::Parts { parts: [part(re), part(im)], scale }
 }
 
-fn pair(re: f64, im: f64, bits: u32) -> Pair {
+pub fn pair(re: f64, im: f64, bits: u32) -> Pair {
     [re, im].map(|part| Big::new(part, bits))
 }
 
 fn product([a, b]: Pair, [c, d]: Pair) -> Pair {
     [a.fmms(c, b, d), a.fmma(d, b, c)]
+}
+
+/// The square root of a finite number in the upper half of the plane.
+pub fn root([x, y]: Pair) -> Pair {
+    let larger = ((x.fmma(x, y, y).sqrt() + x.abs()) / 2).sqrt();
+    let smaller = if y.double_word().is_zero() { y } else { y / larger / 2 };
+    if x.double_word().is_negative() { [smaller, larger] } else { [larger, smaller] }
 }
 
 fn quotient(z: Pair, [c, d]: Pair) -> Pair {
@@ -110,6 +118,31 @@ fn cpown(&[re, im, n, _]: &Case, bits: u32) -> Truth {
     value(if n < 0.0 { quotient(one, power) } else { power }, NearAnyZero)
 }
 
+/// It has a bound for exponents up to 2^20 in `f32`, which is judged with 53 bits, and 2^47 in `f64`.
+fn cpow(&[a, b, c, d]: &Case, bits: u32) -> Truth {
+    let (one, most) = (pair(1.0, 0.0, bits), bits - 33);
+    match (class(a, b), class(c, d)) {
+        (_, Class::Zero) => value(one, NearAnyZero),
+        (Class::Zero, Class::Finite) if c > 0.0 => Truth::Zero,
+        (Class::Infinite, Class::Finite) if c < 0.0 => Truth::Zero,
+        (Class::Zero | Class::Infinite, Class::Finite) if c != 0.0 => Truth::Infinite,
+        (Class::Nan, _) | (_, Class::Nan) => Truth::NotFinite,
+        (Class::Finite, Class::Finite) if c.hypot(d) <= (1u64 << most) as f64 => {
+            // The bound grows with the exponent, and the logarithm is below 2^10.
+            let [x, y] = pair(a, b, bits + 16);
+            let logarithm = [x.fmma(x, y, y).log() / 2, y.atan2(x)];
+            let [growth, angle] = product(logarithm, pair(c, d, bits + 16));
+            // Beyond this, both parts overflow or underflow.
+            let size = growth.double_word().in_units(0);
+            let growth =
+                if size.abs() > 5e3 { Big::new(5e3f64.copysign(size), bits) } else { growth };
+            let (modulus, [sin, cos]) = (growth.exp(), angle.sin_cos());
+            value([modulus * cos, modulus * sin], NearAnyZero)
+        }
+        _ => Truth::Unspecified,
+    }
+}
+
 fn csqrt(&[re, im, ..]: &Case, bits: u32) -> Truth {
     let exactly = |a: f64, b: f64| Truth::of([Exactly.of(a), Exactly.of(b.copysign(im))]);
     match (class(re, im), re) {
@@ -122,10 +155,7 @@ fn csqrt(&[re, im, ..]: &Case, bits: u32) -> Truth {
         (Class::Nan, _) => exactly(NAN, NAN),
         (Class::Zero, _) => exactly(0.0, 0.0),
         (Class::Finite, _) => {
-            let [x, y] = pair(re.abs(), im.abs(), bits);
-            let larger = ((x.fmma(x, y, y).sqrt() + x) / 2).sqrt();
-            let smaller = y / larger / 2;
-            let [a, b] = if re < 0.0 { [smaller, larger] } else { [larger, smaller] };
+            let [a, b] = root(pair(re, im.abs(), bits));
             value([a, if im.is_sign_negative() { -b } else { b }], Near)
         }
     }

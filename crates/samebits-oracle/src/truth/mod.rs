@@ -1,6 +1,7 @@
 //! What each function should give, by MPFR and by the standards' rules for special values.
 
 mod complex;
+mod complex_trigonometry;
 pub(crate) mod exact;
 mod real;
 mod special;

@@ -1,5 +1,6 @@
 //! Numbers in two words, for the steps of a function that one word cannot hold.
 
+use super::exponent::crude_half_inverse;
 use super::polynomial::Parts;
 use crate::backend::{Pairwise, Value, inlined};
 use crate::lanes::operand::{mixed_operator, operator};
@@ -70,6 +71,13 @@ impl<Q: Tier, T: Float, B: Backend> DoubleWord<Q, T, B> {
         let excess = high.mul_add(divisor.high, -self.high) + high.mul_add(divisor.low, -self.low);
         // The signs keep a quotient of -0.
         (-excess).mul_add(inverse, high)
+    }
+
+    /// The square root. Its low word is good to 6%.
+    #[inline(always)]
+    pub fn sqrt(self) -> Self {
+        let root = self.high.sqrt();
+        Self::new(root, ((-root).mul_add(root, self.high) + self.low) * crude_half_inverse(root))
     }
 
     /// `self + n * constant`, for an `n` of few bits. A product that is not zero is the larger term.

@@ -42,6 +42,8 @@ macro_rules! __each_function {
         exp(x: Real [-20, 20]) -> Real = exp::exp, native f32;
         /// `2^x`.
         exp2(x: Real [-20, 20]) -> Real = exp::exp2, native f32;
+        /// `10^x`.
+        exp10(x: Real [-6, 6]) -> Real = exp::exp10;
         /// `e^x - 1`, accurate near zero.
         expm1(x: Real [-4, 4]) -> Real = exp::expm1;
         /// The natural logarithm.
@@ -52,6 +54,10 @@ macro_rules! __each_function {
         log10(x: Real [0, 10]) -> Real = log::log10, native f32;
         /// `log(1 + x)`, accurate near zero.
         log1p(x: Real [-1, 4]) -> Real = log::log1p;
+        /// `log(exp(x) + exp(y))`, without overflow or underflow.
+        logaddexp(x: Real [-20, 20], y: Real [-20, 20]) -> Real = logistic::logaddexp, skips Fast, metric LogSum;
+        /// The logistic function, `1 / (1 + exp(-x))`.
+        expit(x: Real [-10, 10]) -> Real = logistic::expit, skips Fast;
         /// `x^y`. A negative `x` needs a whole `y`.
         pow(x: Real [0, 10], y: Real [-4, 4]) -> Real = pow::pow;
         /// `exp(y log(x))`: NaN for a negative `x`, and for `0^0`, `inf^0` and `1^inf`.
@@ -73,14 +79,32 @@ macro_rules! __each_function {
         cosh(x: Real [-6, 6]) -> Real = hyperbolic::cosh;
         /// The hyperbolic tangent.
         tanh(x: Real [-4, 4]) -> Real = hyperbolic::tanh;
+        /// The inverse hyperbolic sine.
+        asinh(x: Real [-10, 10]) -> Real = inverse_hyperbolic::asinh;
+        /// The inverse hyperbolic cosine.
+        acosh(x: Real [1, 10]) -> Real = inverse_hyperbolic::acosh;
+        /// The inverse hyperbolic tangent.
+        atanh(x: Real [-1, 1]) -> Real = inverse_hyperbolic::atanh;
         /// The error function.
         erf(x: Real [-4, 4]) -> Real = erf::erf;
         /// `1 - erf(x)`, accurate for large `x`.
         erfc(x: Real [-3, 9]) -> Real = erf::erfc;
+        /// The inverse of `erf`.
+        erfinv(x: Real [-1, 1]) -> Real = inverse_erf::erfinv, skips Fast;
+        /// The probability that a standard normal variable is below `x`.
+        ndtr(x: Real [-8, 8]) -> Real = erf::ndtr, skips Fast;
+        /// The inverse of `ndtr`: the quantile of the standard normal distribution.
+        ndtri(p: Real [0, 1]) -> Real = inverse_erf::ndtri, skips Fast;
         /// The gamma function.
         tgamma(x: Real [0, 30]) -> Real = gamma::tgamma, skips Fast;
         /// The logarithm of the gamma function's magnitude.
         lgamma(x: Real [0, 30]) -> Real = gamma::lgamma, skips Fast, metric LogGamma;
+        /// The derivative of `lgamma`.
+        digamma(x: Real [0, 30]) -> Real = digamma::digamma, skips Fast, metric LogGamma;
+        /// The modified Bessel function of the first kind and order 0.
+        i0(x: Real [-20, 20]) -> Real = modified_bessel::i0, skips Fast;
+        /// The modified Bessel function of the first kind and order 1.
+        i1(x: Real [-20, 20]) -> Real = modified_bessel::i1, skips Fast;
 
         /// `sin(x) / x`, and 1 at zero.
         sinc(x: Real [-30, 30]) -> Real = sinc::sinc;
@@ -105,6 +129,18 @@ macro_rules! __each_function {
         ceil(x: Real [-10, 10]) -> Real = exact::ceil, metric Exact, method _;
         /// The nearest whole number; halves go away from zero.
         round(x: Real [-10, 10]) -> Real = exact::round, metric Exact;
+        /// The nearest whole number; halves go to the even one.
+        rint(x: Real [-10, 10]) -> Real = exact::rint, metric Exact;
+        /// `x - n y`, where `n` is the whole part of `x / y`. It has the sign of `x`.
+        fmod(x: Real [-100, 100], y: Real [1, 10]) -> Real = remainder::fmod, metric Exact;
+        /// `x - n y`, where `n` is nearest to `x / y`, and even for a tie. This is C's remainder, not NumPy's.
+        remainder(x: Real [-100, 100], y: Real [1, 10]) -> Real = remainder::remainder, metric Exact;
+        /// The number next to `x` in the direction of `y`, or `y` if they are equal.
+        nextafter(x: Real [-10, 10], y: Real [-10, 10]) -> Real = representation::nextafter, metric Exact;
+        /// `x 2^n`.
+        ldexp(x: Real [-10, 10], n: Integer [-20, 20]) -> Real = representation::ldexp, metric Exact;
+        /// `m` and `n` with `x = m 2^n` and `1/2 <= |m| < 1`. Zero, infinity and NaN give themselves and 0.
+        frexp(x: Real [-10, 10]) -> Real Integer = representation::frexp, metric Exact;
         /// The magnitude.
         abs(x: Real [-10, 10]) -> Real = exact::abs, metric Exact, method _;
         /// The magnitude of `x` with the sign of `y`. A NaN counts as positive.
@@ -141,7 +177,9 @@ macro_rules! __each_function {
         /// The complex quotient, without needless overflow or underflow.
         cdiv(z: Complex [-10, 10], w: Complex [-10, 10]) -> Complex = complex_product::cdiv, metric Complex, method _;
         /// `z^n` for an integer `n`.
-        cpown(z: Complex [-2, 2], n: Integer [-8, 8]) -> Complex = complex_power::cpown, skips Fast Rough, metric Power, method pown;
+        cpown(z: Complex [-2, 2], n: Integer [-8, 8]) -> Complex = complex_power::cpown, skips Rough, metric Power, method pown;
+        /// `z^w = exp(w log(z))`, with the branch cut of the logarithm.
+        cpow(z: Complex [-3, 3], w: Complex [-3, 3]) -> Complex = complex_power::cpow, skips Fast Rough, metric Power, method pow;
         /// The square root whose real part is not negative.
         csqrt(z: Complex [-10, 10]) -> Complex = complex::csqrt, skips Fast Rough, metric Complex, method sqrt;
         /// `e^z`.
@@ -156,6 +194,31 @@ macro_rules! __each_function {
         cis(x: Real [-10, 10]) -> Complex = complex::cis, metric Complex;
         /// `exp(2 pi i turns)`. Whole turns drop out exactly, so large angles cost nothing extra.
         phasor(turns: Real [-10, 10]) -> Complex = turns::phasor, skips Fast, native f32, metric Complex;
+
+        /// The complex sine.
+        csin(z: Complex [-4, 4]) -> Complex = complex_hyperbolic::csin, skips Fast, metric Complex, method sin;
+        /// The complex cosine.
+        ccos(z: Complex [-4, 4]) -> Complex = complex_hyperbolic::ccos, skips Fast, metric Complex, method cos;
+        /// The complex tangent.
+        ctan(z: Complex [-4, 4]) -> Complex = complex_hyperbolic::ctan, skips Fast, metric Complex, method tan;
+        /// The complex hyperbolic sine.
+        csinh(z: Complex [-4, 4]) -> Complex = complex_hyperbolic::csinh, skips Fast, metric Complex, method sinh;
+        /// The complex hyperbolic cosine.
+        ccosh(z: Complex [-4, 4]) -> Complex = complex_hyperbolic::ccosh, skips Fast, metric Complex, method cosh;
+        /// The complex hyperbolic tangent.
+        ctanh(z: Complex [-4, 4]) -> Complex = complex_hyperbolic::ctanh, skips Fast, metric Complex, method tanh;
+        /// The complex inverse sine, with cuts on the real axis beyond -1 and 1.
+        casin(z: Complex [-3, 3]) -> Complex = complex_inverse::casin, skips Fast, metric Complex, method asin;
+        /// The complex inverse cosine, with cuts on the real axis beyond -1 and 1.
+        cacos(z: Complex [-3, 3]) -> Complex = complex_inverse::cacos, skips Fast, metric Complex, method acos;
+        /// The complex inverse tangent, with cuts on the imaginary axis beyond -i and i.
+        catan(z: Complex [-3, 3]) -> Complex = complex_inverse::catan, skips Fast, metric Complex, method atan;
+        /// The complex inverse hyperbolic sine, with cuts on the imaginary axis beyond -i and i.
+        casinh(z: Complex [-3, 3]) -> Complex = complex_inverse::casinh, skips Fast, metric Complex, method asinh;
+        /// The complex inverse hyperbolic cosine, with a cut on the real axis below 1.
+        cacosh(z: Complex [-3, 3]) -> Complex = complex_inverse::cacosh, skips Fast, metric Complex, method acosh;
+        /// The complex inverse hyperbolic tangent, with cuts on the real axis beyond -1 and 1.
+        catanh(z: Complex [-3, 3]) -> Complex = complex_inverse::catanh, skips Fast, metric Complex, method atanh;
     } };
 }
 

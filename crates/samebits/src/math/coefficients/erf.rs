@@ -4,7 +4,18 @@
 
 #![allow(clippy::approx_constant)]
 
-use crate::math::polynomial::{Polynomial, Terms, Tiered};
+use crate::math::polynomial::{Parts, Polynomial, Terms, Tiered};
+
+/// `1 / sqrt(2)`.
+#[rustfmt::skip]
+pub const FRAC_1_SQRT_2: Parts = Parts {
+    single: &[
+        0.7071067690849304, 1.2101617485882343e-08,
+    ],
+    double: &[
+        0.7071067811865476, -4.833646656726457e-17,
+    ],
+};
 
 /// `erf(x) = x + x P(x^2)` for `|x| <= 1`.
 #[rustfmt::skip]

@@ -28,6 +28,17 @@ pub const HALF_PI: Parts = Parts {
     ],
 };
 
+/// `1 / (2 pi)`.
+#[rustfmt::skip]
+pub const TURNS_IN_RADIAN: Parts = Parts {
+    single: &[
+        0.15915493667125702, 6.4206382432985265e-09,
+    ],
+    double: &[
+        0.15915494309189535, -9.839338337591243e-18,
+    ],
+};
+
 /// The bits of `2 / pi`, after 64 zeros.
 #[rustfmt::skip]
 pub const TWO_OVER_PI_BITS: [u32; 39] = [

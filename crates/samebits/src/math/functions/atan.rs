@@ -4,7 +4,7 @@ use crate::math::coefficients::trigonometry::{ATAN, ATAN_TO_HALF, HALF_PI};
 use crate::math::consts::FRAC_PI_2;
 use crate::math::double_word::DoubleWord;
 use crate::math::exponent::{bias, digits, min_normal, two_to};
-use crate::{Backend, Float, Real, Tier, kernel};
+use crate::{Backend, Float, Precise, Real, Tier, kernel};
 
 /// The angle of the point `(1, x)`.
 #[kernel(helper)]
@@ -20,11 +20,8 @@ pub fn atan2<Q: Tier, T: Float, B: Backend>(y: Real<T, B>, x: Real<T, B>) -> Rea
 
 #[kernel(inline)]
 pub fn angle<Q: Tier, T: Float, B: Backend>(y: Real<T, B>, x: Real<T, B>) -> Real<T, B> {
-    let steep = y.abs().gt(x.abs());
     let (small, large) = (y.abs().at_most(x.abs()), x.abs().at_least(y.abs()));
-    // Whether the angle grows or shrinks as the point leaves the nearest axis.
-    let sense = steep.select::<Real<T, B>>(-1.0, 1.0).flip_sign(x.raw_bits());
-    let axis: Real<T, B> = steep.select(1.0, 1.0 - sense);
+    let (sense, axis) = nearest_axis(y, x);
     let angle = if Q::PRECISE {
         let (arc, quarters) = from_axis_or_diagonal::<Q, T, B>(small, large);
         arc.scaled(sense).plus_multiple(quarters.mul_add(sense, axis), &HALF_PI).round()
@@ -39,6 +36,29 @@ pub fn angle<Q: Tier, T: Float, B: Backend>(y: Real<T, B>, x: Real<T, B>) -> Rea
         (x.is_nan() | y.is_nan()).select(f64::NAN, FRAC_PI_2 * diagonal)
     });
     angle.flip_sign(y.raw_bits())
+}
+
+/// The angle of a finite point other than the origin, as an arc in two words, and the multiple of
+/// half a quarter turn that it starts from.
+#[inline(always)]
+pub fn arc_and_quarters<T: Float, B: Backend>(
+    y: Real<T, B>,
+    x: Real<T, B>,
+) -> (DoubleWord<Precise, T, B>, Real<T, B>) {
+    let (small, large) = (y.abs().at_most(x.abs()), x.abs().at_least(y.abs()));
+    let (sense, axis) = nearest_axis(y, x);
+    let (arc, quarters) = from_axis_or_diagonal::<Precise, T, B>(small, large);
+    let arc = arc.normal().scaled(sense.flip_sign(y.raw_bits()));
+    (arc, quarters.mul_add(sense, axis).flip_sign(y.raw_bits()))
+}
+
+/// 1 or -1 as the angle's magnitude grows or shrinks when the point leaves the nearest axis, and the
+/// quarter turns to that axis.
+#[inline(always)]
+fn nearest_axis<T: Float, B: Backend>(y: Real<T, B>, x: Real<T, B>) -> (Real<T, B>, Real<T, B>) {
+    let steep = y.abs().gt(x.abs());
+    let sense = steep.select::<Real<T, B>>(-1.0, 1.0).flip_sign(x.raw_bits());
+    (sense, steep.select(1.0, 1.0 - sense))
 }
 
 /// `atan(small / large)` as an arc from the nearer of the axis and the diagonal, and the quarter

@@ -94,7 +94,7 @@ pub fn clog<Q: Tier, T: Float, B: Backend>(z: Complex<T, B>) -> Complex<T, B> {
 
 /// `(small^2 + large^2) factor - 1`, accurate however much cancels on the unit circle.
 #[inline(always)]
-fn norm_less_one<T: Float, B: Backend>(
+pub fn norm_less_one<T: Float, B: Backend>(
     small: Real<T, B>,
     large: Real<T, B>,
     factor: Real<T, B>,

@@ -16,8 +16,7 @@ pub fn cmul<Q: Tier, T: Float, B: Backend>(z: Complex<T, B>, w: Complex<T, B>) -
     if !Q::PRECISE {
         return z * w;
     }
-    let [re, im] = accurate_product::<Q, T, B>(z, w);
-    let product = Complex::new(re.high, im.high);
+    let product = moderate_product::<Q, T, B>(z, w);
     (!is_finite(product)).rare(product, move || {
         let [re, im] = split_product(z, w);
         let finite = Complex::new(scale(re.0.high, re.1), scale(im.0.high, im.1));
@@ -26,6 +25,19 @@ pub fn cmul<Q: Tier, T: Float, B: Backend>(z: Complex<T, B>, w: Complex<T, B>) -
         let lost = (is_infinite(z) | is_infinite(w)) & !is_infinite(z * w);
         (is_finite(z) & is_finite(w)).select(finite, lost.select::<Complex<T, B>>(recovered, z * w))
     })
+}
+
+/// [`cmul`] where nothing overflows.
+#[inline(always)]
+pub fn moderate_product<Q: Tier, T: Float, B: Backend>(
+    z: Complex<T, B>,
+    w: Complex<T, B>,
+) -> Complex<T, B> {
+    if !Q::PRECISE {
+        return z * w;
+    }
+    let [re, im] = accurate_product::<Q, T, B>(z, w);
+    Complex::new(re.high, im.high)
 }
 
 /// `z conj(w) / |w|^2`, with one division.
@@ -57,7 +69,7 @@ pub fn cdiv<Q: Tier, T: Float, B: Backend>(z: Complex<T, B>, w: Complex<T, B>) -
 /// Any quotient, with each part accurate, and the special values of C's Annex G.
 #[kernel(helper)]
 #[inline(never)]
-fn extreme_quotient<T: Float, B: Backend>(z: Complex<T, B>, w: Complex<T, B>) -> Complex<T, B> {
+pub fn extreme_quotient<T: Float, B: Backend>(z: Complex<T, B>, w: Complex<T, B>) -> Complex<T, B> {
     let (unit, exponent) = normalised(w);
     let norm = norm::<Precise, T, B>(unit);
     let part =

@@ -1,7 +1,9 @@
-//! The error function and its complement.
+//! The error function, its complement, and the normal distribution.
 
 use super::exp;
-use crate::math::coefficients::erf::{ERF_LARGE, ERF_ROOT, ERF_ROUGH, ERF_SMALL, ERF_TABLE, ERFC};
+use crate::math::coefficients::erf::{
+    ERF_LARGE, ERF_ROOT, ERF_ROUGH, ERF_SMALL, ERF_TABLE, ERFC, FRAC_1_SQRT_2,
+};
 use crate::math::double_word::DoubleWord;
 use crate::math::exponent::{nearest_power, scale};
 use crate::math::quadrant;
@@ -58,21 +60,52 @@ fn from_table<Q: Tier, B: Backend>(x: F64<B>) -> F64<B> {
     slope.mul_add((d * d).mul_add(d.mul_add(series, -node), d), value)
 }
 
-/// `exp(-x^2)` times a polynomial in `(x - 4) / (x + 4)`, which maps all positive `x` to within one.
 #[kernel(helper)]
 pub fn erfc<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Real<T, B> {
     // Beyond this the result rounds to zero.
     let a = x.abs().at_most(if T::SINGLE { 10.2 } else { 27.5 });
-    let inverse = 1.0 / DoubleWord::<Q, T, B>::sum(a, Real::from(4.0));
+    let moved = DoubleWord::<Q, T, B>::sum(a, Real::from(4.0));
+    complement(x, moved, DoubleWord::product(a, a), Share::Whole)
+}
+
+/// `erfc(-x / sqrt(2)) / 2`, with the quotient in two words.
+#[kernel(helper)]
+pub fn ndtr<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Real<T, B> {
+    // Beyond this the result rounds to 0 or 1.
+    let a = x.abs().at_most(if T::SINGLE { 14.4 } else { 38.8 });
+    let moved = FRAC_1_SQRT_2.double_word::<Q, T, B>() * a + 4.0;
+    complement(-x, moved, DoubleWord::product(a, 0.5 * a), Share::Half)
+}
+
+#[derive(Clone, Copy)]
+enum Share {
+    Whole,
+    Half,
+}
+
+/// A share of `erfc(x)`, from the sign of `x`, `|x| + 4` and `x^2`. It is `exp(-x^2)` times a
+/// polynomial in `(x - 4) / (x + 4)`, which maps all positive `x` to within one.
+#[inline(always)]
+fn complement<Q: Tier, T: Float, B: Backend>(
+    sign: Real<T, B>,
+    moved: DoubleWord<Q, T, B>,
+    square: DoubleWord<Q, T, B>,
+    share: Share,
+) -> Real<T, B> {
+    let inverse = 1.0 / moved;
     let t = (1.0 - inverse.scaled(Real::from(8.0))).normal();
-    let (fraction, n) = exp::unscaled(-DoubleWord::<Q, T, B>::product(a, a));
+    let (fraction, n) = exp::unscaled(-square);
     let unscaled = (ERFC.of::<Q>().double_word(t) * inverse * fraction).normal();
+    let (n, at_zero) = match share {
+        Share::Whole => (n, 1.0),
+        Share::Half => (n - 1.0, 0.5),
+    };
 
     let tail = scale(unscaled.high, n);
-    let mut rest = DoubleWord::<Q, T, B>::ordered_sum(Real::from(2.0), -tail);
+    let mut rest = DoubleWord::<Q, T, B>::ordered_sum(Real::from(2.0 * at_zero), -tail);
     if Q::PRECISE {
         rest = rest.plus_small(-scale(unscaled.low, n));
     }
-    let value: Real<T, B> = x.lt(0.0).select(rest.round(), tail);
-    x.eq(0.0).select(1.0, value)
+    let value: Real<T, B> = sign.lt(0.0).select(rest.round(), tail);
+    sign.eq(0.0).select(at_zero, value)
 }

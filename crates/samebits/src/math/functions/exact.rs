@@ -21,6 +21,7 @@ bodies! {
     // Adding a half itself would carry the number just below it up to 1.
     round(x: Real) -> Real<T, B> =
         (x.abs() + (0.5 - two_to(-digits::<T>() - 1))).trunc().flip_sign(x.raw_bits());
+    rint(x: Real) -> Real<T, B> = x.round_ties_even();
     abs(x: Real) -> Real<T, B> = x.abs();
     copysign(x, y: Real) -> Real<T, B> = x.copysign(y);
     fmin(x, y: Real) -> Real<T, B> = x.min(y);

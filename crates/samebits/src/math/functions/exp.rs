@@ -1,6 +1,9 @@
 //! Exponentials.
 
-use crate::math::coefficients::exponential::{EXP, EXP_TAIL, EXP2, EXPM1, LN_2};
+use crate::math::coefficients::exponential::{
+    EXP, EXP_TAIL, EXP2, EXP10, EXP10_TAIL, EXPM1, LN_2, LN_10,
+};
+use crate::math::coefficients::logarithm::LOG10_2;
 use crate::math::consts::{self, LOG2_E};
 use crate::math::double_word::DoubleWord;
 use crate::math::exponent::{bias, nearest_power, scale};
@@ -128,6 +131,25 @@ pub fn exp2<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Real<T, B> {
 #[inline(always)]
 pub fn exp2_fraction<Q: Tier, T: Float, B: Backend>(r: Real<T, B>) -> Real<T, B> {
     r.mul_add(EXP2.of::<Q>().at(r), 1.0)
+}
+
+/// Reduces by multiples of `log10(2)`, then takes a polynomial. In the precise tier, a power of ten
+/// that the format holds is exact.
+#[kernel(helper)]
+pub fn exp10<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Real<T, B> {
+    let ((n, power), step) = (nearest_power(x, 1.0 / consts::LOG10_2), LOG10_2.of::<T>());
+    let r = n.mul_add(-step[0], x);
+    let fraction = if Q::PRECISE {
+        let slope = LN_10.of::<T>();
+        let leading = DoubleWord::<Q, T, B>::fused(r, slope[0].into(), Real::from(1.0));
+        let rest = r.mul_add(r.mul_add(EXP10_TAIL.at(r), slope[1]), leading.low);
+        leading.high + (n * (-step[1] * consts::LN_10)).mul_add(leading.high + rest, rest)
+    } else {
+        let r = if Q::ROUGH { r } else { n.mul_add(-step[1], r) };
+        r.mul_add(EXP10.of::<Q>().at(r), 1.0)
+    };
+    let extreme = !x.abs().lt(f64::from(bias::<T>() - 2) * consts::LOG10_2);
+    extreme.rare(fraction * power, move || assemble_extreme(x, fraction, n))
 }
 
 /// `2^n expm1(r) + (2^n - 1)`.

@@ -16,10 +16,16 @@ pub fn cosh<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Real<T, B> {
     mean::<Q, T, B>(x.abs(), 1.0)
 }
 
-/// `(exp(x) + sign exp(-x)) / 2`, by the addition theorem for `x = n log(2) + r`. That needs no
-/// division, and nothing cancels near zero.
+/// `(exp(x) + sign exp(-x)) / 2`.
 #[kernel(helper)]
 fn mean<Q: Tier, T: Float, B: Backend>(x: Real<T, B>, sign: f64) -> Real<T, B> {
+    exp::is_extreme(x).rare(moderate_mean::<Q, T, B>(x, sign), move || exp::extreme(x, -1.0))
+}
+
+/// [`mean`] for an `x` that is neither negative nor extreme, by the addition theorem for
+/// `x = n log(2) + r`. That needs no division, and nothing cancels near zero.
+#[inline(always)]
+pub fn moderate_mean<Q: Tier, T: Float, B: Backend>(x: Real<T, B>, sign: f64) -> Real<T, B> {
     let reduced = Reduced::new(x);
     let rising = 0.5 * reduced.power;
     let half_over = linear_bits::<T, B>(f64::from(bias::<T>() - 1));
@@ -31,15 +37,14 @@ fn mean<Q: Tier, T: Float, B: Backend>(x: Real<T, B>, sign: f64) -> Real<T, B> {
     let square = r * r;
     let (even, odd) = (square * COSH.of::<Q>().at(square), SINH.of::<Q>().at(square));
     let sinh = (r * square).mul_add(odd, r);
-    let usual = if Q::PRECISE {
+    if Q::PRECISE {
         let leading = DoubleWord::<Q, T, B>::fused(slope.high, r, value.high);
         let derivative = slope.high.mul_add(even, value.high.mul_add(sinh, slope.high));
         let lost = reduced.low().mul_add(derivative, slope.low.mul_add(r, value.low) + leading.low);
         leading.high + value.high.mul_add(even, (slope.high * (r * square)).mul_add(odd, lost))
     } else {
         value.high + slope.high.mul_add(sinh, value.high * even)
-    };
-    exp::is_extreme(x).rare(usual, move || exp::extreme(x, -1.0))
+    }
 }
 
 /// `e / (e + 2)` for `e = expm1(2 x)`.

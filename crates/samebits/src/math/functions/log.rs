@@ -11,8 +11,7 @@ use crate::{Backend, Float, Int, Precise, Real, Tier, kernel};
 #[kernel(helper)]
 pub fn log<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Real<T, B> {
     let (fraction, exponent) = split_normal(x);
-    is_unusual(x)
-        .rare(of_parts::<Q, T, B>(fraction - 1.0, exponent), move || unusual(x, 1.0.into()))
+    is_unusual(x).rare(of_parts::<Q, T, B>(fraction - 1.0, exponent), move || shifted(x, -0.0))
 }
 
 #[kernel(helper)]
@@ -24,7 +23,7 @@ pub fn log2<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Real<T, B> {
     } else {
         near_one::<Q, T, B>(fraction - 1.0).mul_add(consts::LOG2_E, exponent)
     };
-    is_unusual(x).rare(usual, move || unusual(x, LOG2_E.double_word()))
+    is_unusual(x).rare(usual, move || unusual(x, -0.0, LOG2_E.double_word()))
 }
 
 #[kernel(helper)]
@@ -36,7 +35,7 @@ pub fn log10<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Real<T, B> {
     } else {
         exponent.mul_add(consts::LOG10_2, near_one::<Q, T, B>(fraction - 1.0) * consts::LOG10_E)
     };
-    is_unusual(x).rare(usual, move || unusual(x, LOG10_E.double_word()))
+    is_unusual(x).rare(usual, move || unusual(x, -0.0, LOG10_E.double_word()))
 }
 
 /// Takes the exponent from `1 + x`, but `f` from `x` itself.
@@ -62,12 +61,22 @@ pub fn log1p<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Real<T, B> {
     is_unusual(sum).rare(signed, move || of_special(sum))
 }
 
-/// `factor log(x)` for any `x`, for the rare branch of every tier.
+/// `log(x 2^shift)` for the rare branches of other functions.
+#[inline(always)]
+pub fn shifted<T: Float, B: Backend>(x: Real<T, B>, shift: f64) -> Real<T, B> {
+    unusual(x, shift, 1.0.into())
+}
+
+/// `factor log(x 2^shift)` for any `x`, for the rare branch of every tier.
 #[kernel(helper)]
 #[inline(never)]
-fn unusual<T: Float, B: Backend>(x: Real<T, B>, factor: DoubleWord<Precise, T, B>) -> Real<T, B> {
+fn unusual<T: Float, B: Backend>(
+    x: Real<T, B>,
+    shift: f64,
+    factor: DoubleWord<Precise, T, B>,
+) -> Real<T, B> {
     let (fraction, exponent) = split(x);
-    let natural = near_one_in_two_words(fraction - 1.0).plus_multiple(exponent, &LN_2);
+    let natural = near_one_in_two_words(fraction - 1.0).plus_multiple(exponent + shift, &LN_2);
     (x.gt(0.0) & x.is_finite()).select((natural * factor).round(), of_special(x))
 }
 
@@ -91,6 +100,46 @@ pub fn of_parts<Q: Tier, T: Float, B: Backend>(f: Real<T, B>, exponent: Real<T, 
         true => near_one_in_two_words::<Q, T, B>(f).plus_multiple(exponent, &LN_2).round(),
         false => exponent.mul_add(consts::LN_2, near_one::<Q, T, B>(f)),
     }
+}
+
+/// [`of_parts`] in two words. Only the precise tier reads or gives a low word, and the one that it
+/// gives is up to 6% of the result.
+#[inline(always)]
+pub fn of_fraction<Q: Tier, T: Float, B: Backend>(
+    f: DoubleWord<Q, T, B>,
+    exponent: Real<T, B>,
+) -> DoubleWord<Q, T, B> {
+    if !Q::PRECISE {
+        return of_parts::<Q, T, B>(f.high, exponent).into();
+    }
+    let lost = f.high.mul_add(f.high - 1.0, 1.0) * f.low;
+    near_one_in_two_words::<Q, T, B>(f.high).plus_small(lost).plus_multiple(exponent, &LN_2)
+}
+
+/// `log(x)` as [`of_fraction`] gives it, for a positive `x` whose reciprocal is normal too.
+#[inline(always)]
+pub fn of_normal<Q: Tier, T: Float, B: Backend>(x: DoubleWord<Q, T, B>) -> DoubleWord<Q, T, B> {
+    let (fraction, exponent) = split_normal(x.high);
+    of_fraction(DoubleWord::new(fraction - 1.0, x.low * ratio(fraction, x.high)), exponent)
+}
+
+/// `log(1 + x)` likewise, for an `x` that is not negative.
+#[inline(always)]
+pub fn of_one_plus<Q: Tier, T: Float, B: Backend>(x: DoubleWord<Q, T, B>) -> DoubleWord<Q, T, B> {
+    let sum = 1.0 + x.high;
+    let (fraction, exponent) = split_normal(sum);
+    let factor = ratio(fraction, sum);
+    let f = match Q::PRECISE {
+        true => DoubleWord::ordered_sum(factor - 1.0, x.high * factor).plus_small(x.low * factor),
+        false => x.high.mul_add(factor, factor - 1.0).into(),
+    };
+    of_fraction(f, exponent)
+}
+
+/// `a / b`, if that is a normal power of two.
+#[inline(always)]
+fn ratio<T: Float, B: Backend>(a: Real<T, B>, b: Real<T, B>) -> Real<T, B> {
+    Real::from_bits(linear_bits::<T, B>(0.0) + a.raw_bits() - b.raw_bits())
 }
 
 #[inline(always)]

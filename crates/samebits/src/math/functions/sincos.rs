@@ -22,6 +22,23 @@ pub fn on_circle<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Complex<T, B> 
     Complex::new(point.re, point.im.flip_sign(x.raw_bits()))
 }
 
+/// The cosine and the sine of an angle that is not negative, in two words.
+#[inline(always)]
+pub fn on_circle_in_two_words<Q: Tier, T: Float, B: Backend>(
+    x: Real<T, B>,
+) -> (DoubleWord<Q, T, B>, DoubleWord<Q, T, B>) {
+    if !Q::PRECISE {
+        let point = on_circle::<Q, T, B>(x);
+        return (point.re.into(), point.im.into());
+    }
+    let (remainder, quadrant) = quadrant::reduce::<Q, T, B>(x);
+    let (cos, sin) = near_zero_in_two_words(remainder);
+    let (cos, sin) = (cos.normal(), sin.normal());
+    let high = quadrant::rotate(Complex::new(cos.high, sin.high), quadrant);
+    let low = quadrant::rotate(Complex::new(cos.low, sin.low), quadrant);
+    (DoubleWord::new(high.re, low.re), DoubleWord::new(high.im, low.im))
+}
+
 /// `cos + i sin` within an eighth of a turn.
 #[inline(always)]
 fn near_zero<Q: Tier, T: Float, B: Backend>(angle: DoubleWord<Q, T, B>) -> Complex<T, B> {

@@ -7,7 +7,7 @@ use crate::math::double_word::DoubleWord;
 use crate::math::exponent::{digits, two_to};
 use crate::math::polynomial::Polynomial;
 use crate::math::quadrant;
-use crate::{Backend, Complex, Float, Real, Tier, kernel};
+use crate::{Backend, Complex, Float, Precise, Real, Tier, kernel};
 
 /// Folds the argument to within a half of zero, where one polynomial serves.
 #[kernel(helper)]
@@ -69,6 +69,18 @@ pub fn phasor<Q: Tier, T: Float, B: Backend>(turns: Real<T, B>) -> Complex<T, B>
 fn by_quadrants<T: Float, B: Backend>(turns: Real<T, B>) -> Complex<T, B> {
     let (quarters, quadrant) = quadrant::nearest(turns, 4.0);
     quadrant::rotate(near_zero(quarters.mul_add(-0.25, turns), &COS_TURNS, &SIN_TURNS), quadrant)
+}
+
+/// [`phasor`] of a number in two words, both of which may hold whole turns.
+#[inline(always)]
+pub fn phasor_of_double_word<T: Float, B: Backend>(
+    turns: DoubleWord<Precise, T, B>,
+) -> Complex<T, B> {
+    let high = turns.high - turns.high.round_ties_even();
+    let low = turns.low - turns.low.round_ties_even();
+    let (quarters, quadrant) = quadrant::nearest(high + low, 4.0);
+    let rest = quarters.mul_add(-0.25, high) + low;
+    quadrant::rotate(near_zero(rest, &COS_TURNS, &SIN_TURNS), quadrant)
 }
 
 #[inline(always)]

@@ -1,5 +1,7 @@
 //! One-argument functions in `f64`: some 28 bits better than `f32` needs, and far faster than MPFR.
 
+pub(crate) mod special;
+
 use crate::truth::{exact, half_turns};
 use crate::{Found, Subject};
 use anyhow::{Context, Result};
@@ -43,6 +45,13 @@ impl Reference {
                 let j1 = from_c_library("j1")?;
                 one(move |x| dying(x, || 2.0 * j1(x) / x))
             }
+            "expit" => one(|x| (x.min(0.0)).exp() / (1.0 + (-x.abs()).exp())),
+            "ndtr" => one(special::ndtr),
+            "erfinv" => one(|x| special::inverse_erf(x.abs(), 1.0 - x.abs()).copysign(x)),
+            "ndtri" => one(special::ndtri),
+            "i0" => one(|x| special::modified_bessel(0.0, x)),
+            "i1" => one(|x| 0.5 * x * special::modified_bessel(1.0, x)),
+            "digamma" => one(special::digamma),
             "si" => one(|x| si(x.abs()).copysign(x)),
             // The plain one writes the sign to a global, which all threads would fight over.
             "lgamma" => {
@@ -51,7 +60,9 @@ impl Reference {
                 one(move |x| lgamma(x, &mut 0))
             }
             _ => match exact::formula(name) {
-                Some(exact) => one(move |x| format.round(exact(&[x, 0.0, 0.0, 0.0], format)[0])),
+                Some(exact) => {
+                    two(move |x| exact(&[x, 0.0, 0.0, 0.0], format).map(|y| format.round(y)))
+                }
                 None => {
                     let function = from_c_library(name)?;
                     one(move |x| function(x))
@@ -60,9 +71,10 @@ impl Reference {
         };
         let mirror = match name {
             "sin" | "sincos" | "tan" | "sinpi" | "asin" | "atan" | "cbrt" | "cube" | "sinh"
-            | "tanh" | "erf" | "j1" | "si" | "trunc" | "round" => Some(ODD),
+            | "tanh" | "erf" | "j1" | "si" | "trunc" | "round" | "rint" | "frexp" | "asinh"
+            | "atanh" | "erfinv" | "i1" => Some(ODD),
             "cos" | "cospi" | "cosh" | "sinc" | "sinc_sphere" | "sinc_disc" | "j0" | "abs"
-            | "square" | "isnan" | "isinf" | "isfinite" | "isnormal" => Some(EVEN),
+            | "square" | "isnan" | "isinf" | "isfinite" | "isnormal" | "i0" => Some(EVEN),
             "cis" | "phasor" => Some(CONJUGATE),
             _ => None,
         };
