@@ -56,6 +56,11 @@ pub enum Error {
 
     #[error("there is no integer from {low} to {high}; the upper end must not be below the lower")]
     EmptyRange { low: i128, high: i128 },
+    #[error("matrices of shapes {a:?} and {b:?} cannot be multiplied: {reason}")]
+    MatrixShapes { a: Vec<usize>, b: Vec<usize>, reason: &'static str },
+
+    #[error("`{argument}` of a matrix product has {len} elements, but its shape needs {expected}")]
+    MatrixLength { argument: &'static str, len: usize, expected: usize },
 
     #[error("{device} has no room for {bytes} more bytes")]
     OutOfMemory { device: String, bytes: u128 },

@@ -47,6 +47,7 @@ pub mod math;
 mod open;
 
 pub mod fft;
+pub mod matmul;
 pub mod random;
 
 mod script;

@@ -33,6 +33,10 @@ impl Cpu {
         &self.threads
     }
 
+    pub fn level(&self) -> Level {
+        self.level
+    }
+
     pub fn interprets(&self) -> bool {
         self.level.is_interpreted()
     }

@@ -139,6 +139,25 @@ impl Device {
         self.pool().run(total, &|range| job(&serial, range), self.interrupt.as_deref());
     }
 
+    /// The same for work of a known cost, of which `grain` units repay another thread. All threads start
+    /// at once.
+    pub(crate) fn share_by(&self, total: usize, grain: usize, job: &(dyn Fn(Range<usize>) + Sync)) {
+        self.pool().run_by(0..total, grain, job, self.interrupt.as_deref());
+    }
+
+    /// Whether long work on a CPU should give up.
+    pub(crate) fn is_interrupted(&self) -> bool {
+        self.interrupt.as_ref().is_some_and(|interrupt| interrupt.poll())
+    }
+
+    /// The level of a CPU, which has passed [`Level::check`].
+    pub(crate) fn level(&self) -> Option<Level> {
+        match &self.opened.engine {
+            Engine::Cpu(cpu) => Some(cpu.level()),
+            Engine::Gpu(_) => None,
+        }
+    }
+
     fn pool(&self) -> &Threads {
         match &self.opened.engine {
             Engine::Cpu(cpu) if !self.serial => cpu.threads(),

@@ -63,9 +63,23 @@ impl Threads {
                 break grain.max(1);
             }
         };
-        let threads = self.count().min((total - done).div_ceil(grain));
-        let queue =
-            &Queue { next: done.into(), end: total, grain, threads, helping: (threads - 1).into() };
+        self.run_by(done..total, grain, job, interrupt);
+    }
+
+    /// Runs each of `units` once, in runs of at least `grain`.
+    pub fn run_by(
+        &self,
+        units: Range<usize>,
+        grain: usize,
+        job: Job<'_>,
+        interrupt: Option<&Interrupt>,
+    ) {
+        let threads = self.count().min(units.len().div_ceil(grain));
+        if threads <= 1 {
+            return job(units);
+        }
+        let helping = (threads - 1).into();
+        let queue = &Queue { next: units.start.into(), end: units.end, grain, threads, helping };
         match self {
             Self::Own(pool) => pool.in_place_scope(|scope| queue.share(scope, job, interrupt)),
             _ => rayon::in_place_scope(|scope| queue.share(scope, job, interrupt)),

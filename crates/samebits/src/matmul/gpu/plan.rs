@@ -1,0 +1,92 @@
+//! Chooses how a GPU computes a product. No choice changes a bit.
+
+use super::tiles::{Section, Tile};
+use crate::device::BlockLimits;
+use crate::matmul::order::{RUN, SECTION};
+use crate::matmul::product::Product;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Plan {
+    /// Without one, each thread takes a run of one element.
+    pub tile: Option<Tile>,
+    /// The real terms that a block or a thread takes: a run or a section.
+    pub span: usize,
+}
+
+const fn tile(side: usize, share: usize, depth: usize, resident: usize, section: Section) -> Tile {
+    Tile { size: [side; 2], share: [share; 2], depth, resident, section }
+}
+
+/// Each tile, and the multiply-adds that a multiprocessor makes with it in a cycle.
+const SINGLE_TILES: [(Tile, f64); 4] = [
+    (tile(128, 8, 8, 2, Section::InSharedMemory), 90.0),
+    (tile(128, 8, 16, 1, Section::InRegisters), 80.0),
+    (tile(64, 4, 16, 3, Section::InRegisters), 60.0),
+    (tile(32, 4, 16, 10, Section::InRegisters), 45.0),
+];
+const DOUBLE_TILES: [(Tile, f64); 3] = [
+    (tile(128, 8, 8, 1, Section::InSharedMemory), 50.0),
+    (tile(64, 4, 8, 2, Section::InRegisters), 35.0),
+    (tile(32, 4, 8, 8, Section::InRegisters), 28.0),
+];
+/// The same without a tile.
+const CHAIN_RATE: f64 = 8.0;
+/// The cycles of a trip to memory, and of another launch.
+const LATENCY: f64 = 900.0;
+const LAUNCH: f64 = 5000.0;
+/// What a multiprocessor moves to or from memory in a cycle.
+const BYTES_PER_CYCLE: f64 = 10.0;
+
+pub fn tuned(name: &str) -> Option<Vec<usize>> {
+    Some(std::env::var(name).ok()?.split(',').map(|v| v.parse().unwrap()).collect())
+}
+
+impl Plan {
+    /// The quickest by a rough model of an H100. `size` is the bytes in a real.
+    pub fn choose(product: &Product, size: usize, limits: BlockLimits) -> Self {
+        if let Some(v) = tuned("MM") {
+            let [m, n, tm, tn, depth, resident, section] = v[..] else {
+                return Self { tile: None, span: RUN };
+            };
+            let span = if section == 0 { RUN } else { SECTION };
+            let section =
+                [Section::Nowhere, Section::InRegisters, Section::InSharedMemory][section];
+            return Self {
+                tile: Some(Tile { size: [m, n], share: [tm, tn], depth, resident, section }),
+                span,
+            };
+        }
+        let (reals, terms) = ((product.len() * product.width) as f64, product.terms());
+        let processors = limits.multiprocessors as f64;
+        let combining = |span: usize| match terms.div_ceil(span) {
+            0 | 1 => 0.0,
+            parts => LAUNCH + reals * (2 * parts * size) as f64 / (BYTES_PER_CYCLE * processors),
+        };
+        let chains = reals * (terms + 16) as f64 / (CHAIN_RATE * processors) + combining(RUN);
+        let mut best = (chains, Self { tile: None, span: RUN });
+        let tiles = if size == 4 { &SINGLE_TILES[..] } else { &DOUBLE_TILES[..] };
+        for &(tile, rate) in tiles.iter().filter(|_| terms > 0) {
+            for (span, section) in [(RUN, Section::Nowhere), (SECTION, tile.section)] {
+                let tile = Tile { section, ..tile };
+                let [rows, columns] = tile.size;
+                let each = product.m.div_ceil(rows) * (product.n * product.width).div_ceil(columns);
+                let blocks = (product.matrices() * each) as f64 * terms.div_ceil(span) as f64;
+                let (rounds, stages) =
+                    ((blocks / processors).ceil(), terms.min(span).div_ceil(tile.depth));
+                let busy = rounds * (rows * columns * (stages * tile.depth + 16)) as f64 / rate;
+                let waiting =
+                    (rounds / tile.resident as f64).ceil() * (stages + 2) as f64 * LATENCY;
+                let cycles = busy.max(waiting) + combining(span);
+                let fits = tile.threads() <= limits.threads
+                    && tile.shared_bytes(size) <= limits.shared_bytes;
+                if fits && cycles < best.0 {
+                    best = (cycles, Self { tile: Some(tile), span });
+                }
+            }
+        }
+        if std::env::var_os("MM_SAY").is_some() {
+            eprint!("{:?} ", best.1.tile.map(|t| (t.size[0], t.section)));
+        }
+        best.1
+    }
+}

@@ -1,0 +1,22 @@
+//! The order in which every device adds up an element's terms.
+//!
+//! ```text
+//! run      r = +0;  r = fma(a[p], b[p], r)  for RUN consecutive p
+//! section  s = +0;  s = s + r               for RUNS consecutive runs
+//! element  neighbouring sections in pairs, then those pairs in pairs; one without a partner moves up
+//! ```
+//!
+//! Each part of a complex element is such a real sum, with two terms for each `p`:
+//!
+//! ```text
+//! re:  a.re b.re,  a.im (-b.im)        im:  a.re b.im,  a.im b.re
+//! ```
+//!
+//! No section is -0, so terms, runs and sections of zero at the end change no bit. Tiles rely on that.
+
+/// The real terms in a run.
+pub const RUN: usize = 256;
+/// The runs in a section.
+pub const RUNS: usize = 16;
+/// The real terms in a section.
+pub const SECTION: usize = RUN * RUNS;
