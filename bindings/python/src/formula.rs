@@ -134,7 +134,7 @@ impl Formula {
                 Entry::Occupied(known) => known.into_mut(),
                 Entry::Vacant(new) => new.insert(function.__program(tier, precision)?),
             };
-            operations += callee.operations();
+            operations += callee.size();
         }
         if operations > MOST_OPERATIONS {
             return Err(Error::value(format!(

@@ -39,10 +39,3 @@ impl Builder {
         results.into_inner()
     }
 }
-
-impl Program {
-    /// The number of values that it computes.
-    pub fn operations(&self) -> usize {
-        self.variables.len()
-    }
-}

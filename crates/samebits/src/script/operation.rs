@@ -1,8 +1,9 @@
 //! The operations of the lane types, by name.
 
 use super::number::{Number, Variable};
+use crate::random::Stream;
 use crate::trace::{Tracer, define, variables};
-use crate::{Complex, Float, Int, Integer, Mask, Real};
+use crate::{Complex, Float, Int, Integer, Mask, Real, U32, U64};
 use samebits_ir::{Op, Unary, Var};
 
 /// The operation `name`, whose result is a `number`. `None` if the operands do not suit it.
@@ -25,6 +26,9 @@ pub fn apply(name: &str, number: Number, operands: &[Variable]) -> Option<Variab
         }
         ("complex", [re, im]) if [re, im].map(|x| complex_of(x.number)) == [Some(number); 2] => {
             result(vec![re.parts[0], im.parts[0]])
+        }
+        ("uniform" | "normal" | "exponential" | "integer", [seed, stream, k, bounds @ ..]) => {
+            result(random(name, number, [seed, stream, k], bounds)?)
         }
         ("eq" | "lt" | "le", [a, b]) if a.number == b.number && number == Number::Bool => {
             compare(name, &a.numeric(), &b.numeric()).map(Variable::of_mask)
@@ -65,13 +69,15 @@ fn cast(x: &Variable, to: Number) -> Option<Vec<Var>> {
     Some(by_type!(x.number, T,
         integer => {
             let x = x.lanes::<Int<T, Tracer>>();
-            by_type!(to, U, integer => variables(x.cast::<U>()), real => variables(x.cast::<i32>().to_real::<U>()))
+            by_type!(to, U, integer => variables(x.cast::<U>()), real => variables(x.to_real::<U>()))
         },
         real => {
             let x = x.lanes::<Real<T, Tracer>>();
             match to {
                 Number::I32 => variables(x.to_i32()),
                 Number::U32 => variables(x.to_u32()),
+                Number::I64 => variables(x.to_i64()),
+                Number::U64 => variables(x.to_u64()),
                 Number::F32 => variables(x.to_f32()),
                 Number::F64 => variables(x.to_f64()),
                 _ => return None,
@@ -160,6 +166,7 @@ fn integer<T: Integer>(name: &str, operands: &[Variable]) -> Option<Vec<Var>> {
         ("add", &[a, b]) => a + b,
         ("sub", &[a, b]) => a - b,
         ("mul", &[a, b]) => a * b,
+        ("div_floor", &[a, b]) => div_floor(a, b),
         ("and", &[a, b]) => a & b,
         ("or", &[a, b]) => a | b,
         ("xor", &[a, b]) => a ^ b,
@@ -167,4 +174,40 @@ fn integer<T: Integer>(name: &str, operands: &[Variable]) -> Option<Vec<Var>> {
         ("shr", &[a, b]) => a >> b.cast::<u32>(),
         _ => return None,
     }))
+}
+
+/// Python's integers have 64 bits but are mostly small, and 32 bits divide several times faster.
+fn div_floor<T: Integer>(a: Int<T, Tracer>, b: Int<T, Tracer>) -> Int<T, Tracer> {
+    if size_of::<T>() == 4 {
+        return a.div_floor(b);
+    }
+    let small: U32<Tracer> = a.cast::<u32>() / b.cast::<u32>();
+    ((a | b).cast::<u64>() >> 32).ne(0).rare(small.cast(), || a.div_floor(b))
+}
+
+fn random(
+    name: &str,
+    number: Number,
+    place: [&Variable; 3],
+    bounds: &[Variable],
+) -> Option<Vec<Var>> {
+    let is_place = place.iter().all(|word| word.number == Number::U64);
+    (is_place && bounds.iter().all(|bound| bound.number == number)).then_some(())?;
+    let [seed, stream, k] = place.map(Variable::lanes::<U64<Tracer>>);
+    let stream = Stream::new(seed, stream);
+    Some(by_type!(number, T,
+        integer => match (name, bounds) {
+            ("integer", [low, high]) => {
+                let [low, high] = [low, high].map(Variable::lanes::<Int<T, Tracer>>);
+                variables(stream.integer(k, low, high))
+            }
+            _ => return None,
+        },
+        real => variables(match name {
+            "uniform" => stream.uniform::<T>(k),
+            "normal" => stream.normal::<T>(k),
+            "exponential" => stream.exponential::<T>(k),
+            _ => return None,
+        })
+    ))
 }
