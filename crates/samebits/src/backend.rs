@@ -97,39 +97,6 @@ pub trait Machine: Copy {
     ) -> Self::Address {
         unreachable!("only a CPU has lanes side by side")
     }
-    /// [`adjacent`](Self::adjacent) for each of `planes` that start `stride` records apart. Gives where
-    /// the first is, and the records from one to the next.
-    ///
-    /// # Safety
-    /// As there, but `spare` must hold [`MOST_LANES`] for each plane.
-    unsafe fn adjacent_planes(
-        _records: Self::Address,
-        [_first, _stride, _last]: [Self::Count; 3],
-        [_planes, _size]: [usize; 2],
-        _spare: *mut u8,
-    ) -> (Self::Address, Self::Count) {
-        unreachable!("only a CPU has lanes side by side")
-    }
-    /// Calls `store` with each `k` below `PLANES`, and the place for the lanes' records at
-    /// `first + k * stride`. If there are more lanes than `count`, the others' records go to `spare`.
-    ///
-    /// # Safety
-    /// `count` records of `size` bytes must be writable at each place, and `count` is not zero.
-    /// `spare` must hold [`MOST_LANES`] for each plane.
-    #[inline(always)]
-    unsafe fn store_planes<const PLANES: usize>(
-        first: Self::Address,
-        [stride, _count]: [Self::Count; 2],
-        size: usize,
-        _spare: *mut u8,
-        store: impl Fn(usize, Self::Address),
-    ) {
-        let mut address = first;
-        for k in 0..PLANES {
-            store(k, address);
-            address = Self::advance(address, stride, size);
-        }
-    }
     /// # Safety
     /// `address` must point at a `u32`.
     unsafe fn load_count(address: Self::Address) -> Self::Count;

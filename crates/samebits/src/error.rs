@@ -51,6 +51,12 @@ pub enum Error {
     #[error("an FFT has a length from 1 to {limit}, not {len}")]
     FftLength { len: usize, limit: usize },
 
+    #[error("an array of {axes} axes has no axis {axis} to transform")]
+    FftAxis { axis: usize, axes: usize },
+
+    #[error("a real FFT needs at least one axis to transform")]
+    FftWithoutAxes,
+
     #[error("{len} elements are not a whole number of rows of {row}")]
     PartialRow { len: usize, row: usize },
 

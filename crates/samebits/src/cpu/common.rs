@@ -58,48 +58,6 @@ pub unsafe fn copy_clamped(
     spare
 }
 
-/// # Safety
-/// As for [`Machine::adjacent_planes`].
-#[cold]
-#[inline(never)]
-pub unsafe fn copy_clamped_planes(
-    records: *const u8,
-    [first, stride, last]: [u32; 3],
-    [planes, size, lanes]: [usize; 3],
-    spare: *mut u8,
-) {
-    for k in 0..planes {
-        let first = first.wrapping_add(stride.wrapping_mul(k as u32));
-        // SAFETY: passed on to the caller.
-        unsafe {
-            let to = spare.add(k * lanes * size);
-            match first as usize + lanes <= last as usize + 1 {
-                true => {
-                    to.copy_from_nonoverlapping(records.add(first as usize * size), lanes * size)
-                }
-                false => _ = copy_clamped(records, first, last, size, lanes, to),
-            }
-        }
-    }
-}
-
-/// Copies the first `bytes` of each plane. Strides are in bytes.
-///
-/// # Safety
-/// They must be readable and writable, and must not overlap.
-#[inline(never)]
-pub unsafe fn copy_planes(
-    (from, from_stride): (*const u8, usize),
-    (to, to_stride): (*mut u8, usize),
-    planes: usize,
-    bytes: usize,
-) {
-    for k in 0..planes {
-        // SAFETY: passed on to the caller.
-        unsafe { to.add(k * to_stride).copy_from_nonoverlapping(from.add(k * from_stride), bytes) };
-    }
-}
-
 /// The part of [`Machine`] that all CPU back ends share.
 macro_rules! counts_and_addresses {
     () => {
@@ -130,50 +88,6 @@ macro_rules! counts_and_addresses {
             }
             // SAFETY: passed on to the caller.
             unsafe { super::common::copy_clamped(records, first, last, size, Self::LANES, spare) }
-        }
-
-        #[inline(always)]
-        unsafe fn adjacent_planes(
-            records: *mut u8,
-            [first, stride, last]: [u32; 3],
-            [planes, size]: [usize; 2],
-            spare: *mut u8,
-        ) -> (*mut u8, u32) {
-            let span = u64::from(stride) * (planes as u64 - 1) + Self::LANES as u64;
-            if u64::from(first) + span <= u64::from(last) + 1 {
-                return (Self::advance(records, first, size), stride);
-            }
-            let ends = [first, stride, last];
-            // SAFETY: passed on to the caller.
-            unsafe {
-                super::common::copy_clamped_planes(
-                    records,
-                    ends,
-                    [planes, size, Self::LANES],
-                    spare,
-                )
-            };
-            (spare, Self::LANES as u32)
-        }
-
-        #[inline(always)]
-        unsafe fn store_planes<const PLANES: usize>(
-            first: *mut u8,
-            [stride, count]: [u32; 2],
-            size: usize,
-            spare: *mut u8,
-            store: impl Fn(usize, *mut u8),
-        ) {
-            let (to, partial) = ((first, stride as usize * size), (count as usize) < Self::LANES);
-            let (address, stride) = if partial { (spare, Self::LANES * size) } else { to };
-            $crate::backend::unrolled!(for k in 0..PLANES {
-                store(k, address.wrapping_add(k * stride));
-            });
-            if partial {
-                let bytes = count as usize * size;
-                // SAFETY: passed on to the caller.
-                unsafe { super::common::copy_planes((spare, stride), to, PLANES, bytes) };
-            }
         }
 
         #[inline(always)]

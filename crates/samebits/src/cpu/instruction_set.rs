@@ -47,10 +47,6 @@ impl Level {
         }
     }
 
-    pub fn is_interpreted(self) -> bool {
-        matches!(self, Self::Scalar | Self::Sse2)
-    }
-
     /// Why this processor cannot run the level, if it cannot.
     #[inline]
     pub fn check(self) -> Result<(), &'static str> {

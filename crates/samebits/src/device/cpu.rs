@@ -37,10 +37,6 @@ impl Cpu {
         self.level
     }
 
-    pub fn interprets(&self) -> bool {
-        self.level.is_interpreted()
-    }
-
     /// # Safety
     /// `slots` must be those of the kernel's parameters and outputs, in host memory, and fit `shape`.
     pub unsafe fn run(

@@ -207,7 +207,7 @@ impl Gpu {
 }
 
 fn is_output(slot: &Slot<'_>) -> bool {
-    matches!(slot, Slot::Each { access: Access::Write | Access::WritePlanes, .. })
+    matches!(slot, Slot::Each { access: Access::Write, .. })
 }
 
 fn resident<'a>(slot: &'a Slot<'_>) -> Option<&'a Memory> {

@@ -118,15 +118,6 @@ impl Device {
         waited.map_err(|failure| failure.on(self.name()))
     }
 
-    /// The size at which to launch rows that may be short, for a kernel that takes its index as
-    /// `at.unpacked(columns)`. A GPU's blocks and the interpreter's batches then span rows.
-    pub(crate) fn packed(&self, rows: usize, columns: usize) -> [usize; 2] {
-        match &self.opened.engine {
-            Engine::Cpu(cpu) if !cpu.interprets() => [rows, columns],
-            _ => [1, rows * columns],
-        }
-    }
-
     /// The host's threads that run a launch.
     pub(crate) fn threads(&self) -> usize {
         self.pool().count()

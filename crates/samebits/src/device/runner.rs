@@ -86,7 +86,7 @@ impl<'a> Runner<'a> {
             slots.iter_mut().map(bind).chain(results.iter().map(|_| unbound)).collect();
         let slots = &*slots;
         let given = slots.iter().enumerate().filter_map(|(slot, given)| match *given {
-            Slot::Each { size, access, .. } if access != Access::WritePlanes => {
+            Slot::Each { size, access, .. } => {
                 Some(Stream { slot, size, access, source: Source::Dense })
             }
             Slot::Strided { size, access, ref layout, .. } => {

@@ -61,8 +61,6 @@ impl Place<'_> {
 pub enum Access {
     Read,
     Write,
-    /// Written, with the parts of each record in planes of their own.
-    WritePlanes,
     Update,
 }
 

@@ -32,9 +32,7 @@ impl Vectors {
         let mut streams = Vec::new();
         let bindings = (slots.iter_mut().enumerate())
             .map(|(number, slot)| {
-                if let Slot::Each { size, access, .. } = *slot
-                    && access != Access::WritePlanes
-                {
+                if let Slot::Each { size, access, .. } = *slot {
                     let written = access != Access::Read;
                     streams.push(Stream { slot: number, size, written });
                 }

@@ -26,19 +26,6 @@ impl<B: Backend> Index<B> {
         /// The number of elements in a row.
         pub fn columns(self) -> Uniform<B> = self.columns;
     }
-
-    /// The index in a launch of [`Device::packed`](crate::Device::packed) rows of `columns`.
-    ///
-    /// A program has one lane, so its row can be any function of its element.
-    #[inline(always)]
-    pub(crate) fn unpacked(self, columns: Uniform<B>) -> Self {
-        if const { !B::TRACES } {
-            return self;
-        }
-        let element = self.row * self.columns + self.first_column;
-        let row = element / columns;
-        Self { row, first_column: element - row * columns, columns }
-    }
 }
 
 /// Which element of a grid of up to three dimensions a lane is computing.

@@ -2,7 +2,7 @@
 
 use super::record::{self, Address, Places};
 use super::{F32, Index, Record, U32, Uniform};
-use crate::backend::{Backend, MAX_TABLE_BYTES, MOST_LANES, Machine, Window, inlined, unrolled};
+use crate::backend::{Backend, MAX_TABLE_BYTES, MOST_LANES, Machine, Window, inlined};
 use std::mem::MaybeUninit;
 
 /// An array of records that a kernel reads at any position.
@@ -96,46 +96,6 @@ impl<R: Record> Table<R> {
         unsafe {
             record::load(R::Backend::adjacent(self.address, ends, size, spare.as_mut_ptr().cast()))
         }
-    }
-
-    /// [`along`](Self::along) at `offset + plane(k) * stride` for each `k` below `count`, which is at most
-    /// `N`. The rest are zeros. A CPU checks the bounds once for all, and so keeps more in registers.
-    #[inline(always)]
-    pub(crate) fn along_planes<const N: usize>(
-        self,
-        at: Index<R::Backend>,
-        [offset, stride]: [Uniform<R::Backend>; 2],
-        count: usize,
-        plane: impl Fn(u32) -> Uniform<R::Backend>,
-    ) -> [R; N] {
-        assert!((1..=N).contains(&count));
-        let mut records = [R::zero(); N];
-        if const { R::Backend::TRACES } {
-            for k in 0..count {
-                records[k] = self.along(at, offset + plane(k as u32) * stride);
-            }
-            return records;
-        }
-        let mut spare = MaybeUninit::<[[R::Element; MOST_LANES]; N]>::uninit();
-        let (ends, size) =
-            ([(at.first_column + offset).0, stride.0, self.last.0], size_of::<R::Element>());
-        // SAFETY: the records are this table's, and either they or the spare ones fill the lanes of
-        // `count` planes.
-        unsafe {
-            let (first, stride) = R::Backend::adjacent_planes(
-                self.address,
-                ends,
-                [count, size],
-                spare.as_mut_ptr().cast(),
-            );
-            unrolled!(for k in 0..N {
-                if k < count {
-                    let skipped = plane(k as u32).min(count as u32 - 1) * Uniform(stride);
-                    records[k] = record::load(R::Backend::advance(first, skipped.0, size));
-                }
-            });
-        }
-        records
     }
 
     /// The record at `index` in every lane. Faster than [`get`](Self::get).

@@ -1,6 +1,6 @@
 //! Arguments and targets whose form is chosen at run time.
 
-use super::argument::{Array, ArrayMut, Input};
+use super::argument::{ArrayMut, Input};
 use super::slots::Slots;
 use super::target::IntoSlots;
 use crate::device::{Place, Slot, zeroed_vec};
@@ -24,22 +24,6 @@ impl<'a, E: Element> Input<'a, E> for Source<'a, E> {
             Self::Value(value) => Input::<E>::input(value),
             Self::Slice(slice) => Input::<E>::input(slice),
             Self::Buffer(buffer) => Input::<E>::input(buffer),
-        }
-    }
-}
-
-/// Any argument for a [`Table`](crate::Table).
-#[derive(Clone, Copy)]
-pub(crate) enum Records<'a, E: Element> {
-    Slice(&'a [E]),
-    Buffer(&'a Buffer<E>),
-}
-
-impl<'a, E: Element> Array<'a, E> for Records<'a, E> {
-    fn place(self) -> (Place<'a>, usize) {
-        match self {
-            Self::Slice(slice) => slice.place(),
-            Self::Buffer(buffer) => buffer.place(),
         }
     }
 }

@@ -6,7 +6,6 @@ mod block_tests;
 mod dynamic;
 #[cfg(test)]
 mod faults;
-mod planes;
 mod reduce;
 mod slices;
 mod slots;
@@ -16,9 +15,7 @@ mod untyped;
 pub use argument::{Argument, Given, IntoSlot, given};
 #[allow(unused_imports)]
 pub(crate) use argument::{reads, updates, writes};
-pub(crate) use dynamic::Records;
 pub use dynamic::{Sink, Source};
-pub(crate) use planes::Planes;
 pub use target::Target;
 pub use untyped::{Lent, Untyped};
 

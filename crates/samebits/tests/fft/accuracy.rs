@@ -1,7 +1,8 @@
 //! Errors against the defining sum. `--nocapture` prints them.
 
 use crate::definition::Definition;
-use crate::support::{Number, both_ways, complex, cpu, noise, wide};
+use crate::support::{Number, along, both_ways, complex, cpu, input, noise, run, wide};
+use samebits::fft::{Kind, Norm, Planner, Transform};
 use samebits::num_complex::Complex;
 
 /// The stated bound on the error's root mean square, over the result's, in roundoffs.
@@ -92,11 +93,61 @@ fn coherent_rows_are_within_twice_the_bound() {
 #[test]
 fn a_round_trip_multiplies_by_the_length() {
     for len in [9288, 44_100, 1_000_003, 3 << 20] {
-        let (row, mut fft) = (noise::<f32>(len), samebits::fft::Fft::new(&cpu(), len).unwrap());
+        let (row, fft) = (noise::<f32>(len), samebits::fft::Fft::new(&cpu(), len).unwrap());
         let spectrum = fft.forward_slice(&row).unwrap();
         let back = fft.inverse_slice(&spectrum).unwrap();
         let errors = back.iter().zip(&row).map(|(back, x)| wide(back) / len as f64 - wide(x));
         let error = (power(errors) / power(row.iter().map(wide))).sqrt() / f32::ROUNDOFF;
         assert!(error <= 2.0 * bound(len), "{len}: {error}");
+    }
+}
+
+/// The error of `rfft` and of `irfft` in roundoffs, over `bins` of a few rows.
+fn real_errors<T: Number>(definition: &Definition, len: usize, bins: &[usize]) -> [f64; 2] {
+    let (planner, rows, half) = (Planner::new(&cpu()), 256usize.div_ceil(len), len / 2 + 1);
+    let complex = |x: &[T]| Complex::new(x[0].into(), x.get(1).map_or(0.0, |&im| im.into()));
+    [Kind::Rfft, Kind::Irfft].map(|kind| {
+        let (shape, norm) = match kind {
+            Kind::Rfft => ([rows, len], Norm::Backward),
+            _ => ([rows, half], Norm::Forward),
+        };
+        let x = input::<T>(kind, &shape);
+        let found = run(&planner, kind, &x, Transform { norm, ..along(&shape, &[(1, Some(len))]) });
+        let (mut errors, mut expected) = (0.0, 0.0);
+        for (x, found) in x.chunks(x.len() / rows).zip(found.chunks(found.len() / rows)) {
+            let whole = |n: usize| match kind {
+                Kind::Rfft => complex(&x[n..=n]),
+                _ if n == 0 || 2 * n == len => complex(&x[2 * n..=2 * n]),
+                _ if n < half => complex(&x[2 * n..]),
+                _ => complex(&x[2 * (len - n)..]).conj(),
+            };
+            let row: Vec<_> = (0..len).map(whole).collect();
+            errors += power(bins.iter().map(|&k| match kind {
+                Kind::Rfft => {
+                    definition.error(&row, (len - k % half) % len, complex(&found[k % half * 2..]))
+                }
+                _ => definition.error(&row, k, complex(&found[k..=k])),
+            }));
+            expected += bins.len() as f64 * power(row.into_iter());
+        }
+        (errors / expected).sqrt() / T::ROUNDOFF
+    })
+}
+
+#[test]
+fn real_transforms_are_within_the_bound() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for len in (1..=100).chain([243, 256, 509, 1018, 4096, 6561, 10_007, 44_100, 1 << 18]) {
+        let bins: Vec<_> = match len {
+            ..=256 => (0..len).collect(),
+            _ => (0..64).map(|_| random.usize(..len)).chain([0, len / 4, len / 2]).collect(),
+        };
+        let definition = Definition::new(len);
+        let errors = [real_errors::<f32>, real_errors::<f64>].map(|of| of(&definition, len, &bins));
+        println!("{len}: rfft and irfft have {errors:.2?} roundoffs in f32 and f64");
+        assert!(
+            errors.as_flattened().iter().all(|&error| error <= bound(len)),
+            "{len}: {errors:?}"
+        );
     }
 }

@@ -1,98 +1,167 @@
-//! A row's bits depend on nothing but the row.
+//! A line's bits depend on nothing but the line.
 
 use crate::machine::{devices, skipped};
-use crate::support::{Number, both_ways, bytes, complex, cpu, noise, wide};
+use crate::support::{KINDS, Number, along, both_ways, bytes, cpu, input, noise, run, widths};
 use samebits::Device;
-use samebits::fft::Fft;
+use samebits::fft::Kind::{self, Fft, Ifft, Irfft, Rfft};
+use samebits::fft::Planner;
 use std::process::Command;
 
-/// Each radix as a first and as a later pass, with and without twiddles; and Bluestein's method.
-const LENGTHS: [usize; 22] = [
-    1, 2, 3, 6, 12, 16, 25, 32, 49, 64, 81, 210, 420, 512, 729, 1152, 2048, 4096, 11, 43, 509, 9288,
+/// A transform along the middle of three axes, and its length.
+pub type Case = (Kind, [usize; 3], usize);
+
+/// Each case takes programs of its own, which a CPU's OpenCL is slow to compile.
+const FEW: &[Case] = &[
+    (Irfft, [5, 9, 3], 22),
+    (Fft, [37, 120, 1], 120),
+    (Rfft, [70, 40, 1], 40),
+    (Rfft, [2, 19, 33], 13),
+    (Ifft, [5, 1 << 15, 1], 1 << 15),
 ];
 
-fn on_every_device<T: Number>() {
-    for len in LENGTHS {
-        // Rows of noise, of subnormal numbers, that overflow, and that hold a NaN.
-        let mut rows = noise::<T>(5 * len);
-        let (tiny, huge) = if size_of::<T>() == 4 { (1e-40, 6e38) } else { (1e-310, f64::MAX) };
-        for (row, scale) in [(1, tiny), (2, huge)] {
-            for x in &mut rows[row * len..][..len] {
-                *x = complex(wide(x).re * scale, wide(x).im * scale);
-            }
+/// Each radix as a first and as a later pass; Bluestein's method; and lines that fill a block, or more.
+pub fn many() -> Vec<Case> {
+    let mut cases = FEW.to_vec();
+    for len in [1, 2, 3, 6, 11, 16, 25, 49, 64, 81, 86, 420, 509, 512, 1152, 4096, 9288, 44_100] {
+        let lines = (20_000 / len).clamp(5, 300);
+        for (number, kind) in KINDS.into_iter().enumerate() {
+            let given = if kind == Irfft { len / 2 + 1 } else { len };
+            cases.push((kind, [lines, given, 1], len));
+            cases.push(match (len + number) % 3 {
+                0 => (kind, [2, given + 1, 3], len),
+                1 => (kind, [1, given * 2 / 3 + 1, lines.max(17)], len),
+                _ => (kind, [2, given, lines.max(17)], len),
+            });
         }
-        rows[3 * len] = complex(-f64::NAN, 1.0);
-        let expected = both_ways(&cpu(), len, &rows);
-        for device in devices().iter().filter(|device| device.has_f64() || size_of::<T>() == 4) {
-            let found = both_ways(device, len, &rows);
-            assert!(bytes(&found.concat()) == bytes(&expected.concat()), "{len} on {device}");
+    }
+    cases.extend(KINDS.map(|kind| (kind, [3, 37, 1], 100)));
+    cases.extend(KINDS.map(|kind| (kind, [1, 20_011, 1], 40_022)));
+    cases.extend([(Rfft, [1, 1 << 18, 1], 1 << 18), (Irfft, [1, 9000, 2], 30_011)]);
+    cases
+}
+
+/// Where each line's reals are in an array of this shape.
+fn lines([outer, len, inner]: [usize; 3], width: usize) -> impl Iterator<Item = Vec<usize>> {
+    (0..outer * inner).map(move |line| {
+        let first = |n| ((line / inner * len + n) * inner + line % inner) * width;
+        (0..len).flat_map(|n| first(n)..first(n) + width).collect()
+    })
+}
+
+/// Compares each case with its lines taken one by one, cut or padded beforehand, on a CPU.
+pub fn on<T: Number>(devices: &[Device], cases: &[Case]) {
+    let planners: Vec<_> = devices.iter().map(Planner::new).collect();
+    let (tiny, huge) = if size_of::<T>() == 4 { (1e-40, 6e38) } else { (1e-310, f64::MAX) };
+    let reference = Planner::new(&cpu());
+    for &(kind, shape, len) in cases {
+        let (mut x, [from, to]) = (input::<T>(kind, &shape), widths(kind));
+        // After one of noise come lines of subnormal numbers, that overflow, and that hold a NaN or zeros.
+        for (line, scale) in lines(shape, from).skip(1).zip([tiny, huge, -f64::NAN, 0.0]) {
+            let count = if scale.is_nan() { 1 } else { line.len() };
+            line[..count].iter().for_each(|&k| x[k] = T::of(x[k].into() * scale));
+        }
+        let axes = [(1, Some(len))];
+        let results = along(&shape, &axes).result_shape(kind).unwrap().try_into().unwrap();
+        let mut expected = vec![T::of(0.0); lines(results, to).map(|line| line.len()).sum()];
+        for (line, places) in lines(shape, from).zip(lines(results, to)) {
+            let needed = if kind == Irfft { len / 2 + 1 } else { len };
+            let mut line: Vec<_> = line.into_iter().map(|k| x[k]).collect();
+            line.resize(needed * from, T::of(0.0));
+            let alone = run(&reference, kind, &line, along(&[needed], &[(0, Some(len))]));
+            places.into_iter().zip(alone).for_each(|(k, value)| expected[k] = value);
+        }
+        for planner in &planners {
+            let found = run(planner, kind, &x, along(&shape, &axes));
+            assert!(bytes(&found) == bytes(&expected), "{kind:?} {len} of {shape:?}: {planner:?}");
         }
     }
 }
 
-#[test]
-fn every_device_gives_the_same_bits_in_f32() {
-    on_every_device::<f32>();
+fn on_every_device<T: Number>(few: &[Case]) {
+    let able = devices().iter().filter(|device| device.has_f64() || size_of::<T>() == 4);
+    let (quick, slow): (Vec<_>, Vec<_>) = able.cloned().partition(|device| match device.name() {
+        "cpu:scalar" | "cpu:sse2" => false,
+        _ => device.is_cpu() || device.has_own_memory(),
+    });
+    on::<T>(&quick, &many());
+    on::<T>(&slow, few);
 }
 
 #[test]
-fn every_device_gives_the_same_bits_in_f64() {
-    on_every_device::<f64>();
+fn every_device_and_layout_gives_the_same_bits_in_f32() {
+    on_every_device::<f32>(FEW);
 }
 
-/// The batches are large enough for a CPU to divide into blocks, and for a GPU to coalesce.
 #[test]
-fn a_row_has_the_bits_that_it_has_alone() {
+fn every_device_and_layout_gives_the_same_bits_in_f64() {
+    on_every_device::<f64>(&FEW[..1]);
+}
+
+/// Threads share the lines of the first cases, and each line of the others.
+#[test]
+fn threads_change_no_bit() {
     let threads =
         [1, 3].map(|threads| Device::request().name("cpu").threads(threads).open().unwrap());
-    for (len, count) in [(7, 15_001), (64, 2048), (43, 1100), (1152, 100), (9288, 13)] {
-        let (rows, mut fft) = (noise::<f32>(count * len), Fft::new(&cpu(), len).unwrap());
-        let alone: Vec<_> =
-            rows.chunks(len).flat_map(|row| fft.forward_slice(row).unwrap()).collect();
-        for device in devices().iter().chain(&threads) {
-            let (mut fft, mut out) = (Fft::new(device, len).unwrap(), device.buffer());
-            for count in [2, count, 0, 3] {
-                let (rows, alone) = (&rows[..count * len], bytes(&alone[..count * len]));
-                fft.forward(&device.upload(rows).unwrap(), &mut out).unwrap();
-                assert!(bytes(&out.to_vec().unwrap()) == alone, "{count} x {len} on {device}");
-                let on_host = fft.forward_slice(rows).unwrap();
-                assert!(bytes(&on_host) == alone, "a slice of {count} x {len} on {device}");
-            }
+    for (shape, len) in
+        [([900, 64, 1], 64), ([2, 86, 300], 86), ([1, 50_000, 1], 65_536), ([1, 2500, 17], 5001)]
+    {
+        on::<f32>(&threads, &KINDS.map(|kind| (kind, shape, len)));
+    }
+}
+
+#[test]
+fn infinities_and_nan_spoil_all_of_their_line() {
+    let planner = Planner::new(&cpu());
+    for (kind, len) in
+        KINDS.into_iter().flat_map(|kind| [1, 16, 43, 86, 105].map(|len| (kind, len)))
+    {
+        for bad in [f32::NAN, f32::INFINITY] {
+            let mut x = input::<f32>(kind, &[len]);
+            x[0] = bad;
+            let found = run(&planner, kind, &x, along(&[len], &[(0, Some(len))]));
+            let is_spoiled = |element: &[f32]| !element.iter().all(|part| part.is_finite());
+            assert!(found.chunks(widths(kind)[1]).all(is_spoiled), "{kind:?} {len}");
         }
     }
 }
 
 #[test]
-fn infinities_and_nan_keep_to_their_rows() {
-    for (device, len) in devices().iter().flat_map(|device| LENGTHS.map(|len| (device, len))) {
-        let (mut rows, mut fft) = (noise::<f32>(5 * len), Fft::new(device, len).unwrap());
-        let clean = fft.forward_slice(&rows).unwrap();
-        rows[len..2 * len].fill(complex(f64::NAN, f64::NAN));
-        rows[3 * len] = complex(f64::INFINITY, 0.0);
-        let found = fft.forward_slice(&rows).unwrap();
-        for (row, (found, clean)) in found.chunks(len).zip(clean.chunks(len)).enumerate() {
-            match row {
-                1 | 3 => assert!(found.iter().all(|z| !z.is_finite()), "{len} on {device}"),
-                _ => assert!(bytes(found) == bytes(clean), "row {row} of {len} on {device}"),
-            }
+fn a_plan_of_rows_has_the_planners_bits_for_any_batch() {
+    let (rows, planner) = (noise::<f32>(37 * 120), Planner::new(&cpu()));
+    let expected =
+        run::<f32>(&planner, Fft, bytemuck::cast_slice(&rows), along(&[37, 120], &[(1, None)]));
+    for device in devices() {
+        let (fft, mut out) = (samebits::fft::Fft::new(device, 120).unwrap(), device.buffer());
+        for count in [2, 37, 0, 3] {
+            let (rows, expected) = (&rows[..count * 120], bytes(&expected[..count * 240]));
+            fft.forward(&device.upload(rows).unwrap(), &mut out).unwrap();
+            assert!(bytes(&out.to_vec().unwrap()) == expected, "{count} on {device}");
+            assert!(bytes(&fft.forward_slice(rows).unwrap()) == expected, "{count} on {device}");
         }
-        // Nor do they stay in the scratch memory.
-        assert!(bytes(&fft.forward_slice(&rows[..len]).unwrap()) == bytes(&clean[..len]));
     }
+}
+
+/// Radar images depend on these bits, and processors of another architecture must give them too.
+#[test]
+fn complex_transforms_keep_their_bits() {
+    fn hash<T: Number>() -> u64 {
+        let lens = (1..=64).chain([420, 509, 729, 1152, 4096, 9288, 44_100]);
+        let results = lens.flat_map(|len| both_ways(&cpu(), len, &noise::<T>(2 * len)).concat());
+        let step = |hash: u64, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+        bytes(&results.collect::<Vec<_>>()).iter().fold(0xcbf2_9ce4_8422_2325, step)
+    }
+    assert_eq!([hash::<f32>(), hash::<f64>()], [0x2885_a866_af31_267d, 0x99fe_09f4_c2e8_9b73]);
 }
 
 /// The test runs itself again, with the variable that makes a GPU write out its kernels.
 #[test]
-fn every_kernel_assembles() {
+fn the_programs_assemble() {
     let Some(gpu) = devices().iter().find(|device| !device.is_cpu() && device.has_f64()) else {
         return skipped("the FFT's PTX: there is no CUDA or OpenCL device to print it");
     };
     if std::env::var_os("SAMEBITS_DUMP").is_some() {
-        for (len, rows) in LENGTHS.map(|len| (len, 1)).into_iter().chain([(64, 32), (4096, 1)]) {
-            both_ways(gpu, len, &noise::<f32>(rows * len));
-            both_ways(gpu, len, &noise::<f64>(rows * len));
-        }
-        return;
+        on::<f32>(std::slice::from_ref(gpu), FEW);
+        return on::<f64>(std::slice::from_ref(gpu), &FEW[..1]);
     }
     let Some(ptxas) = std::env::var_os("SAMEBITS_PTXAS") else {
         return skipped("SAMEBITS_PTXAS is not set");
@@ -104,10 +173,10 @@ fn every_kernel_assembles() {
     let folder = format!("{}/fft-{}", env!("CARGO_TARGET_TMPDIR"), std::process::id());
     std::fs::create_dir_all(&folder).unwrap();
     let mut again = Command::new(std::env::current_exe().unwrap());
-    run(again.arg("every_kernel_assembles").env("SAMEBITS_DUMP", &folder));
+    run(again.arg("the_programs_assemble").env("SAMEBITS_DUMP", &folder));
     let files = std::fs::read_dir(&folder).unwrap().map(|file| file.unwrap().path());
     let files: Vec<_> = files.filter(|file| file.extension().unwrap() == "ptx").collect();
-    assert!(files.len() >= 30, "each precision has 15 kernels: {files:?}");
+    assert!(files.len() >= FEW.len(), "each case has a program: {files:?}");
     for file in files {
         let options = ["-arch=sm_90", "--warning-as-error", "-o", "/dev/null"];
         run(Command::new(&ptxas).args(options).arg(file));

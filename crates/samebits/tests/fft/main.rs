@@ -5,6 +5,7 @@
 
 mod accuracy;
 mod bits;
+mod conventions;
 mod definition;
 mod errors;
 #[path = "../kernels/machine.rs"]

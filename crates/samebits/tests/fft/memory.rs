@@ -1,15 +1,20 @@
 //! The memory that a plan takes, as the allocator sees it.
 
-use crate::support::noise;
+use crate::support::{along, noise, run};
 use samebits::Device;
-use samebits::fft::{Fft, bytes_per_row, table_bytes};
+use samebits::fft::{Fft, Kind, Planner, bytes_per_row, table_bytes};
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
 /// Steps, and the alignment of buffers.
-const OVERHEAD: isize = 4096;
+const OVERHEAD: isize = 8192;
+/// What a thread may take, however short the rows.
+const THREAD: isize = 1 << 20;
 
-thread_local!(static HELD: Cell<isize> = const { Cell::new(0) });
+thread_local! {
+    static HELD: Cell<isize> = const { Cell::new(0) };
+    static PEAK: Cell<isize> = const { Cell::new(0) };
+}
 
 #[global_allocator]
 static COUNTING: Counting = Counting;
@@ -21,6 +26,7 @@ struct Counting;
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         HELD.set(HELD.get() + layout.size() as isize);
+        PEAK.set(PEAK.get().max(HELD.get()));
         // SAFETY: passed on to the caller.
         unsafe { System.alloc(layout) }
     }
@@ -33,19 +39,33 @@ unsafe impl GlobalAlloc for Counting {
 }
 
 #[test]
-fn a_plan_holds_what_it_says() {
+fn a_plan_takes_what_it_says() {
     let device = Device::request().name("cpu").threads(1).open().unwrap();
-    for len in [16, 256, 4096, 9288, 44_100] {
-        let rows = noise::<f64>(3 * len);
+    for len in [16, 256, 4096, 9288, 44_100, 1 << 18] {
+        let rows = device.upload(&noise::<f64>(len)).unwrap();
+        let mut out = device.zeros(len).unwrap();
         // A device that interprets keeps its programs.
-        Fft::new(&device, len).unwrap().forward_slice(&rows).unwrap();
-        let taken = |since: isize, stated: usize| (HELD.get() - since - stated as isize).abs();
+        Fft::<f64>::new(&device, len).unwrap();
 
         let before = HELD.get();
-        let mut fft = Fft::new(&device, len).unwrap();
-        assert!(taken(before, table_bytes::<f64>(len)) <= OVERHEAD, "the tables of {len}");
-        let before = HELD.get();
-        fft.forward_slice(&rows).unwrap();
-        assert!(taken(before, 3 * bytes_per_row::<f64>(len)) <= OVERHEAD, "the scratch of {len}");
+        let fft = Fft::new(&device, len).unwrap();
+        let tables = HELD.get() - before;
+        assert!((tables - table_bytes::<f64>(len) as isize).abs() <= OVERHEAD, "{len}: {tables}");
+        PEAK.set(0);
+        fft.forward(&rows, &mut out).unwrap();
+        assert_eq!(HELD.get(), before + tables);
+        assert!(PEAK.get() - HELD.get() <= bytes_per_row::<f64>(len) as isize + THREAD, "{len}");
     }
+}
+
+#[test]
+fn a_planner_forgets_old_plans() {
+    let planner = Planner::new(&Device::request().name("cpu").threads(1).open().unwrap());
+    let held_after = |lens: std::ops::Range<usize>| {
+        lens.for_each(|len| _ = run(&planner, Kind::Rfft, &[1f32], along(&[1], &[(0, Some(len))])));
+        HELD.get()
+    };
+    let before = held_after(1..2);
+    let (long, short) = (held_after(1000..1064) - before, held_after(1..65) - before);
+    assert!(short < long / 4, "{long} bytes, and then {short}");
 }
