@@ -326,6 +326,7 @@ unsafe impl Parameters for () {
     fn list<T: Copy>(_: usize, _: &impl Fn(usize) -> T) {}
     #[inline(always)]
     fn bind_plain((): &mut (), _: &mut [u32; 2]) {}
+    #[inline(always)]
     unsafe fn fetch<B: Backend>((): (), _: Position<B>) {}
 }
 

@@ -6,25 +6,30 @@ use super::consts::FRAC_1_SQRT_2;
 use crate::{Backend, Float, Int, Mask, Real, kernel};
 
 /// `2^exponent`, for limits and scales.
+#[inline(always)]
 pub const fn two_to(exponent: i32) -> f64 {
     f64::from_bits(((exponent + 1023) as u64) << 52)
 }
 
 /// The exponent of the largest number. That of the smallest normal one is `1 - bias`.
+#[inline(always)]
 pub const fn bias<T: Float>() -> i32 {
     T::EXPONENT_BIAS as i32
 }
 
 /// The bits of the significand.
+#[inline(always)]
 pub const fn digits<T: Float>() -> i32 {
     T::FRACTION_BITS as i32 + 1
 }
 
+#[inline(always)]
 pub const fn min_normal<T: Float>() -> f64 {
     two_to(1 - bias::<T>())
 }
 
 /// Adding this to a small number rounds it, and leaves its whole part in the low bits.
+#[inline(always)]
 pub const fn rounder<T: Float>() -> f64 {
     (3u64 << (T::FRACTION_BITS - 1)) as f64
 }
