@@ -112,7 +112,7 @@ CALLS = {
     "widening a scalar": lambda: sb.fmin(TINY[0], np.float64(1)),
     "narrowing a number": lambda: sb.fmax(np.float32(0), 1e-40),
     "double": lambda: sb.expm1([5e-324]),
-    "to complex": lambda: sb.conj(TINY),
+    "to complex": lambda: sb.cadd(TINY, 0),
     "masked": lambda: sb.fmin(np.ma.array(TINY), np.ones(1)),
     "sum": lambda: sb.sum(TINY[:3]),
 }

@@ -2,7 +2,7 @@
 
 use crate::rows::ROWS;
 use crate::{Array, Dtype, Error, Input, Kind, Output, Precision, Result, Tier};
-use samebits::__private::{Approximations, Bodies, Passing, Program};
+use samebits::__private::{Approximations, Bodies, Code, Passing, Program};
 use samebits::Device;
 
 /// What a function's error is measured against.
@@ -46,7 +46,7 @@ pub struct Parameter {
 pub(crate) struct Kernel {
     /// Takes arguments of its own number and types.
     pub run: fn(&Device, &[Input<'_>], &mut [Output<'_>]) -> samebits::Result<()>,
-    pub trace: fn(&[Passing], Approximations) -> samebits::Result<Program>,
+    pub code: &'static Code,
 }
 
 /// A function of the math library.
@@ -147,7 +147,13 @@ impl Function {
         let inputs = self.parameters.iter().map(|_| Passing::ByValue);
         let passing: Vec<_> =
             inputs.chain(self.results.iter().map(|_| Passing::Writable)).collect();
-        Ok((self.kernel(tier, precision)?.trace)(&passing, Approximations::NativeTier)?)
+        Ok(self.__code(tier, precision)?.trace(&passing, Approximations::NativeTier)?)
+    }
+
+    /// Its kernel, for a launch without types.
+    #[doc(hidden)]
+    pub fn __code(&self, tier: Tier, precision: Precision) -> Result<&'static Code> {
+        Ok(self.kernel(tier, precision)?.code)
     }
 
     fn kernel(&self, tier: Tier, precision: Precision) -> Result<Kernel> {

@@ -14,6 +14,7 @@
 //! other samebits crates, and may change in any release. A Rust program needs only
 //! [`samebits::math`], and compiles only the functions that it names.
 
+mod arithmetic;
 mod array;
 mod error;
 mod function;

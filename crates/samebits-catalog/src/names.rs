@@ -1,5 +1,6 @@
 //! The names that users give: `exp` stands for `cexp` too.
 
+use crate::arithmetic::OF_REALS;
 use crate::array::Kind;
 use crate::error::Result;
 use crate::function::Function;
@@ -23,5 +24,6 @@ pub fn meanings(name: &str) -> Result<Meanings> {
     let complex =
         Function::all().find(|f| short_name(f).is_some_and(|s| s.eq_ignore_ascii_case(name)));
     let real = Function::named(name).or_else(|unknown| complex.ok_or(unknown))?;
-    Ok(Meanings { real, complex: complex.unwrap_or(real) })
+    let of_reals = OF_REALS.iter().find(|function| function.name.eq_ignore_ascii_case(name));
+    Ok(Meanings { real: of_reals.unwrap_or(real), complex: complex.unwrap_or(real) })
 }

@@ -40,7 +40,7 @@ macro_rules! kernel {
                 math::$name::<$T, $Q>::launch(device, $(<element!($kind, $T)>::source($parameter)),*)
                     .write(($(<element!($result, $T)>::sink(next())),*))
             },
-            trace: samebits::__private::trace::<math::$name<$T, $Q>>,
+            code: const { &samebits::__private::Code::of::<math::$name<$T, $Q>>() },
         }
     };
 }

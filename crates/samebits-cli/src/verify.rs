@@ -4,7 +4,7 @@ use crate::devices::DeviceOptions;
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use samebits_catalog::verify::{Hashes, verify};
-use samebits_catalog::{Function, meanings};
+use samebits_catalog::{Function, Meanings, meanings};
 use samebits_files::{counted, rounded};
 use std::time::Instant;
 
@@ -19,7 +19,11 @@ pub struct Verify {
 
 impl Verify {
     pub fn run(self) -> Result<String> {
-        let named = self.functions.iter().map(|name| Ok(meanings(name)?.real.name));
+        let named = self.functions.iter().map(|name| {
+            // Only the complex meaning of a name such as `add` has reference bits.
+            let Meanings { real, complex } = meanings(name)?;
+            Ok(Function::named(real.name).unwrap_or(complex).name)
+        });
         let named = named.collect::<Result<Vec<_>>>()?;
         let wanted = |function: &&Function| named.is_empty() || named.contains(&function.name);
         let functions: Vec<_> = Function::all().filter(wanted).collect();
