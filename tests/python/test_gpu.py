@@ -26,7 +26,6 @@ def pieces(request, monkeypatch):
     """Splits launches as those of huge arrays are."""
     if request.param:
         monkeypatch.setattr(_cuda, "COPIED", request.param)
-        monkeypatch.setattr(_cuda, "IN_PLACE", request.param)
 
 
 def test_each_kind_of_argument_and_result(gpu):

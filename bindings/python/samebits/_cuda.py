@@ -1,6 +1,6 @@
 """Math on arrays that are on a CUDA device.
 
-Kernels take only dense arrays of their own dtype. The array's library copies any other on the
+Kernels take arrays of their own dtype in any layout. The array's library converts any other on the
 device, a piece at a time, and allocates the results from its own pool.
 """
 
@@ -15,69 +15,108 @@ from . import _native
 from ._libraries import DType, Library, Shape, library_of
 from ._native import CudaArray
 
-# The most elements in a launch that needs copies, and in one that does not.
-COPIED, IN_PLACE = 1 << 25, 1 << 30
+# The most elements in a launch that needs copies.
+COPIED = 1 << 25
 
 _FLOAT64, _INT32 = np.dtype("f8"), np.dtype("i4")
 _Index = tuple[slice, ...]
+_SCALARS = (float, int, complex, np.generic)
+
+
+def call_directly(
+    function: _native.Function | _native.Launcher,
+    arguments: Sequence[Any],
+    outs: Sequence[Any],
+    tier: str | None,
+) -> list[Any] | None:
+    """The results of the usual call, whose arrays are on one GPU and need no copy, or else None.
+
+    On few elements, its every step counts.
+    """
+    library = like = None
+    views = [*arguments, *outs]
+    for at, x in enumerate(views):
+        if x is None or isinstance(x, _SCALARS):
+            if at >= len(arguments) and x is not None:
+                return None
+        elif (own := library_of(x)) is not None and (library is None or own is library):
+            library, like, views[at] = own, x, own.ready_view(x)
+            if views[at] is None:
+                return None
+        elif at >= len(arguments) or function._roles[at] != "index":
+            return None
+    if library is None:
+        return None
+    given, targets = tuple(views[: len(arguments)]), views[len(arguments) :]
+    plan = function._plan(given, tier)
+    shape, is_ready = plan.fit(given, targets)
+    if not is_ready:
+        return None
+    results = list(outs)
+    for at, dtype in enumerate(plan.results):
+        if results[at] is None:
+            results[at] = library.empty(shape, dtype, like)
+            targets[at] = library.view(results[at])
+        else:
+            library.prepare_to_write(results[at])
+    plan.launch(given, targets)
+    return results
 
 
 def call(
-    function: _native.Function,
+    function: _native.Function | _native.Launcher,
     library: Library,
     like: Any,
     arguments: Sequence[Any],
     outs: Sequence[Any],
-    tier: str,
+    tier: str | None,
 ) -> list[Any]:
-    """Each argument is an array on the device of `like`, or a scalar. Gives a list of results."""
-    on_device = [library_of(x) is not None for x in arguments]
-    pairs = zip(arguments, on_device, strict=True)
-    plan = function._plan(tuple(np.empty(0, library.dtype(x)) if on else x for x, on in pairs))
-    if not any(on_device):
-        # A launch takes its length from an array, so the first value is spread over `out`.
-        first = library.from_numpy(np.array(arguments[0], plan.parameters[0][1]), like)
-        return call(function, library, like, [first, *arguments[1:]], outs, tier)
-
-    name = function.__name__
-    arrays = [(x, *p) for x, p, on in zip(arguments, plan.parameters, on_device, strict=True) if on]
-    shape = _common_shape([x for x, _, _ in arrays], outs, name)
+    """Each argument is an array on the device of `like`, a scalar or a shape."""
+    given = [library.view(x) if library_of(x) else x for x in arguments]
+    views = [None if out is None else library.view(out) for out in outs]
+    plan, name = function._plan(tuple(given), tier), function.__name__
+    shape = plan.fit(tuple(given), views)[0]
     for out, dtype in zip(outs, plan.results, strict=True):
         if out is not None and library.dtype(out) != dtype:
             raise TypeError(f"`out` of {name} is {library.dtype(out)}, but must be {dtype}")
-    for x, parameter, dtype in arrays:
-        _check_integers(library, x, dtype, f"`{parameter}` of {name}")
-
-    size = math.prod(shape)
-    inputs = [_Input(library, x, dtype, size) for x, _, dtype in arrays]
-    views = [None if out is None else CudaArray(out) for out in outs]
     if not all(view.writable for view in views if view):
         raise ValueError(f"`out` of {name} is read-only, or its elements share their memory")
     for a, b in itertools.combinations(filter(None, views), 2):
         # Two strided arrays may interleave, as the parts of a complex array do.
-        if _overlap(a, b) and (a.dense or b.dense or a.span == b.span):
+        if overlap(a, b) and (a.dense or b.dense or a.span == b.span):
             raise ValueError(f"the arrays in `out` of {name} overlap")
 
-    results, targets = [], []
-    for out, view, dtype in zip(outs, views, plan.results, strict=True):
-        if view and view.dense and dtype.kind != "b" and all(x.make_way(view) for x in inputs):
-            result, target = out, view
+    inputs: dict[int, _Input] = {}
+    taken: list[CudaArray] = []
+    for at, label, dtype, is_table in plan.inputs:
+        if plan.keeps_integers:
+            check_integers(library, arguments[at], dtype, label)
+        if is_table:
+            given[at] = dense(library, arguments[at], dtype)
+            taken.append(given[at])
         else:
-            # Kernels write a truth value as an integer.
-            result = library.empty(shape, _INT32 if dtype.kind == "b" else dtype, like)
-            target = CudaArray(result)
-        results.append(result)
-        targets.append(target)
+            inputs[at] = _Input(library, arguments[at], given[at], dtype, shape)
 
-    start = 0
-    for index, piece in _pieces(shape, IN_PLACE if all(x.ready for x in inputs) else COPIED):
-        count = math.prod(piece)
-        parts = [x.part(len(shape), index, piece, start) for x in inputs]
-        plan.launch(parts, [(target, start) for target in targets], count, tier)
-        start += count
+    results, targets = [], []
+    for out, view, dtype, stored in zip(outs, views, plan.results, plan.stored, strict=True):
+        is_direct = view is not None and stored == dtype and view.is_usable(True)
+        if view and is_direct and not any(overlap(view, other) for other in taken):
+            is_direct = all(x.make_way(view) for x in inputs.values())
+        else:
+            is_direct = False
+        results.append(out if is_direct else library.empty(shape, stored, like))
+        targets.append(view if view and is_direct else library.view(results[-1]))
+        taken.append(targets[-1])
+
+    first, size = 0, math.prod(shape)
+    for index, piece in _pieces(shape, size if all(x.ready for x in inputs.values()) else COPIED):
+        for at, x in inputs.items():
+            given[at] = x.part(len(shape), index)
+        plan.launch(tuple(given), [target.part(index) for target in targets], first)
+        first += math.prod(piece)
 
     for at, (out, result, dtype) in enumerate(zip(outs, results, plan.results, strict=True)):
-        if out is None and dtype.kind == "b":
+        if out is None and plan.stored[at] != dtype:
             results[at] = library.cast(result, dtype)
         elif out is not None and out is not result:
             library.assign(out, result)
@@ -88,62 +127,59 @@ def call(
 def total(library: Library, x: Any) -> Any:
     """The sum, as a NumPy scalar."""
     dtype = _native.sum_dtype(np.empty(0, library.dtype(x)))
-    _check_integers(library, x, dtype, "`x` of sum")
+    check_integers(library, x, dtype, "`x` of sum")
     return _native.cuda_sum(dense(library, x, dtype), dtype)
 
 
 def dense(library: Library, x: Any, dtype: DType) -> CudaArray:
     """The memory of `x`, or of a copy if it is not dense or has another dtype."""
+    view = library.view(x)
+    return view if view.dense and library.dtype(x) == dtype else _copy(library, x, dtype)
+
+
+def _copy(library: Library, x: Any, dtype: DType) -> CudaArray:
     shape = tuple(x.shape)
-    return _Input(library, x, dtype, math.prod(shape)).part(len(shape), (), shape, 0)[0]
+    if library.dtype(x).char not in "fF" or dtype.char not in "dD":
+        return library.view(library.dense_copy(x, shape, dtype)).reshaped(shape)
+    single = library.dense_copy(x, shape, np.dtype("F" if dtype.char == "D" else "f"))
+    double = library.view(library.empty(shape, dtype, x))
+    _native.cuda_widen(library.view(single), double)
+    return double
 
 
 class _Input:
-    def __init__(self, library: Library, array: Any, dtype: DType, size: int) -> None:
-        self.library, self.array, self.dtype = library, array, dtype
-        self.view = CudaArray(array)
-        # Whether its elements lie one after another, as those of the results do.
-        self.in_step = self.view.dense and math.prod(array.shape) == size
+    """An array that broadcasts to `shape`."""
+
+    def __init__(
+        self, library: Library, array: Any, view: CudaArray, dtype: DType, shape: Shape
+    ) -> None:
+        self.library, self.array, self.view, self.dtype = library, array, view, dtype
+        # Whether its elements lie one after another, as those of a dense result do.
+        self.in_step = view.dense and math.prod(array.shape) == math.prod(shape)
         # Whether a kernel can read it where it lies.
-        self.ready = self.in_step and library.dtype(array) == dtype
+        self.ready = view.is_usable(False) and library.dtype(array) == dtype
 
     def make_way(self, out: CudaArray) -> bool:
-        """Whether pieces may be written straight to a dense `out`, if need be by copying ours."""
-        if not _overlap(self.view, out):
+        """Whether pieces may be written straight to `out`, if need be by copying ours."""
+        if not overlap(self.view, out):
             return True
-        if self.in_step and self.view.span == out.span:
+        if self.in_step and out.dense and self.view.span == out.span:
             self.ready = False
             return True
         return False
 
-    def part(self, ndim: int, index: _Index, piece: Shape, start: int) -> tuple[CudaArray, int]:
-        """Dense memory with a piece of the broadcast array, and where in it the piece starts."""
-        if self.ready:
-            return self.view, start
-        library, x, dtype = self.library, self.array, self.dtype
+    def part(self, ndim: int, index: _Index) -> CudaArray:
+        """What a piece of the broadcast array needs of it, in memory that a kernel can read."""
+        x = self.array
         spans = zip(index[ndim - x.ndim :], x.shape, strict=False)
-        if own := tuple(slice(None) if extent == 1 else span for span, extent in spans):
-            x = x[own]
-        if library.dtype(x).char not in "fF" or dtype.char not in "dD":
-            return CudaArray(library.dense_copy(x, piece, dtype)), 0
-        single = library.dense_copy(x, piece, np.dtype("F" if dtype.char == "D" else "f"))
-        double = CudaArray(library.empty(piece, dtype, x))
-        _native.cuda_widen(CudaArray(single), double)
-        return double, 0
+        own = tuple(slice(None) if extent == 1 else span for span, extent in spans)
+        if self.ready:
+            return self.view.part(own)
+        return _copy(self.library, x[own] if own else x, self.dtype)
 
 
-def _overlap(a: CudaArray, b: CudaArray) -> bool:
+def overlap(a: CudaArray, b: CudaArray) -> bool:
     return a.span[0] < b.span[1] and b.span[0] < a.span[1]
-
-
-def _common_shape(arrays: Sequence[Any], outs: Sequence[Any], name: str) -> Shape:
-    given = [tuple(out.shape) for out in outs if out is not None]
-    shapes = [tuple(x.shape) for x in arrays] + given
-    shape = shapes[0] if len(set(shapes)) == 1 else np.broadcast_shapes(*shapes)
-    for found in given:
-        if found != shape:
-            raise ValueError(f"`out` of {name} has shape {found}, but the result has {shape}")
-    return shape
 
 
 def _pieces(shape: Shape, most: int) -> Iterator[tuple[_Index, Shape]]:
@@ -161,7 +197,7 @@ def _pieces(shape: Shape, most: int) -> Iterator[tuple[_Index, Shape]]:
             yield index, (*[1] * axis, last - first, *inner)
 
 
-def _check_integers(library: Library, x: Any, dtype: DType, label: str) -> None:
+def check_integers(library: Library, x: Any, dtype: DType, label: str) -> None:
     stored, wanted = library.dtype(x), _INT32 if dtype == _INT32 else _FLOAT64
     if stored.kind not in "iu" or (stored.itemsize < 8 and np.can_cast(stored, wanted)):
         return

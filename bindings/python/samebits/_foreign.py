@@ -1,11 +1,11 @@
 """Math on whatever is not a number, a list or a plain NumPy array. The compiled part calls this."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from . import _cuda, _native, _subclasses
+from . import _cuda, _labels, _native, _subclasses
 from ._libraries import Library, library_of
 
 # DLPack's device types: plain and pinned main memory, and CUDA's own and managed memory.
@@ -13,20 +13,29 @@ _HOST, _CUDA = (1, 3), (2, 13)
 
 
 def call(
-    function: _native.Function,
+    function: _native.Function | _native.Launcher,
     arguments: Sequence[Any],
     outs: Sequence[Any],
-    tier: str,
+    tier: str | None,
     device: str | None,
     threads: int | None,
 ) -> Any:
     """`outs` has an array or None for each result."""
-    options = {"tier": tier, "device": device, "threads": threads}
+    results = None
+    if device is None or device == "cuda":
+        results = _cuda.call_directly(function, arguments, outs, tier)
+    if results is not None:
+        return results[0] if len(results) == 1 else tuple(results)
+    options, roles = {"tier": tier, "device": device, "threads": threads}, function._roles
+    labelled = _labels.dispatch(function, arguments, {**options, "out": tuple(outs)}, roles)
+    if labelled is not NotImplemented:
+        return labelled
     library, like, on_gpu = home_of([*arguments, *outs], device)
     if library is None:
         results = _subclasses.call(function, arguments, outs, options)
     else:
-        inputs = [_input(x, library, like, on_gpu) for x in arguments]
+        pairs = zip(arguments, roles, strict=True)
+        inputs = [x if role == "index" else operand(x, library, like, on_gpu) for x, role in pairs]
         targets = [_target(out, library, like, on_gpu) for out in outs]
         if on_gpu:
             with library.scope(like):
@@ -54,6 +63,11 @@ def total(x: Any, device: str | None, threads: int | None) -> Any:
         return _adopt(_native.sum(library.to_numpy(x), device=device, threads=threads), library, x)
     with library.scope(x):
         return _adopt(_cuda.total(library, x), library, x)
+
+
+def dispatch(function: Any, arguments: Sequence[Any], options: Mapping[str, Any]) -> Any:
+    """A kernel's result for pandas, xarray or Dask, or NotImplemented if no argument is theirs."""
+    return _labels.dispatch(function, arguments, options, function._roles)
 
 
 def _place(x: Any) -> str:
@@ -93,7 +107,7 @@ def _mixed(like: Any) -> ValueError:
     return ValueError(f"the arrays are on different devices: {_place(like)} and cpu")
 
 
-def _input(x: Any, library: Library, like: Any, on_gpu: bool) -> Any:
+def operand(x: Any, library: Library, like: Any, on_gpu: bool) -> Any:
     """Only arrays on a GPU stay the library's own."""
     if np.ma.isMaskedArray(x):
         raise TypeError(f"a masked array cannot be mixed with arrays of {library.name}")

@@ -1,11 +1,14 @@
 """What the math functions need of CuPy, PyTorch and JAX. None is imported before its arrays come."""
 
 import contextlib
+import functools
 import sys
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from ._native import CudaArray
 
 DType = np.dtype[Any]
 Shape = tuple[int, ...]
@@ -24,6 +27,14 @@ class Library:
     def plain(self, x: Any) -> Any:
         """An array whose memory holds the values of `x`, in a type that NumPy has."""
         return self.cast(x, np.dtype("f4")) if x.dtype.name == "bfloat16" else x
+
+    def view(self, x: Any) -> CudaArray:
+        """The memory of a plain array on the current GPU."""
+        return CudaArray(x)
+
+    def ready_view(self, x: Any) -> CudaArray | None:
+        """The same for any array, or None if that would take `plain` or `scope`, or is no GPU's."""
+        return None
 
     def dtype(self, x: Any) -> DType:
         dtype: DType = x.dtype
@@ -71,6 +82,12 @@ class CuPy(Library):
             )
         return super().plain(x)
 
+    def ready_view(self, x: Any) -> CudaArray | None:
+        if not x.flags.c_contiguous and any(stride % x.itemsize for stride in x.strides):
+            return None
+        view = CudaArray(x)
+        return view if view.has_dtype and view.ordinal == self.xp.cuda.runtime.getDevice() else None
+
     def scope(self, like: Any) -> contextlib.AbstractContextManager[object]:
         device: contextlib.AbstractContextManager[object] = self.xp.cuda.Device(like.device.id)
         return device
@@ -88,6 +105,25 @@ class CuPy(Library):
 class Torch(Library):
     name, module, array_type = "PyTorch", "torch", "Tensor"
 
+    def __init__(self) -> None:
+        super().__init__()
+        self._own = functools.cache(self._find_own)
+        # The public ways to a stream and to a capsule would be half of a small call's time.
+        self._stream = getattr(self.xp._C, "_cuda_getCurrentRawStream", None)
+        self._export = self.xp.utils.dlpack.to_dlpack
+
+    def view(self, x: Any) -> CudaArray:
+        is_in_order = self._stream is not None and x.is_cuda and not self._stream(x.get_device())
+        return CudaArray(self._export(x) if is_in_order else x)
+
+    def ready_view(self, x: Any) -> CudaArray | None:
+        if type(x) is not self.xp.Tensor or not x.is_cuda or self._stream is None:
+            return None
+        if x.requires_grad or x.is_conj() or x.is_neg() or self._stream(x.get_device()):
+            return None
+        view = CudaArray(self._export(x))
+        return view if view.has_dtype else None
+
     def plain(self, x: Any) -> Any:
         if x.requires_grad:
             if self.xp.is_grad_enabled():
@@ -99,7 +135,7 @@ class Torch(Library):
     def dtype(self, x: Any) -> DType:
         return np.dtype(str(x.dtype).removeprefix("torch."))
 
-    def _own(self, dtype: DType) -> Any:
+    def _find_own(self, dtype: DType) -> Any:
         return getattr(self.xp, dtype.type.__name__ if dtype.kind in "fc" else dtype.name)
 
     def cast(self, x: Any, dtype: DType) -> Any:

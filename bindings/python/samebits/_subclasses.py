@@ -30,16 +30,23 @@ def unwrap(x: Any) -> Any:
 
 
 def call(
-    function: _native.Function,
+    function: _native.Function | _native.Launcher,
     arguments: Sequence[Any],
     outs: Sequence[Any],
     options: Mapping[str, Any],
 ) -> list[Any]:
     """Gives a list of the results."""
+    pairs = list(zip(arguments, function._roles, strict=True))
+    if any(role == "table" and np.ma.is_masked(x) for x, role in pairs):
+        raise ValueError(f"a table of {function.__name__} has masked elements; fill them first")
+    arguments = [x for x, role in pairs if role == "value"]
     labelled = {id(x): type(x).__name__ for x in arguments if _overrides_ufuncs(x)}
     masks = [np.ma.getmaskarray(x) for x in arguments if np.ma.isMaskedArray(x)]
     # What lies under a mask must not be refused.
-    inputs = [unwrap(x.filled(0) if _hides_integers(x) else x) for x in arguments]
+    inputs = [
+        x if role == "index" else unwrap(x.filled(0) if _hides_integers(x) else x)
+        for x, role in pairs
+    ]
     if len(labelled) > 1:
         raise TypeError(
             f"the labels of {' and '.join(labelled.values())} would not be aligned; "

@@ -4,7 +4,11 @@ use crate::error::{Error, Result};
 use pyo3::ffi::{PyObject, PyObject_Call};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
+use samebits::__private::Interrupt;
+use samebits::Device;
+use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 /// Looking for signals takes the GIL, which a busy thread is slow to give up.
@@ -37,6 +41,26 @@ pub fn signal_checks() -> impl FnMut() -> PyResult<()> {
         }
         Ok(())
     }
+}
+
+thread_local!(static DEFERRED: Cell<Option<Error>> = const { Cell::new(None) });
+
+/// Carries an exception through the core, to the [`interruptible`] call that this thread is in.
+pub fn defer(error: Error) -> samebits::Error {
+    DEFERRED.set(Some(error));
+    samebits::Error::Driver { device: "Python".into(), message: "it raised an exception".into() }
+}
+
+/// Gives `work` a device whose long launches on a CPU let Python handle its signals, and end if a
+/// handler raises an exception.
+pub fn interruptible<T>(device: &Device, work: impl FnOnce(&Device) -> Result<T>) -> Result<T> {
+    let check = Mutex::new(signal_checks());
+    let is_raised = move || {
+        let checked = check.try_lock().map_or(Ok(()), |mut check| check());
+        checked.map_err(|error| defer(error.into())).is_err()
+    };
+    let outcome = work(&device.with_interrupt(Arc::new(Interrupt::new(is_raised))));
+    DEFERRED.take().map_or(outcome, Err)
 }
 
 /// Calls Python code that may let go of the GIL.

@@ -3,10 +3,13 @@
 use crate::call;
 use crate::devices::Choice;
 use crate::error::{Error, Result};
+use crate::math::{Few, View, Walk, number_descr};
+use numpy::PyArrayDescr;
 use pyo3::exceptions::PyTypeError;
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{PyCapsule, PyDict, PyTuple};
+use pyo3::types::{PyCapsule, PyDict, PySlice, PyTuple};
+use samebits::__private::Number;
 use samebits::{Buffer, Device, Element};
 use std::ffi::c_void;
 
@@ -49,30 +52,26 @@ struct Versioned {
 #[pyclass(frozen, module = "samebits._native")]
 pub struct CudaArray {
     /// It is never marked as used, so it keeps the memory alive and releases it by itself.
-    _capsule: Py<PyCapsule>,
-    ordinal: i32,
-    address: u64,
-    len: usize,
+    capsule: Py<PyCapsule>,
+    /// The number of its GPU.
+    #[pyo3(get)]
+    pub ordinal: i32,
+    pub view: View,
     /// The bytes in an element.
     pub size: usize,
-    /// Whether it is contiguous in row-major order, and aligned as our kernels need.
-    #[pyo3(get)]
-    dense: bool,
-    /// Whether the array would get what is written to each element: it is not read-only or a copy,
-    /// and repeats no element.
-    #[pyo3(get)]
-    writable: bool,
-    /// The first byte of any element, and the one after the last.
-    #[pyo3(get)]
-    span: (u64, u64),
+    /// NumPy's letter for the kind of its elements, if NumPy has them.
+    kind: Option<char>,
+    /// Whether it is read-only or a copy.
+    is_fixed: bool,
 }
 
 #[pymethods]
 impl CudaArray {
+    /// Takes an array, or a capsule whose array needs no wait on the legacy default stream.
     #[new]
     pub fn new(array: &Bound<'_, PyAny>) -> Result<Self> {
         call::guarded(|| {
-            let capsule = export(array)?;
+            let capsule = array.cast().cloned().or_else(|_| export(array))?;
             // SAFETY: A capsule's name says what it points to, and the capsule keeps that alive.
             unsafe {
                 let (tensor, flags) = match capsule.is_valid_checked(Some(c"dltensor")) {
@@ -90,6 +89,62 @@ impl CudaArray {
                 Self::describe(tensor, flags, ordinal(array, tensor)?, capsule.unbind())
             }
         })
+    }
+
+    /// Whether it is contiguous in row-major order, and aligned as our kernels need.
+    #[getter]
+    fn dense(&self) -> bool {
+        self.view.is_dense() && self.is_aligned()
+    }
+
+    /// Whether the array would get what is written to each element: it is not read-only or a copy,
+    /// and repeats no element.
+    #[getter]
+    fn writable(&self) -> bool {
+        let mut axes = self.view.shape.iter().zip(&self.view.strides);
+        self.len() == 0 || !(self.is_fixed || axes.any(|(&n, &stride)| n > 1 && stride == 0))
+    }
+
+    /// The first byte of any element, and the one after the last.
+    #[getter]
+    fn span(&self) -> (usize, usize) {
+        let span = self.view.span();
+        (span.start, span.end)
+    }
+
+    /// Whether NumPy has the type of its elements.
+    #[getter]
+    fn has_dtype(&self) -> bool {
+        self.kind.is_some()
+    }
+
+    /// Whether a kernel can read it where it lies, or else write it, if it has the kernel's type.
+    fn is_usable(&self, written: bool) -> bool {
+        let is_countable = || u32::try_from(self.view.span().len() / self.size).is_ok();
+        let is_writable = || self.writable() && self.view.is_one_to_one();
+        self.is_aligned() && (self.view.is_dense() || is_countable()) && (!written || is_writable())
+    }
+
+    /// The same dense elements in another shape.
+    fn reshaped(&self, py: Python<'_>, shape: Vec<usize>) -> Result<Self> {
+        let len = shape.iter().try_fold(1, |len: usize, &extent| len.checked_mul(extent));
+        if !self.dense() || len != Some(self.len()) {
+            return Err(Error::value(format!("the array cannot have the shape {shape:?}")));
+        }
+        let strides = Walk::row_major(&shape).strides(self.size);
+        let view = View { shape: shape.into(), strides, ..self.view };
+        Ok(Self { capsule: self.capsule.clone_ref(py), view, ..*self })
+    }
+
+    /// The elements that these slices, which have no step, take from its first axes.
+    fn part(&self, py: Python<'_>, index: Vec<Bound<'_, PySlice>>) -> Result<Self> {
+        let mut view = self.view.clone();
+        for ((extent, stride), slice) in view.shape.iter_mut().zip(&view.strides).zip(index) {
+            let taken = slice.indices(*extent as isize)?;
+            view.address = view.address.wrapping_add_signed(taken.start * stride);
+            *extent = (taken.stop - taken.start).max(0) as usize * usize::from(taken.step == 1);
+        }
+        Ok(Self { capsule: self.capsule.clone_ref(py), view, ..*self })
     }
 }
 
@@ -131,32 +186,71 @@ impl CudaArray {
         capsule: Py<PyCapsule>,
     ) -> Result<Self> {
         let size = (usize::from(tensor.bits) * usize::from(tensor.lanes)).div_ceil(8);
-        let address = tensor.data as u64 + tensor.byte_offset;
-        let (mut len, mut dense) = (1, address.is_multiple_of(size as u64));
-        let (mut first, mut last, mut repeats) = (0, 0, false);
-        for axis in (0..tensor.ndim as usize).rev() {
+        let address = tensor.data as usize + tensor.byte_offset as usize;
+        let axes = tensor.ndim as usize;
+        let (shape, strides) = (Few::from_elem(0, axes), Few::from_elem(0, axes));
+        let (mut view, mut len) = (View { address, size, shape, strides }, 1);
+        for axis in (0..axes).rev() {
             // SAFETY: Both have an entry for each axis.
             let (extent, stride) = unsafe {
                 let stride = if tensor.strides.is_null() { len } else { *tensor.strides.add(axis) };
                 (*tensor.shape.add(axis), stride)
             };
-            dense &= extent == 1 || stride == len;
-            repeats |= extent > 1 && stride == 0;
             len *= extent;
             // CuPy has divided negative strides as unsigned numbers. Wrapping restores their sign.
-            let bytes = stride.wrapping_mul(size as i64);
-            *(if bytes < 0 { &mut first } else { &mut last }) += bytes * (extent - 1);
+            view.strides[axis] = stride.wrapping_mul(size as i64) as isize;
+            view.shape[axis] = extent as usize;
         }
-        let at = |offset: i64| address.wrapping_add_signed(offset);
-        let span = if len == 0 { (0, 0) } else { (at(first), at(last + size as i64)) };
-        let (dense, len) = (dense || len == 0, len as usize);
-        let writable = len == 0 || !(repeats || flags & (READ_ONLY | IS_COPIED) != 0);
-        Ok(Self { _capsule: capsule, ordinal, address, len, size, dense, writable, span })
+        let kind = match (tensor.code, tensor.lanes, tensor.bits) {
+            (0, 1, 8 | 16 | 32 | 64) => Some('i'),
+            (1, 1, 8 | 16 | 32 | 64) => Some('u'),
+            (2, 1, 16 | 32 | 64) => Some('f'),
+            (5, 1, 64 | 128) => Some('c'),
+            (6, 1, 8) => Some('b'),
+            _ => None,
+        };
+        let is_fixed = flags & (READ_ONLY | IS_COPIED) != 0;
+        Ok(Self { capsule, ordinal, view, size, kind, is_fixed })
     }
 
     /// The number of elements.
     pub fn len(&self) -> usize {
-        self.len
+        self.view.len()
+    }
+
+    fn is_aligned(&self) -> bool {
+        self.view.address.is_multiple_of(self.size) || self.len() == 0
+    }
+
+    /// Its type, if kernels have that.
+    fn number(&self) -> Option<Number> {
+        use Number::*;
+        let by_size: &[Number] = match self.kind? {
+            'b' => &[Bool],
+            'i' => &[I8, I16, I32, I64],
+            'u' => &[U8, U16, U32, U64],
+            'f' => &[F32, F64],
+            _ => &[C32, C64],
+        };
+        by_size.iter().copied().find(|number| number.size() == self.size)
+    }
+
+    pub fn descr<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyArrayDescr>> {
+        match (self.number(), self.kind) {
+            (Some(number), _) => Ok(number_descr(py, number)),
+            (_, Some(kind)) => Ok(PyArrayDescr::new(py, format!("{kind}{}", self.size))?),
+            _ => Err(Error::kind("an array on the GPU has a type that NumPy lacks")),
+        }
+    }
+
+    /// Whether a kernel can read it as this type, where it lies.
+    pub fn suits(&self, number: Number) -> bool {
+        self.number() == Some(number) && self.is_usable(false)
+    }
+
+    /// Whether a kernel can write this type to it, where it lies.
+    pub fn takes(&self, number: Number) -> bool {
+        self.number() == Some(number) && self.is_usable(true)
     }
 
     /// The device that it is on.
@@ -176,10 +270,10 @@ impl CudaArray {
         count: usize,
     ) -> Result<Buffer<E>> {
         let size = size_of::<E>();
-        assert!(self.dense, "the array is strided or unaligned");
-        assert!((start + count) * size <= self.len * self.size, "the array is too short");
+        assert!(self.dense(), "the array is strided or unaligned");
+        assert!((start + count) * size <= self.len() * self.size, "the array is too short");
         // SAFETY: The capsule keeps these bytes alive, and the rest is passed on to the caller.
-        Ok(unsafe { device.borrow_cuda(self.address + (start * size) as u64, count) }?)
+        Ok(unsafe { device.borrow_cuda((self.view.address + start * size) as u64, count) }?)
     }
 }
 

@@ -37,6 +37,7 @@ pub struct Formula {
     pub outputs: Vec<Number>,
     /// Each with its operands, which count through the values that earlier steps gave.
     steps: Vec<(Step, Vec<usize>)>,
+    has_loops: bool,
 }
 
 /// All but `Call` and those of loops give one value, or none for `Output`.
@@ -65,7 +66,13 @@ impl Formula {
         inputs: Vec<(String, String, String)>,
         steps: Vec<Written<'_>>,
     ) -> Result<Self> {
-        let mut formula = Self { name, inputs: Vec::new(), outputs: Vec::new(), steps: Vec::new() };
+        let mut formula = Self {
+            name,
+            inputs: Vec::new(),
+            outputs: Vec::new(),
+            steps: Vec::new(),
+            has_loops: false,
+        };
         for (role, dtype, label) in inputs {
             let role = match &*role {
                 "table" => Role::Table,
@@ -98,6 +105,7 @@ impl Formula {
                 }
                 _ => Step::Apply(number, operation),
             };
+            formula.has_loops |= matches!(step, Step::Loop);
             formula.steps.push((step, operands));
         }
         Ok(formula)
@@ -108,6 +116,10 @@ impl Formula {
 type Callees = HashMap<(&'static str, Precision, Option<Tier>), Program>;
 
 impl Formula {
+    pub fn has_loops(&self) -> bool {
+        self.has_loops
+    }
+
     /// Its program for slots that are passed as `passing` says.
     pub fn program(
         &self,

@@ -6,8 +6,8 @@ mod devices;
 mod dlpack;
 mod dubins;
 mod error;
-#[allow(dead_code)]
 mod formula;
+mod llvm;
 mod math;
 mod process;
 mod sar;

@@ -27,8 +27,6 @@ pub struct MachineCode {
 
 pub(crate) struct Routine {
     pub parameters: Vec<Parameter>,
-    /// Whether no element can take long.
-    pub ends_soon: bool,
     form: Form,
 }
 
@@ -68,8 +66,7 @@ impl Routine {
     }
 
     fn of(program: &Program, form: Form) -> Self {
-        let (parameters, ends_soon) = (program.parameters().into(), llvm::ends_soon(program));
-        Self { parameters, ends_soon, form }
+        Self { parameters: program.parameters().into(), form }
     }
 
     /// It reads and writes whole vectors of this many elements.

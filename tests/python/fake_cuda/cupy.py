@@ -90,7 +90,9 @@ for _name in ["getitem", "setitem", "ne", "lt", "ge", "ior", "bool"]:
     setattr(ndarray, f"__{_name}__", _forward(getattr(np.ndarray, f"__{_name}__")))
 
 
-cuda = types.SimpleNamespace(Device=contextlib.nullcontext)
+cuda = types.SimpleNamespace(
+    Device=contextlib.nullcontext, runtime=types.SimpleNamespace(getDevice=lambda: 0)
+)
 asarray, empty, copyto = map(_forward, [np.array, np.empty, np.copyto])
 
 

@@ -1,4 +1,6 @@
 // Enough of OpenCL C to run one of our kernels.
+typedef unsigned char uchar;
+typedef unsigned short ushort;
 typedef unsigned uint;
 typedef unsigned long ulong;
 #define __kernel static

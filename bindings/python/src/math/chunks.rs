@@ -151,13 +151,16 @@ impl Chunk<'_> {
     unsafe fn visit(
         &self,
         elements: Range<usize>,
-        copies: &mut [Vec<u64>; 3],
+        copies: &mut Vec<Vec<u64>>,
         body: &mut Body<'_>,
     ) -> Result<()> {
         let raw = |operand| {
             let first = self.bytes(operand, elements.clone()).start;
             std::ptr::slice_from_raw_parts_mut(first, elements.len() * self.sizes[operand])
         };
+        if (0..self.inputs).any(|input| self.is_written(input, elements.clone())) {
+            copies.resize(self.inputs, Vec::new());
+        }
         let mut copies = copies.iter_mut();
         let input = |input| {
             // SAFETY: If an output shares these bytes, this slice is gone before that one is made.

@@ -1,25 +1,26 @@
-//! Launches on other libraries' CUDA arrays, which `samebits/_cuda.py` has made dense.
+//! Launches on other libraries' CUDA arrays, which `samebits/_cuda.py` has given the kernel's types.
 //!
 //! Each call waits for its kernel. So the results are ready on every stream, and the arrays may be
 //! freed at once.
 
-use super::ndarray::{Descr, descr};
-use super::plan::Plan;
+use super::Few;
+use super::ndarray::{Descr, descr, number_descr};
+use super::plan::{Callee, Operands, Plan};
 use super::sum::Sums;
+use super::view::{Walk, broadcast};
+use crate::call;
 use crate::dlpack::{CudaArray, finish};
 use crate::error::{Error, Result};
 use num_complex::{Complex32, Complex64};
 use numpy::prelude::*;
 use pyo3::prelude::*;
+use pyo3::types::PyTuple;
+use samebits::Source;
 use samebits::prelude::*;
-use samebits::{Sink, Source};
-use samebits_catalog::{Dtype, Input, Output, Tier};
+use samebits_catalog::{Dtype, Input};
 
 /// The core's sum takes a copy of a block.
 const SUM_BLOCK: usize = 1 << 26;
-
-/// An array, and the element at which a launch starts.
-pub type Part = (Py<CudaArray>, usize);
 
 macro_rules! borrowed {
     ($($Variant:ident $t:ty),*) => {
@@ -48,41 +49,119 @@ macro_rules! borrowed {
             fn input(&self) -> Input<'_> {
                 match self { $(Self::$Variant(buffer) => Input::$Variant(Source::Buffer(buffer)),)* }
             }
-
-            fn output(&mut self) -> Output<'_> {
-                match self { $(Self::$Variant(buffer) => Output::$Variant(Sink::Buffer(buffer)),)* }
-            }
         }
     };
 }
 borrowed!(F32 f32, F64 f64, C32 Complex32, C64 Complex64, I32 i32);
 
-/// All arrays are on one device, and no output overlaps another array.
-pub fn launch(
-    py: Python<'_>,
-    plan: &Plan,
-    inputs: &[Part],
-    outputs: &[Part],
-    count: usize,
-    tier: Tier,
-) -> Result<()> {
-    let device = outputs[0].0.get().device(py)?;
-    finish(py, &device, || {
-        // SAFETY: `finish` waits while the arrays live, and the caller has ruled out overlaps.
-        let borrow = |((array, start), dtype): (&Part, Dtype)| unsafe {
-            Borrowed::new((array.get(), *start), &device, dtype, count)
-        };
-        let of_arrays = plan.input_dtypes().zip(&plan.values).filter(|(_, value)| value.is_none());
-        let inputs = inputs.iter().zip(of_arrays.map(|(dtype, _)| dtype)).map(borrow);
-        let inputs = inputs.collect::<Result<Vec<_>>>()?;
-        let outputs = outputs.iter().zip(plan.output_dtypes()).map(borrow);
-        let mut outputs = outputs.collect::<Result<Vec<_>>>()?;
+type Given<'py> = Bound<'py, CudaArray>;
 
-        let mut inputs = inputs.iter();
-        let inputs = plan.arguments(|_| inputs.next().expect("each array is given").input());
-        let mut outputs: Vec<_> = outputs.iter_mut().map(Borrowed::output).collect();
-        Ok(plan.function.evaluate_into(&device, tier, &inputs, &mut outputs)?)
-    })
+/// `arguments` are those that the plan was made for, with a `CudaArray` for each one on the GPU.
+#[pymethods]
+impl Plan {
+    /// The position, label and dtype of each array, and whether it is a table.
+    #[getter(inputs)]
+    fn listed_inputs<'py>(&self, py: Python<'py>) -> Vec<(usize, String, Descr<'py>, bool)> {
+        let row = |(at, number, is_table)| (at, self.label(at), number_descr(py, number), is_table);
+        self.inputs().map(row).collect()
+    }
+
+    #[getter(results)]
+    fn result_descrs<'py>(&self, py: Python<'py>) -> Vec<Descr<'py>> {
+        self.results.iter().map(|&number| number_descr(py, number)).collect()
+    }
+
+    /// The dtypes in which the kernel writes its results.
+    #[getter(stored)]
+    fn stored_descrs<'py>(&self, py: Python<'py>) -> Vec<Descr<'py>> {
+        self.stored().map(|number| number_descr(py, number)).collect()
+    }
+
+    /// Whether integers that a conversion would change are refused.
+    #[getter]
+    fn keeps_integers(&self) -> bool {
+        matches!(self.callee, Callee::Function(..))
+    }
+
+    /// The shape of the results, and whether a launch can take all these arrays as they are.
+    fn fit<'py>(
+        &self,
+        arguments: &Bound<'py, PyTuple>,
+        outs: Vec<Option<Given<'py>>>,
+    ) -> Result<(Bound<'py, PyTuple>, bool)> {
+        call::guarded(|| {
+            let (inputs, outs) = (self.given(arguments)?, outs.iter().map(Option::as_ref));
+            let views: Few<_> = inputs.iter().map(|array| array.get().view.clone()).collect();
+            let shape = self.shape_of(&views, outs.clone().flatten().map(|out| &out.get().view))?;
+            let is_ready = self.stores_its_results() && self.is_ready(&inputs, outs);
+            Ok((PyTuple::new(arguments.py(), shape)?, is_ready))
+        })
+    }
+
+    /// Fills `outputs` and waits for them. A kernel's index gives their first element this number.
+    #[pyo3(signature = (arguments, outputs, first=0))]
+    fn launch(
+        &self,
+        arguments: &Bound<'_, PyTuple>,
+        outputs: Vec<Given<'_>>,
+        first: usize,
+    ) -> Result<()> {
+        let (py, inputs) = (arguments.py(), self.given(arguments)?);
+        let views = |arrays: &[Given<'_>]| -> Few<_> {
+            arrays.iter().map(|x| x.get().view.clone()).collect()
+        };
+        let [input_views, views] = [&inputs[..], &outputs].map(views);
+        let is_ready =
+            outputs.len() == self.results.len() && self.is_ready(&inputs, outputs.iter().map(Some));
+        if !is_ready {
+            return Err(Error::runtime("samebits has a bug: a launch cannot take its arrays"));
+        }
+        let shapes = self.arrays(&input_views).map(|view| &view.shape[..]);
+        let shape = broadcast(self.name(), shapes, views.iter().map(|view| &view.shape[..]))?;
+        let walk = &match self.has_index() {
+            true => Walk::row_major(&shape),
+            false => Walk::following(&shape, self.arrays(&input_views).chain(&views)),
+        };
+        let device = outputs[0].get().device(py)?;
+        let operands =
+            Operands { inputs: &input_views, outputs: &views, walk, on_cuda: true, first };
+        // SAFETY: the arrays have been checked, and `finish` waits while they live.
+        let run = |piece| unsafe { self.run(&device, &operands, piece) };
+        finish(py, &device, || walk.pieces(samebits::MAX_LEN).try_for_each(run))
+    }
+}
+
+impl Plan {
+    /// Its arrays and tables.
+    fn given<'py>(&self, arguments: &Bound<'py, PyTuple>) -> Result<Few<Given<'py>>> {
+        let given = |(at, ..): (usize, _, _)| {
+            Ok(arguments.get_item(at)?.cast_into().map_err(PyErr::from)?)
+        };
+        self.inputs().map(given).collect()
+    }
+
+    /// Whether the arrays are on one device, of the kernel's types, and apart from the outputs.
+    fn is_ready<'a, 'py: 'a>(
+        &self,
+        inputs: &[Given<'py>],
+        outs: impl Iterator<Item = Option<&'a Given<'py>>>,
+    ) -> bool {
+        let mut seen: Few<&CudaArray> = inputs.iter().map(Bound::get).collect();
+        let suits = |(x, (_, number, is_table)): (&&CudaArray, (_, _, bool))| {
+            x.suits(number) && (!is_table || x.view.is_dense())
+        };
+        if !seen.iter().zip(self.inputs()).all(suits) {
+            return false;
+        }
+        for (out, number) in outs.zip(self.stored()) {
+            let Some(out) = out.map(Bound::get) else { continue };
+            if !out.takes(number) || seen.iter().any(|other| other.view.meets(&out.view)) {
+                return false;
+            }
+            seen.push(out);
+        }
+        seen.iter().all(|array| array.ordinal == seen[0].ordinal)
+    }
 }
 
 #[kernel]

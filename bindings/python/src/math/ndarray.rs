@@ -1,5 +1,7 @@
 //! Small steps between NumPy's objects and ours.
 
+use super::Few;
+use super::view::View;
 use crate::call;
 use num_complex::{Complex32, Complex64};
 use numpy::npyffi::{self, NpyTypes, PY_ARRAY_API};
@@ -8,19 +10,42 @@ use numpy::{PyArrayDescr, PyUntypedArray, dtype};
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyBool, PyComplex, PyFloat, PyInt, PyList, PyTuple};
-use samebits_catalog::{Dtype, Input};
+use samebits::__private::Number;
+use samebits_catalog::Dtype;
 use std::ptr::null_mut;
 
 pub type Array<'py> = Bound<'py, PyUntypedArray>;
 pub type Descr<'py> = Bound<'py, PyArrayDescr>;
 
 pub fn descr(py: Python<'_>, of: Dtype) -> Descr<'_> {
+    number_descr(py, number(of))
+}
+
+pub fn number(of: Dtype) -> Number {
     match of {
-        Dtype::F32 => dtype::<f32>(py),
-        Dtype::F64 => dtype::<f64>(py),
-        Dtype::C32 => dtype::<Complex32>(py),
-        Dtype::C64 => dtype::<Complex64>(py),
-        Dtype::I32 => dtype::<i32>(py),
+        Dtype::F32 => Number::F32,
+        Dtype::F64 => Number::F64,
+        Dtype::C32 => Number::C32,
+        Dtype::C64 => Number::C64,
+        Dtype::I32 => Number::I32,
+    }
+}
+
+pub fn number_descr(py: Python<'_>, of: Number) -> Descr<'_> {
+    match of {
+        Number::Bool => dtype::<bool>(py),
+        Number::I8 => dtype::<i8>(py),
+        Number::U8 => dtype::<u8>(py),
+        Number::I16 => dtype::<i16>(py),
+        Number::U16 => dtype::<u16>(py),
+        Number::I32 => dtype::<i32>(py),
+        Number::U32 => dtype::<u32>(py),
+        Number::I64 => dtype::<i64>(py),
+        Number::U64 => dtype::<u64>(py),
+        Number::F32 => dtype::<f32>(py),
+        Number::F64 => dtype::<f64>(py),
+        Number::C32 => dtype::<Complex32>(py),
+        Number::C64 => dtype::<Complex64>(py),
     }
 }
 
@@ -73,6 +98,51 @@ pub fn empty_like<'py>(model: &Array<'py>, descr: &Descr<'py>) -> PyResult<Array
     }
 }
 
+/// An array whose elements are not yet set. They must fill its memory with these strides.
+pub fn empty<'py>(shape: &[usize], strides: &[isize], descr: &Descr<'py>) -> PyResult<Array<'py>> {
+    let (py, descr) = (descr.py(), descr.clone().into_dtype_ptr());
+    let (axes, shape, strides) = (shape.len() as _, shape.as_ptr() as _, strides.as_ptr() as _);
+    // SAFETY: The call only reads the lists, and takes over `descr`. It returns a new array, or null
+    // with an exception.
+    unsafe {
+        let (class, none) = (npyffi::get_type_object(py, NpyTypes::PyArray_Type), null_mut());
+        let array = PY_ARRAY_API.PyArray_NewFromDescr(
+            py,
+            class,
+            descr,
+            axes,
+            shape,
+            strides,
+            none,
+            0,
+            none.cast(),
+        );
+        Ok(Bound::from_owned_ptr_or_err(py, array)?.cast_into_unchecked())
+    }
+}
+
+/// A row-major copy in this type.
+pub fn copy<'py>(array: &Array<'py>, descr: &Descr<'py>) -> PyResult<Array<'py>> {
+    let arguments = (descr, "C").into_pyobject(array.py())?;
+    Ok(call::python(&array.getattr("astype")?, &arguments, None)?.cast_into()?)
+}
+
+/// The array itself if it is row-major, aligned and of this type, and otherwise such a copy.
+pub fn dense<'py>(array: Array<'py>, descr: &Descr<'py>) -> PyResult<Array<'py>> {
+    let is_ready =
+        array.is_c_contiguous() && array.is_aligned() && array.dtype().is_equiv_to(descr);
+    if is_ready { Ok(array) } else { copy(&array, descr) }
+}
+
+pub fn view(array: &Array<'_>) -> View {
+    View {
+        address: address(array).expose_provenance(),
+        size: array.dtype().itemsize(),
+        shape: Few::from_slice(array.shape()),
+        strides: Few::from_slice(array.strides()),
+    }
+}
+
 /// Where the first element is.
 pub fn address(array: &Array<'_>) -> *mut u8 {
     // SAFETY: It reads a field of a live array.
@@ -94,17 +164,21 @@ impl Value {
         value
     }
 
-    /// The element of an array without dimensions, cast to `dtype`.
-    pub fn of(array: &Array<'_>, dtype: Dtype) -> PyResult<Self> {
+    /// The element of an array without dimensions, cast to this type.
+    pub fn of(array: &Array<'_>, descr: &Descr<'_>) -> PyResult<Self> {
         assert_eq!(array.ndim(), 0);
         let (py, flags) = (array.py(), npyffi::NPY_ARRAY_FORCECAST);
-        let wanted = descr(py, dtype).into_dtype_ptr();
+        let wanted = descr.clone().into_dtype_ptr();
         // SAFETY: The call takes over `wanted`, and its result holds one such element.
         unsafe {
             let cast = PY_ARRAY_API.PyArray_FromArray(py, array.as_array_ptr(), wanted, flags);
             let cast = Bound::from_owned_ptr_or_err(py, cast)?.cast_into_unchecked();
-            Ok(Self::from_bytes(std::slice::from_raw_parts(address(&cast), dtype.size())))
+            Ok(Self::from_bytes(std::slice::from_raw_parts(address(&cast), descr.itemsize())))
         }
+    }
+
+    pub fn bytes(&self, size: usize) -> &[u8] {
+        &bytemuck::bytes_of(&self.0)[..size]
     }
 
     pub fn bytes_mut(&mut self, size: usize) -> &mut [u8] {
@@ -114,10 +188,6 @@ impl Value {
     /// It must be an `i32`.
     pub fn integer(mut self) -> i32 {
         bytemuck::pod_read_unaligned(self.bytes_mut(size_of::<i32>()))
-    }
-
-    pub fn input(mut self, dtype: Dtype) -> Input<'static> {
-        Input::value(dtype, self.bytes_mut(dtype.size())).expect("the size is the dtype's")
     }
 
     /// As a NumPy scalar of a numeric type.

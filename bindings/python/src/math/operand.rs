@@ -1,13 +1,15 @@
 //! One argument: what its type is, and whether its values survive conversion.
 
 use super::chunks::{self, IN_PLACE, Order};
-use super::ndarray::{Array, Value, as_array};
+use super::ndarray::{self, Array, Value, as_array};
+use crate::dlpack::CudaArray;
 use crate::error::{Error, Result};
 use num_complex::{Complex32, Complex64};
 use numpy::prelude::*;
 use pyo3::exceptions::PyRuntimeWarning;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyComplex, PyFloat, PyInt};
+use samebits::__private::Number;
 use samebits_catalog::{Dtype, Precision};
 use std::ffi::CString;
 use std::fmt::Display;
@@ -31,6 +33,8 @@ pub struct Operand<'py> {
 enum Content<'py> {
     Number(Bound<'py, PyAny>),
     Array(Array<'py>),
+    /// `samebits/_cuda.py` checks and converts it.
+    OnGpu,
 }
 
 /// What messages call an argument.
@@ -62,8 +66,10 @@ impl<'py> Operand<'py> {
         if let Some(class) = number_class(&object) {
             return Ok(Self { label, class, precision: None, content: Content::Number(object) });
         }
-        let array = as_array(&object)?;
-        let dtype = array.dtype();
+        let (dtype, content) = match object.cast_exact::<CudaArray>() {
+            Ok(array) => (array.get().descr(object.py())?, Content::OnGpu),
+            Err(_) => as_array(&object).map(|array| (array.dtype(), Content::Array(array)))?,
+        };
         let (class, precision) = match (dtype.kind(), dtype.itemsize()) {
             (b'b', _) => (Class::Truth, Precision::Single),
             (b'i' | b'u', 1 | 2) => (Class::Whole, Precision::Single),
@@ -78,7 +84,7 @@ impl<'py> Operand<'py> {
             }
             _ => return Err(Error::kind(format!("{label} has dtype {dtype}, but needs numbers"))),
         };
-        Ok(Self { label, class, precision: Some(precision), content: Content::Array(array) })
+        Ok(Self { label, class, precision: Some(precision), content })
     }
 
     /// The array, if it has dimensions.
@@ -96,8 +102,10 @@ impl<'py> Operand<'py> {
             Content::Number(number) => self.convert_number(number, dtype).map(Some),
             Content::Array(array) => {
                 self.check_integers(array, dtype)?;
-                Ok((array.ndim() == 0).then(|| Value::of(array, dtype)).transpose()?)
+                let value = || Value::of(array, &ndarray::descr(array.py(), dtype));
+                Ok((array.ndim() == 0).then(value).transpose()?)
             }
+            Content::OnGpu => Ok(None),
         }
     }
 
@@ -114,16 +122,7 @@ impl<'py> Operand<'py> {
             Class::Real => number.extract::<f64>()?.into(),
             Class::Complex => number.extract::<Complex64>()?,
         };
-        // A real type takes the first part.
-        if dtype.precision() == Some(Precision::Double) {
-            return Ok(Value::new(z));
-        }
-        if [z.re, z.im].iter().any(|&x| x.is_finite() && (x as f32).is_infinite()) {
-            let text = format!("{} is {number}, which overflows {dtype}", self.label);
-            let (py, text) = (number.py(), CString::new(text).expect("a number has no NUL"));
-            PyErr::warn(py, &py.get_type::<PyRuntimeWarning>(), &text, 1)?;
-        }
-        Ok(Value::new(Complex32::new(z.re as f32, z.im as f32)))
+        rounded(z, ndarray::number(dtype), number, self.label)
     }
 
     fn check_integers(&self, array: &Array<'py>, dtype: Dtype) -> Result<()> {
@@ -159,8 +158,26 @@ impl<'py> Operand<'py> {
     }
 }
 
+/// The value `z` of a Python number, in a complex type. A real type takes the first part.
+pub fn rounded(
+    z: Complex64,
+    to: Number,
+    number: &Bound<'_, PyAny>,
+    label: impl Display,
+) -> Result<Value> {
+    if matches!(to, Number::F64 | Number::C64) {
+        return Ok(Value::new(z));
+    }
+    if [z.re, z.im].iter().any(|&x| x.is_finite() && (x as f32).is_infinite()) {
+        let text = format!("{label} is {number}, which overflows {}", to.name());
+        let (py, text) = (number.py(), CString::new(text).unwrap_or_default());
+        PyErr::warn(py, &py.get_type::<PyRuntimeWarning>(), &text, 1)?;
+    }
+    Ok(Value::new(Complex32::new(z.re as f32, z.im as f32)))
+}
+
 /// Subclasses, such as `numpy.float64`, have a precision of their own.
-fn number_class(object: &Bound<'_, PyAny>) -> Option<Class> {
+pub fn number_class(object: &Bound<'_, PyAny>) -> Option<Class> {
     if object.is_exact_instance_of::<PyFloat>() {
         Some(Class::Real)
     } else if object.is_exact_instance_of::<PyInt>() {

@@ -71,6 +71,10 @@ impl<'a> Stop<'a> {
             1 if !(self.ask)() => Self::STEPS,
             steps => steps.saturating_sub(1),
         });
+        self.has_come()
+    }
+
+    pub fn has_come(&self) -> bool {
         self.steps.get() == 0
     }
 }

@@ -12,7 +12,7 @@ mod memory;
 
 use crate::passes;
 use crate::program::Program;
-use frame::{BATCH, Frame, Line, Step, Stop, run_all};
+use frame::{BATCH, Frame, Line, Step, Stop};
 use std::cell::Cell;
 use std::ops::Range;
 
@@ -44,7 +44,7 @@ impl Interpreter {
         unsafe { self.run_until(arguments, columns, elements, &|| false) }
     }
 
-    /// The same, but loops ask `stop` now and then. Once it says yes they end, with any results.
+    /// The same, but loops ask `stop` now and then. Once it says yes, nothing more is stored.
     ///
     /// # Safety
     /// As for [`run`](Self::run).
@@ -68,7 +68,7 @@ impl Interpreter {
             // SAFETY: the registers are those that the steps were compiled for, and the caller
             // vouches for the rest.
             let frame = unsafe { Frame::new(&mut registers, arguments, stop, place, len) };
-            run_all(&self.steps, &frame);
+            self.steps.iter().take_while(|_| !stop.has_come()).for_each(|step| step(&frame));
             elements.start += len;
         }
         let _ = REGISTERS.try_with(|kept| kept.set(registers));

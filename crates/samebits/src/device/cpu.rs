@@ -81,7 +81,7 @@ impl Cpu {
         Ok(unsafe { Runner::new(engine, shape, slots, results, interrupt) })
     }
 
-    pub fn engine(&self, kernel: &Code, slots: &[Slot<'_>], results: usize) -> Result<Engine> {
+    fn engine(&self, kernel: &Code, slots: &[Slot<'_>], results: usize) -> Result<Engine> {
         if let Some(vectorized) = kernel.vectorized(self.level) {
             return Ok(Engine::Vectorized(vectorized));
         }

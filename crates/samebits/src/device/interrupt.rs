@@ -18,7 +18,7 @@ impl Interrupt {
         Self { stopped: false.into(), caller: thread::current().id(), ask: Box::new(ask) }
     }
 
-    /// Whether the answer has been yes. Results since then hold any bits.
+    /// Whether the answer has been yes.
     pub fn is_stopped(&self) -> bool {
         self.stopped.load(Relaxed)
     }

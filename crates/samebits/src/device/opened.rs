@@ -4,7 +4,7 @@ use super::cpu::Cpu;
 use super::driver::{Connection, Driver};
 use super::gpu::Gpu;
 use super::interrupt::Interrupt;
-use super::runner::{self, Runner};
+use super::runner::Runner;
 use super::schedule::Threads;
 use super::slot::{Shape, Slot};
 use super::storage::{Owner, Storage};
@@ -230,20 +230,6 @@ impl Device {
     ) -> Result<Arc<Program>> {
         let gpu = self.as_gpu().expect("a CPU may have no program");
         gpu.program(kernel, slots, results, self.approximations)
-    }
-
-    /// Whether this is a CPU, on which no element is known to take long.
-    pub(crate) fn ends_soon(
-        &self,
-        kernel: &Code,
-        slots: &[Slot<'_>],
-        results: usize,
-    ) -> Result<bool> {
-        let Engine::Cpu(cpu) = &self.opened.engine else { return Ok(false) };
-        Ok(match cpu.engine(kernel, slots, results)? {
-            runner::Engine::Vectorized(_) => true,
-            runner::Engine::Routine(routine) => routine.ends_soon,
-        })
     }
 }
 

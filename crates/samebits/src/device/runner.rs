@@ -22,7 +22,7 @@ const LONG_ROW: usize = 256;
 const POLLED: usize = 1 << 15;
 
 /// A kernel as a CPU runs it.
-pub enum Engine {
+pub(super) enum Engine {
     Vectorized(Vectorized),
     Routine(Arc<Routine>),
 }
@@ -111,7 +111,7 @@ impl<'a> Runner<'a> {
     }
 
     /// Computes these elements, and writes the results that have no slot from each of `results` on.
-    /// After an interrupt it writes nothing.
+    /// After an interrupt some are left unwritten.
     ///
     /// # Safety
     /// The elements must lie in the shape, and no other thread may run them meanwhile if the kernel
@@ -131,7 +131,7 @@ impl<'a> Runner<'a> {
         let mut written = Vec::new();
         let mut first = elements.start;
         with_standard_floats(|| {
-            while first < elements.end && !self.interrupt.is_some_and(Interrupt::is_stopped) {
+            while first < elements.end && !self.is_stopped() {
                 let rows = strided().map(|(_, layout)| layout.row().0).filter(|&n| n >= LONG_ROW);
                 let len = (rows.chain([self.columns]).map(|extent| extent - first % extent))
                     .fold(most.min(elements.end - first), usize::min);
@@ -166,7 +166,7 @@ impl<'a> Runner<'a> {
                 // copies hold those of their slots.
                 unsafe {
                     self.run_dense(&mut cursor, first, len);
-                    for (layout, ends, size) in written.drain(..) {
+                    for (layout, ends, size) in written.drain(..).filter(|_| !self.is_stopped()) {
                         layout.copy(ends, size, first, len);
                     }
                 }
@@ -176,6 +176,10 @@ impl<'a> Runner<'a> {
                 first += len;
             }
         });
+    }
+
+    fn is_stopped(&self) -> bool {
+        self.interrupt.is_some_and(Interrupt::is_stopped)
     }
 
     fn poll(&self) -> bool {
@@ -220,7 +224,7 @@ impl<'a> Runner<'a> {
                 copy = copy.add(lanes * size);
             }
             self.run_vectors(cursor, first + whole, rest);
-            for (copy, original, bytes) in written {
+            for (copy, original, bytes) in written.into_iter().filter(|_| !self.is_stopped()) {
                 original.copy_from_nonoverlapping(copy, bytes);
             }
         }

@@ -125,26 +125,22 @@ impl<'a> Untyped<'a> {
     /// # Safety
     /// The arguments and `outputs` must be those that it takes. No two elements of an output may
     /// share memory.
-    pub unsafe fn write(mut self, outputs: &'a mut [Lent]) -> Result<()> {
+    pub unsafe fn write(self, outputs: &mut [Lent]) -> Result<()> {
+        let Untyped { mut slots, code } = self;
         for Lent { memory, size, len, layout } in outputs {
             let place = match memory {
                 // SAFETY: the caller of `Lent::new` vouches for these bytes.
                 Memory::Host(bytes) => Place::HostMut(unsafe { &mut **bytes }),
                 Memory::Cuda(storage) => Place::BufferMut(storage),
             };
-            self.slots.push("output", Lent::slot(place, [*size, *len], layout.clone()));
+            slots.push("output", Lent::slot(place, [*size, *len], layout.clone()));
         }
-        let shape = self.check()?;
+        let shape = slots.check()?;
         if shape.len() == 0 {
             return Ok(());
         }
         // SAFETY: the check matches the slots to the shape and the device.
-        unsafe { self.slots.device.run(self.code, shape, self.slots.as_mut_slice()) }
-    }
-
-    /// Whether it runs on a CPU, with this many results, and no element is known to take long.
-    pub fn ends_soon(&self, results: usize) -> Result<bool> {
-        self.slots.device.ends_soon(self.code, self.slots.as_slice(), results)
+        unsafe { slots.device.run(code, shape, slots.as_mut_slice()) }
     }
 
     pub(crate) fn device(&self) -> &'a Device {
@@ -152,6 +148,7 @@ impl<'a> Untyped<'a> {
     }
 
     /// The shape that the arguments agree on.
+    #[allow(dead_code)]
     pub(crate) fn check(&self) -> Result<Shape> {
         self.slots.check()
     }

@@ -423,13 +423,3 @@ fn is_brief(program: &Program, block: &Block) -> bool {
     let is_short = program.literal(block.condition()).is_some_and(|count| count <= BRIEF);
     is_short && !walk(&block.body).any(is_loop)
 }
-
-/// Whether no element can take long: the program has only brief loops.
-pub fn ends_soon(program: &Program) -> bool {
-    walk(&program.body).all(|statement| match statement {
-        Statement::Block(block @ Block { control: Control::Loop { .. }, .. }) => {
-            is_brief(program, block)
-        }
-        _ => true,
-    })
-}
