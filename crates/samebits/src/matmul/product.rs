@@ -36,7 +36,6 @@ pub fn elements(shape: &[usize]) -> usize {
 }
 
 /// A batch of products of `m` by `k` and `k` by `n` matrices. Its result is dense, and not empty.
-#[derive(Clone)]
 pub struct Product {
     pub m: usize,
     pub n: usize,
@@ -120,21 +119,15 @@ impl Product {
     }
 
     /// Where each operand of one of the batch's products starts.
+    #[inline]
     pub fn starts(&self, mut matrix: usize) -> [usize; 2] {
-        let mut starts = [0; 2];
+        let (mut a, mut b) = (0, 0);
         for &BatchAxis { extent, strides } in &self.batch {
-            starts = [0, 1].map(|side| starts[side] + matrix % extent * strides[side]);
-            matrix /= extent;
+            let index;
+            (matrix, index) =
+                if matrix < extent { (0, matrix) } else { (matrix / extent, matrix % extent) };
+            (a, b) = (a + index * strides[0], b + index * strides[1]);
         }
-        starts
-    }
-
-    /// The product of the transposes in the other order, which is this one's transpose. Only for reals
-    /// does it have the same bits.
-    pub fn swapped(&self) -> Self {
-        let swap =
-            |axis: &BatchAxis| BatchAxis { strides: [axis.strides[1], axis.strides[0]], ..*axis };
-        let batch = self.batch.iter().map(swap).collect();
-        Self { m: self.n, n: self.m, a: self.b, b: self.a, batch, ..*self }
+        [a, b]
     }
 }

@@ -24,14 +24,19 @@ fn check(case: usize, a: &Operand, b: &Operand) {
     }
 }
 
+/// Each case has a thread, so that a GPU's programs are compiled side by side.
 fn check_random(shapes: &[[&[usize]; 2]]) {
-    let mut rng = Rng::with_seed(1);
-    for (case, shapes) in shapes.iter().enumerate() {
-        for kind in Kind::ALL {
-            let [a, b] = shapes.map(|shape| Operand::random(kind, shape, &mut rng));
-            check(case, &a, &b);
+    std::thread::scope(|scope| {
+        for (case, shapes) in shapes.iter().enumerate() {
+            scope.spawn(move || {
+                let mut rng = Rng::with_seed(case as u64);
+                for kind in Kind::ALL {
+                    let [a, b] = shapes.map(|shape| Operand::random(kind, shape, &mut rng));
+                    check(case, &a, &b);
+                }
+            });
         }
-    }
+    });
 }
 
 #[test]

@@ -1,6 +1,8 @@
 //! Products on a CPU.
 
 mod chains;
+mod lines;
+mod method;
 mod piece;
 mod schedule;
 mod tiles;

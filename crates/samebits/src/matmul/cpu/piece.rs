@@ -1,4 +1,4 @@
-//! The work that both of a CPU's methods take.
+//! The work that each of a CPU's methods takes.
 
 use crate::cpu::CpuMachine;
 use crate::lanes::record;
@@ -26,25 +26,73 @@ pub struct Piece<T> {
     pub width: usize,
 }
 
-/// Adds a run's sums to their section's, which start at +0.
-///
-/// # Safety
-/// A real for each lane must be writable at `section`, and readable unless this run is the first.
-#[inline(always)]
-pub unsafe fn add_run<T: Float, B: CpuMachine>(section: *mut T, run: Real<T, B>, is_first: bool) {
-    // SAFETY: passed on to the caller.
-    unsafe {
-        let before = if is_first { Real::from(0.0) } else { record::load(section.cast::<u8>()) };
-        record::store::<Real<T, B>>(section.cast::<u8>(), before + run);
+impl<T> Piece<T> {
+    /// At most `len` of its terms, from `first` on.
+    #[inline]
+    pub fn terms(&self, first: usize, len: usize) -> Self {
+        let a = self.a.wrapping_add(first * self.a_strides.inner);
+        let b = self.b.wrapping_add(first * self.b_strides.inner);
+        Self { a, b, k: len.min(self.k - first), ..*self }
+    }
+
+    /// At most `len` of its rows, from `first` on.
+    #[inline]
+    pub fn rows(&self, first: usize, len: usize) -> Self {
+        let a = self.a.wrapping_add(first * self.a_strides.outer);
+        let sums = self.sums.wrapping_add(first * self.stride);
+        Self { a, sums, rows: len.min(self.rows - first), ..*self }
+    }
+
+    /// At most `len` of its columns, from `first` on.
+    #[inline]
+    pub fn columns(&self, first: usize, len: usize) -> Self {
+        let b = self.b.wrapping_add(first * self.b_strides.outer);
+        let sums = self.sums.wrapping_add(first * self.width);
+        Self { b, sums, columns: len.min(self.columns - first), ..*self }
     }
 }
 
-/// The real at `place`, in every lane.
+/// An element of `WIDTH` reals in each lane.
+pub type Elements<T, B, const WIDTH: usize> = [Real<T, B>; WIDTH];
+
+/// Adds a run's sums to their section's, which start at +0.
+///
+/// # Safety
+/// An element for each lane must be writable at `section`, and readable unless this run is the first.
+#[inline(always)]
+pub unsafe fn add_run<T: Float, B: CpuMachine, const WIDTH: usize>(
+    section: *mut T,
+    run: Elements<T, B, WIDTH>,
+    is_first: bool,
+) {
+    // SAFETY: passed on to the caller.
+    unsafe {
+        let mut sums = if is_first { [Real::from(0.0); WIDTH] } else { load(section) };
+        for part in 0..WIDTH {
+            sums[part] += run[part];
+        }
+        record::store::<Elements<T, B, WIDTH>>(section.cast(), sums);
+    }
+}
+
+/// # Safety
+/// An element for each lane must be readable at `place`.
+#[inline(always)]
+pub unsafe fn load<T: Float, B: CpuMachine, const WIDTH: usize>(
+    place: *const T,
+) -> Elements<T, B, WIDTH> {
+    // SAFETY: passed on to the caller.
+    unsafe { record::load(place.cast::<u8>().cast_mut()) }
+}
+
+/// The element at `place`, in every lane.
 ///
 /// # Safety
 /// It must be readable.
 #[inline(always)]
-pub unsafe fn broadcast<T: Float, B: CpuMachine>(place: *const T) -> Real<T, B> {
+pub unsafe fn broadcast<T: Float, B: CpuMachine, const WIDTH: usize>(
+    place: *const T,
+) -> Elements<T, B, WIDTH> {
     // SAFETY: passed on to the caller.
     unsafe { record::broadcast(place.cast::<u8>().cast_mut()) }
 }

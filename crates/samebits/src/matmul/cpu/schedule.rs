@@ -1,8 +1,8 @@
 //! Cuts a batch of products into pieces for a CPU's threads, and adds up their sections.
 
-use super::chains::Chains;
+use super::method::Method;
 use super::piece::{Piece, add_run, broadcast};
-use super::tiles::{STRIP, Tiles};
+use super::tiles::STRIP;
 use crate::cpu::{Host, with_standard_floats};
 use crate::matmul::order::SECTION;
 use crate::matmul::product::{Product, Strides};
@@ -10,32 +10,11 @@ use crate::{Device, Float};
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
-/// The multiply-adds in tiles that repay another thread, and that pass between looks for an interrupt.
-const GRAIN: usize = 1 << 21;
-const POLLED: usize = 1 << 27;
+/// The cycles that repay another thread, and that pass between looks for an interrupt.
+const GRAIN: usize = 1 << 16;
+const POLLED: usize = 1 << 22;
 /// With fewer units of work for each thread, the threads also divide the terms.
 const UNITS_PER_THREAD: usize = 4;
-
-#[derive(Clone, Copy)]
-enum Method<T> {
-    Tiles(Tiles<T>),
-    Chains(Chains<T>),
-}
-
-impl<T> Method<T> {
-    /// Roughly how long a section's sums take, counted in a tile's multiply-adds.
-    fn cost(&self, rows: usize, columns: usize, terms: usize) -> usize {
-        match self {
-            Self::Tiles(_) => (rows + 16) * columns.next_multiple_of(16) * (terms + 16),
-            Self::Chains(_) => 32 * rows * columns * (terms + 16),
-        }
-    }
-
-    /// The most strips in a piece. Its sections' sums take memory in proportion.
-    fn most_strips(&self) -> usize {
-        if matches!(self, Self::Tiles(_)) { 22 } else { 1 }
-    }
-}
 
 /// A batch as units of work: for each matrix and each band of its columns, a strip of its rows.
 struct Work<'a, T> {
@@ -43,6 +22,8 @@ struct Work<'a, T> {
     product: &'a Product,
     operands: [&'a [T]; 2],
     method: Method<T>,
+    /// In a piece.
+    most_strips: usize,
     /// The columns in a band.
     band: usize,
     bands: usize,
@@ -79,24 +60,17 @@ pub fn multiply<T: Float>(device: &Device, product: &Product, [a, b]: [&[T]; 2],
     if product.k == 0 {
         return out.fill(T::zeroed());
     }
-    // Lanes go along the result's rows. A single column lies in memory as its transpose does.
-    if product.n == 1 && product.width == 1 && !product.a.is_along_terms() {
-        return multiply(device, &product.swapped(), [b, a], out);
-    }
-    let level = device.level().expect("this is a CPU");
-    let (method, band) = match Tiles::new(level).filter(|_| repays_packing(product)) {
-        Some(tiles) => (Method::Tiles(tiles), tiles.columns / product.width),
-        None => (Method::Chains(Chains::new(level, product.width)), 64),
-    };
+    let method = Method::choose(device.level().expect("this is a CPU"), product);
+    let (most_strips, band) = method.largest_piece(product.width);
     let (bands, strips) = (product.n.div_ceil(band), product.m.div_ceil(STRIP));
-    let work = Work { device, product, operands: [a, b], method, band, bands, strips };
+    let work = Work { device, product, operands: [a, b], method, most_strips, band, bands, strips };
     let (units, sections) =
         (product.matrices() * bands * strips, product.terms().div_ceil(SECTION));
     let parts = if device.threads() == 1 { 1 } else { UNITS_PER_THREAD * device.threads() / units };
     let span = sections.div_ceil(parts.max(1)).next_power_of_two();
     let cost =
-        method.cost(product.m.min(STRIP), product.n.min(band) * product.width, product.terms());
-    if span < sections && cost * units > GRAIN {
+        method.cycles(product.m.min(STRIP), product.n.min(band) * product.width, product.terms());
+    if span < sections && cost.saturating_mul(units) > GRAIN {
         return work.run_in_parts(units, [sections, span], out);
     }
     let results = &Results(out.as_mut_ptr());
@@ -104,12 +78,6 @@ pub fn multiply<T: Float>(device: &Device, product: &Product, [a, b]: [&[T]; 2],
     device.share_by(units, GRAIN.div_ceil(cost), &|units| unsafe {
         work.run(units, 0..sections, results)
     });
-}
-
-/// Whether tiles beat chains, though they copy the right operand and may leave lanes idle.
-fn repays_packing(&Product { m, n, width, b, .. }: &Product) -> bool {
-    let (columns, is_transposed) = (n * width, b.is_along_terms());
-    columns > 2 && m * columns > 16 && !(m == 1 && is_transposed)
 }
 
 impl<T: Float> Work<'_, T> {
@@ -144,7 +112,7 @@ impl<T: Float> Work<'_, T> {
         let mut progress = Progress { device: self.device, cost: 0, is_stopped: false };
         with_standard_floats(|| {
             while !units.is_empty() && !progress.is_stopped {
-                let strips = (self.strips - strip).min(units.len()).min(self.method.most_strips());
+                let strips = (self.strips - strip).min(units.len()).min(self.most_strips);
                 let (row, column) = (strip * STRIP, band * self.band);
                 let [a_start, b_start] = self.product.starts(matrix);
                 let piece = Piece {
@@ -182,25 +150,11 @@ impl<T: Float> Work<'_, T> {
     ) {
         let mut add = |section: usize, sums, stride| {
             let span = SECTION >> (whole.width - 1);
-            let (p, k) = (section * span, span.min(whole.k - section * span));
-            if !progress.allows(self.method.cost(
-                whole.rows,
-                whole.columns * whole.width,
-                k * whole.width,
-            )) {
-                return;
-            }
-            // SAFETY: passed on to the caller, or else `sums` is a new array of the piece's size.
-            unsafe {
-                let (a, b) = (
-                    whole.a.add(p * whole.a_strides.inner),
-                    whole.b.add(p * whole.b_strides.inner),
-                );
-                let piece = Piece { a, b, sums, stride, k, ..*whole };
-                match self.method {
-                    Method::Tiles(ref tiles) => tiles.run(&piece),
-                    Method::Chains(chains) => chains.run(&piece),
-                }
+            let piece = Piece { sums, stride, ..whole.terms(section * span, span) };
+            let Piece { rows, columns, k, width, .. } = piece;
+            if progress.allows(self.method.cycles(rows, columns * width, k * width)) {
+                // SAFETY: passed on to the caller, or else `sums` is a new array of the piece's size.
+                unsafe { self.method.run(&piece) };
             }
         };
         if sections.len() == 1 {
@@ -230,7 +184,7 @@ fn add_in_pairs<T: Float>(leaves: Range<usize>, leaf: &mut dyn FnMut(usize) -> V
     let mut sums = add_in_pairs(leaves.start..middle, leaf);
     for (sum, other) in sums.iter_mut().zip(&add_in_pairs(middle..leaves.end, leaf)) {
         // SAFETY: both are references, and the host has one lane.
-        unsafe { add_run::<T, Host>(sum, broadcast(other), false) };
+        unsafe { add_run::<T, Host, 1>(sum, broadcast(other), false) };
     }
     sums
 }

@@ -3,10 +3,9 @@
 //! A run's terms of the right operand are packed into panels, which stay in the second-level cache
 //! while the rows of the left operand pass them. Packing also makes a complex product a real one.
 
-use super::piece::{Piece, add_run, broadcast};
+use super::piece::{Piece, add_run, broadcast, load};
 use crate::backend::MOST_LANES;
 use crate::cpu::{CpuMachine, Host, Level, Vector};
-use crate::lanes::record;
 use crate::matmul::order::RUN;
 use crate::{Float, Real};
 use std::cell::Cell;
@@ -99,16 +98,10 @@ impl<T: Float> Tiles<T> {
         unsafe {
             let panels = start.add(start.align_offset(LINE_BYTES)).cast::<T>();
             for p in (0..piece.k).step_by(run) {
-                let (a, b) = (
-                    piece.a.add(p * piece.a_strides.inner),
-                    piece.b.add(p * piece.b_strides.inner),
-                );
-                let piece = Piece { a, b, k: run.min(piece.k - p), ..*piece };
+                let piece = piece.terms(p, run);
                 self.pack_panels(&piece, panels);
                 for row in (0..piece.rows).step_by(STRIP) {
-                    let (a, sums) =
-                        (a.add(row * piece.a_strides.outer), piece.sums.add(row * piece.stride));
-                    let mut strip = Piece { a, sums, rows: STRIP.min(piece.rows - row), ..piece };
+                    let mut strip = piece.rows(row, STRIP);
                     if strip.a_strides.inner != width {
                         pack_strip(&mut strip, panels.add(panels_len));
                     }
@@ -148,8 +141,7 @@ impl<T: Float> Tiles<T> {
                         );
                     } else if strides.outer == 1 {
                         for p in 0..count {
-                            to.add(p * columns)
-                                .copy_from_nonoverlapping(from.add(p * strides.inner), present);
+                            copy_line(from.add(p * strides.inner), to.add(p * columns), present);
                         }
                     } else {
                         transpose((from, strides.outer), (to, columns), [present, count]);
@@ -167,9 +159,10 @@ impl<T: Float> Tiles<T> {
         let (terms, columns) = (run.k * run.width, run.columns * run.width);
         for row in (0..run.rows).step_by(ROWS) {
             let (rows, stride) = (ROWS.min(run.rows - row), run.stride);
-            let a = std::array::from_fn(|i| {
-                run.a.wrapping_add((row + i.min(rows - 1)) * run.a_strides.outer)
-            });
+            let mut a = [run.a; ROWS];
+            for i in 0..ROWS {
+                a[i] = run.a.wrapping_add((row + i.min(rows - 1)) * run.a_strides.outer);
+            }
             for (first, kernel) in self.panels(columns) {
                 // SAFETY: passed on to the caller. A tile that would pass the last column is a narrow
                 // one, and works on a copy.
@@ -185,13 +178,11 @@ impl<T: Float> Tiles<T> {
                     let mut copy = [T::zeroed(); ROWS * MOST_LANES];
                     let copy = copy.as_mut_ptr();
                     for i in (0..rows).filter(|_| !is_first) {
-                        copy.add(i * MOST_LANES)
-                            .copy_from_nonoverlapping(sums.add(i * stride), present);
+                        copy_line(sums.add(i * stride), copy.add(i * MOST_LANES), present);
                     }
                     (kernel.add)(&Tile { sums: copy, stride: MOST_LANES, ..tile });
                     for i in 0..rows {
-                        sums.add(i * stride)
-                            .copy_from_nonoverlapping(copy.add(i * MOST_LANES), present);
+                        copy_line(copy.add(i * MOST_LANES), sums.add(i * stride), present);
                     }
                 }
             }
@@ -219,6 +210,27 @@ unsafe fn pack_strip<T: Float>(strip: &mut Piece<T>, room: *mut T) {
     (strip.a, strip.a_strides.outer, strip.a_strides.inner) = (room, PACKED_ROW, strip.width);
 }
 
+/// Copies a few reals, for which a call of `memcpy` would take longer.
+///
+/// # Safety
+/// They must be readable, and writable somewhere else.
+#[inline(always)]
+unsafe fn copy_line<T>(from: *const T, to: *mut T, len: usize) {
+    // SAFETY: passed on to the caller. The two ends overlap in the middle.
+    let ends = |each: usize| unsafe {
+        to.copy_from_nonoverlapping(from, each);
+        to.add(len - each).copy_from_nonoverlapping(from.add(len - each), each);
+    };
+    match len {
+        1 => ends(1),
+        2..4 => ends(2),
+        4..8 => ends(4),
+        8..=16 => ends(8),
+        // SAFETY: passed on to the caller.
+        _ => unsafe { to.copy_from_nonoverlapping(from, len) },
+    }
+}
+
 /// Copies the transpose of a matrix of this size. Each place comes with the stride of its rows.
 ///
 /// # Safety
@@ -229,14 +241,20 @@ unsafe fn transpose<E>(
     (to, to_stride): (*mut E, usize),
     [rows, columns]: [usize; 2],
 ) {
-    for i in 0..rows {
-        // SAFETY: passed on to the caller.
-        unsafe {
-            let (from, to) = (from.add(i * from_stride), to.add(i));
-            for j in 0..columns {
-                to.add(j.wrapping_mul(to_stride)).write(from.add(j).read());
-            }
+    // SAFETY: passed on to the caller.
+    let read = |i: usize, j: usize| unsafe { from.add(i.wrapping_mul(from_stride)).add(j).read() };
+    let place = |i: usize, j: usize| to.wrapping_add(j.wrapping_mul(to_stride)).wrapping_add(i);
+    // Four rows at a time wait for their memory together.
+    for i in (0..rows - rows % 4).step_by(4) {
+        for j in 0..columns {
+            let four = [read(i, j), read(i + 1, j), read(i + 2, j), read(i + 3, j)];
+            // SAFETY: passed on to the caller.
+            unsafe { place(i, j).cast::<[E; 4]>().write(four) };
         }
+    }
+    for i in rows - rows % 4..rows {
+        // SAFETY: passed on to the caller.
+        (0..columns).for_each(|j| unsafe { place(i, j).write(read(i, j)) });
     }
 }
 
@@ -300,11 +318,11 @@ unsafe fn add_tile<T: Float, B: CpuMachine, const N: usize>(tile: &Tile<T>) {
             for p in 0..terms {
                 let mut b = [Real::<T, B>::from(0.0); N];
                 for j in 0..N {
-                    b[j] = record::load(panel.cast::<u8>().cast_mut());
+                    [b[j]] = load(panel);
                     panel = panel.add(B::LANES);
                 }
                 for i in 0..ROWS {
-                    let a = broadcast::<T, B>(a[i].add(p));
+                    let [a] = broadcast::<T, B, 1>(a[i].add(p));
                     for j in 0..N {
                         runs[i][j] = a.mul_add(b[j], runs[i][j]);
                     }
@@ -313,7 +331,7 @@ unsafe fn add_tile<T: Float, B: CpuMachine, const N: usize>(tile: &Tile<T>) {
             for i in 0..ROWS {
                 if i < rows {
                     for j in 0..N {
-                        add_run(sums.add(i * stride + j * B::LANES), runs[i][j], is_first);
+                        add_run(sums.add(i * stride + j * B::LANES), [runs[i][j]], is_first);
                     }
                 }
             }

@@ -2,6 +2,7 @@
 //! operands. A strip is one row.
 
 use super::problem::{Count, Form, Number, Operand, Problem, Word};
+use crate::matmul::order::add_product;
 use crate::trace::Block;
 use crate::{Float, Uniform};
 
@@ -28,7 +29,9 @@ pub fn program<T: Float>(block: &Block, form: Form) {
                     starts[side] + outers[side] * operand.outer + (first + done) * operand.inner;
                 load_terms(operand, term, count, form.width)
             });
-            a.chunks(form.width).zip(b.chunks(form.width)).for_each(|(a, b)| add_term(sum, a, b));
+            a.chunks(form.width)
+                .zip(b.chunks(form.width))
+                .for_each(|(a, b)| add_product(sum, a, b));
         };
         let step =
             super::plan::tuned("MM_STEP").map_or(STEP_BYTES, |v| v[0]) / (form.size * form.width);
@@ -54,12 +57,4 @@ fn load_terms<T: Float>(
         false => elements.at(first + inner * p as u32),
     };
     (0..count).step_by(vector).flat_map(|p| place(p).load_run(vector * width)).collect()
-}
-
-fn add_term<T: Float>(sum: &mut [Number<T>], a: &[Number<T>], b: &[Number<T>]) {
-    sum[0] = a[0].mul_add(b[0], sum[0]);
-    if let [re, im] = sum {
-        *re = a[1].mul_add(-b[1], *re);
-        *im = a[1].mul_add(b[0], a[0].mul_add(b[1], *im));
-    }
 }

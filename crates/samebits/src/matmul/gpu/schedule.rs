@@ -107,6 +107,7 @@ impl Work<'_> {
             sums == VECTOR_BYTES && (columns * form.size).is_multiple_of(VECTOR_BYTES);
         let options = tiles::Options {
             stores_vectors,
+            late: std::env::var_os("LATE").is_some(),
             unrolls: self.limits.has_warps || std::env::var_os("MM_UNROLL").is_some(),
         };
         let count = launch.strips.len() * launch.parts * columns.div_ceil(tile.size[1]);
