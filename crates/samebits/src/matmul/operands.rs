@@ -132,7 +132,7 @@ fn multiply<E: Element, T: Float>(
         return Err(Error::NeedsF64 { kernel: NAME, device: device.name().into() });
     }
     if len == 0 {
-        return host_elements(out, 0).map(drop);
+        return host_elements(device, out, 0).map(drop);
     }
     let width = size_of::<E>() / size_of::<T>();
     let product = Product::new([&shapes[0], &shapes[1]], [a.transposed, b.transposed], width);
@@ -143,7 +143,7 @@ fn multiply<E: Element, T: Float>(
             device,
             &product,
             operands,
-            bytemuck::cast_slice_mut(host_elements(out, len)?),
+            bytemuck::cast_slice_mut(host_elements(device, out, len)?),
         );
         return Ok(());
     }
@@ -154,25 +154,17 @@ fn multiply<E: Element, T: Float>(
     }
     let mut results = device.scratch(len)?;
     gpu::multiply::<E, T>(device, &product, operands, &mut results)?;
-    results.read(host_elements(out, len)?)
+    results.read(host_elements(device, out, len)?)
 }
 
 /// Gives `out` this length. Unless that is zero, it is in host memory.
-fn host_elements<E: Element>(out: Sink<'_, E>, len: usize) -> Result<&mut [E]> {
-    match out {
-        Sink::Slice(slice) => Ok(slice),
-        Sink::Vec(vec) => {
-            match vec.len() < len {
-                true => *vec = zeroed_vec(len)?,
-                false => vec.truncate(len),
-            }
-            Ok(vec)
-        }
-        Sink::Buffer(buffer) => {
-            buffer.set_len(len)?;
-            Ok(buffer.on_host_mut().unwrap_or_default())
-        }
-    }
+fn host_elements<'a, E: Element>(
+    device: &Device,
+    mut out: Sink<'a, E>,
+    len: usize,
+) -> Result<&'a mut [E]> {
+    out.prepare(device, NAME, len)?;
+    Ok(out.on_host().unwrap_or_default())
 }
 
 fn checked_len(argument: &'static str, shape: &[usize]) -> Result<usize> {

@@ -65,3 +65,21 @@ fn a_value_fills_its_shape_and_results_go_to_host_memory() {
         assert_eq!((&vec[..], slice), (&[12.0, 30.0][..], [12.0, 30.0]));
     }
 }
+
+/// Such parts of buffers are aligned for one element, but not for a GPU's wide loads and stores.
+#[test]
+fn arrays_may_start_at_any_element() {
+    const SIDE: usize = 256;
+    let len = SIDE * SIDE;
+    let elements = Vec::from_iter((0..=len).map(|k| (k % 61) as f32));
+    let at = |i: usize, j: usize| elements[1 + i * SIDE + j];
+    let sum = |k: usize| (0..SIDE).map(|p| at(k / SIDE, p) * at(p, k % SIDE)).sum::<f32>();
+    let expected = Vec::from_iter([elements[0]].into_iter().chain((0..len).map(sum)));
+    for device in devices().iter().filter(|device| !device.name().starts_with("cpu:s")) {
+        let [buffer, mut out] = [(); 2].map(|()| device.upload(&elements).unwrap());
+        let part = buffer.slice(1..).unwrap();
+        let square = Matrices::new(part.source(), &[SIDE, SIDE]);
+        matmul(device, square, square, out.slice_mut(1..).unwrap().sink()).unwrap();
+        assert!(out.to_vec().unwrap() == expected, "{device}");
+    }
+}

@@ -5,6 +5,8 @@ mod combine;
 mod plan;
 mod problem;
 mod schedule;
+#[cfg(test)]
+mod tests;
 mod tiles;
 
 pub use schedule::multiply;

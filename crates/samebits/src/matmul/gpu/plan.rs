@@ -1,7 +1,7 @@
 //! Chooses how a GPU computes a product. No choice changes a bit.
 
 use super::tiles::{Section, Tile};
-use crate::device::BlockLimits;
+use crate::Device;
 use crate::matmul::order::{RUN, SECTION};
 use crate::matmul::product::Product;
 
@@ -11,7 +11,11 @@ pub struct Plan {
     pub tile: Option<Tile>,
     /// The real terms that a block or a thread takes: a run or a section.
     pub span: usize,
+    /// The bytes for the sums of such parts. A result that needs more is computed some strips at a time.
+    pub room: usize,
 }
+
+const ROOM: usize = 128 << 20;
 
 const fn tile(side: usize, share: usize, depth: usize, resident: usize, section: Section) -> Tile {
     Tile { size: [side; 2], share: [share; 2], depth, resident, section }
@@ -43,10 +47,11 @@ pub fn tuned(name: &str) -> Option<Vec<usize>> {
 
 impl Plan {
     /// The quickest by a rough model of an H100. `size` is the bytes in a real.
-    pub fn choose(product: &Product, size: usize, limits: BlockLimits) -> Self {
+    pub fn choose(device: &Device, product: &Product, size: usize) -> Self {
+        let limits = device.block_limits().expect("this is a GPU");
         if let Some(v) = tuned("MM") {
             let [m, n, tm, tn, depth, resident, section] = v[..] else {
-                return Self { tile: None, span: RUN };
+                return Self { tile: None, span: RUN, room: ROOM };
             };
             let span = if section == 0 { RUN } else { SECTION };
             let section =
@@ -54,18 +59,22 @@ impl Plan {
             return Self {
                 tile: Some(Tile { size: [m, n], share: [tm, tn], depth, resident, section }),
                 span,
+                room: ROOM,
             };
         }
         let (reals, terms) = ((product.len() * product.width) as f64, product.terms());
         let processors = limits.multiprocessors as f64;
+        let parts_bytes = |span: usize| reals * (terms.div_ceil(span) * size) as f64;
         let combining = |span: usize| match terms.div_ceil(span) {
             0 | 1 => 0.0,
-            parts => LAUNCH + reals * (2 * parts * size) as f64 / (BYTES_PER_CYCLE * processors),
+            _ => LAUNCH + 2.0 * parts_bytes(span) / (BYTES_PER_CYCLE * processors),
         };
         let chains = reals * (terms + 16) as f64 / (CHAIN_RATE * processors) + combining(RUN);
-        let mut best = (chains, Self { tile: None, span: RUN });
+        let mut best = (chains, Self { tile: None, span: RUN, room: ROOM });
         let tiles = if size == 4 { &SINGLE_TILES[..] } else { &DOUBLE_TILES[..] };
-        for &(tile, rate) in tiles.iter().filter(|_| terms > 0) {
+        // OpenCL on a CPU takes many seconds to compile the largest, and gains nothing.
+        let largest = if limits.has_warps || device.has_own_memory() { usize::MAX } else { 64 };
+        for &(tile, rate) in tiles.iter().filter(|(tile, _)| terms > 0 && tile.size[0] <= largest) {
             for (span, section) in [(RUN, Section::Nowhere), (SECTION, tile.section)] {
                 let tile = Tile { section, ..tile };
                 let [rows, columns] = tile.size;
@@ -78,9 +87,10 @@ impl Plan {
                     (rounds / tile.resident as f64).ceil() * (stages + 2) as f64 * LATENCY;
                 let cycles = busy.max(waiting) + combining(span);
                 let fits = tile.threads() <= limits.threads
+                    && (span == SECTION || terms <= RUN || parts_bytes(RUN) <= ROOM as f64)
                     && tile.shared_bytes(size) <= limits.shared_bytes;
                 if fits && cycles < best.0 {
-                    best = (cycles, Self { tile: Some(tile), span });
+                    best = (cycles, Self { tile: Some(tile), span, room: ROOM });
                 }
             }
         }

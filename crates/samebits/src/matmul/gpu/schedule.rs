@@ -11,18 +11,30 @@ use crate::matmul::product::Product;
 use crate::trace::Block;
 use crate::{Buffer, Device, Element, Float, Result};
 
-/// The memory for the sums of parts. A result that needs more is computed some strips at a time.
-const PARTS_BYTES: usize = 128 << 20;
-
 /// `T` is the real type of `E`. The buffers are this device's, and the operands have their lengths.
 pub fn multiply<E: Element, T: Float>(
     device: &Device,
     product: &Product,
+    operands: [&Buffer<E>; 2],
+    out: &mut Buffer<E>,
+) -> Result<()> {
+    multiply_by::<E, T>(
+        device,
+        product,
+        Plan::choose(device, product, size_of::<T>()),
+        operands,
+        out,
+    )
+}
+
+pub fn multiply_by<E: Element, T: Float>(
+    device: &Device,
+    product: &Product,
+    plan: Plan,
     [a, b]: [&Buffer<E>; 2],
     out: &mut Buffer<E>,
 ) -> Result<()> {
     let limits = device.block_limits().expect("this is a GPU");
-    let plan = Plan::choose(product, size_of::<T>(), limits);
     let work = Work { device, product, plan, limits };
     let &Product { m, n, width, .. } = product;
     let (rows, parts) =
@@ -46,7 +58,7 @@ pub fn multiply<E: Element, T: Float>(
         };
     }
     let strip_len = rows.min(m) * n;
-    let launches = strips.div_ceil((PARTS_BYTES / (strip_len * parts * size_of::<E>())).max(1));
+    let launches = strips.div_ceil((plan.room / (strip_len * parts * size_of::<E>())).max(1));
     let at_once = strips.div_ceil(launches);
     let room = |parts: usize| device.scratch::<E>(at_once * strip_len * parts);
     let (mut sums, mut groups) =
