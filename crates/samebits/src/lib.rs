@@ -158,6 +158,10 @@ struct MathPage;
 struct FftPage;
 
 #[cfg(doctest)]
+#[doc = include_str!("../../../docs/arrays.md")]
+struct ArraysPage;
+
+#[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]
 struct Readme;
 
