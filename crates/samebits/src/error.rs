@@ -60,6 +60,15 @@ pub enum Error {
     #[error("{len} elements are not a whole number of rows of {row}")]
     PartialRow { len: usize, row: usize },
 
+    #[error("index {index}, at position {position}, is out of range for {len} bins")]
+    IndexOutOfRange { index: i128, position: usize, len: usize },
+
+    #[error("index {index}, at position {position}, is negative, but bins are counted from 0")]
+    NegativeBin { index: i128, position: usize },
+
+    #[error("the sum in bin {bin} does not fit {integer}; use a wider type, or a real one")]
+    BinOverflow { bin: usize, integer: String },
+
     #[error("there is no integer from {low} to {high}; the upper end must not be below the lower")]
     EmptyRange { low: i128, high: i128 },
     #[error("matrices of shapes {a:?} and {b:?} cannot be multiplied: {reason}")]

@@ -49,6 +49,7 @@ mod open;
 pub mod fft;
 pub mod matmul;
 pub mod random;
+pub mod scatter;
 
 mod script;
 

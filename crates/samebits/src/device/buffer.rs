@@ -127,14 +127,19 @@ impl<E: Element> Buffer<E> {
 
     /// A second buffer with the same contents, copied within the device.
     pub fn try_clone(&self) -> Result<Self> {
-        let bytes = self.len * size_of::<E>();
+        let (mut copy, bytes) = (Self::empty(&self.storage.owner), self.len * size_of::<E>());
         match self.storage.gpu_memory().filter(|_| bytes > 0) {
             Some(memory) => Ok(self.with_memory(memory.copy(0, bytes)?, self.len)),
-            None => {
-                let mut copy = Self::empty(&self.storage.owner);
-                copy.write(self.on_host().unwrap_or_default())?;
-                Ok(copy)
-            }
+            None => copy.copy_from(self).map(|()| copy),
+        }
+    }
+
+    /// Replaces the contents by those of another of the device's buffers.
+    pub(crate) fn copy_from(&mut self, other: &Self) -> Result<()> {
+        self.set_len(other.len)?;
+        match (&mut self.storage.bytes, other.storage.gpu_memory().filter(|_| other.len > 0)) {
+            (Bytes::Gpu(to), Some(from)) => to.copy_from(0, from, 0, other.len * size_of::<E>()),
+            _ => self.write(other.on_host().unwrap_or_default()),
         }
     }
 

@@ -92,6 +92,17 @@ impl<'a, E: Element> Sink<'a, E> {
     }
 }
 
+macro_rules! sinks {
+    ($([$($generics:tt)*] $Array:ty: $Variant:ident),*) => {$(
+        impl<'a, E: Element, $($generics)*> From<&'a mut $Array> for Sink<'a, E> {
+            fn from(array: &'a mut $Array) -> Self {
+                Self::$Variant(array)
+            }
+        }
+    )*};
+}
+sinks!([] [E]: Slice, [const N: usize] [E; N]: Slice, [] Vec<E>: Vec, [] Buffer<E>: Buffer);
+
 impl<'a, E: Element> ArrayMut<'a, E> for Sink<'a, E> {
     fn place_mut(self) -> (Place<'a>, usize) {
         match self {

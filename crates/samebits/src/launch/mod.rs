@@ -12,6 +12,7 @@ mod slots;
 mod target;
 mod untyped;
 
+pub(crate) use argument::ArrayMut;
 pub use argument::{Argument, Given, IntoSlot, given};
 #[allow(unused_imports)]
 pub(crate) use argument::{reads, updates, writes};

@@ -27,6 +27,12 @@ impl<E: Element> BufferSliceMut<'_, E> {
     }
 }
 
+impl<'a, E: Element> From<&'a mut BufferSliceMut<'_, E>> for Sink<'a, E> {
+    fn from(slice: &'a mut BufferSliceMut<'_, E>) -> Self {
+        slice.sink()
+    }
+}
+
 impl<'a, E: Element> Array<'a, E> for &'a BufferSlice<'_, E> {
     fn place(self) -> (Place<'a>, usize) {
         match &self.0 {

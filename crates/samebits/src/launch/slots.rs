@@ -27,6 +27,10 @@ impl<'a> Slots<'a> {
         &self.slots
     }
 
+    pub(super) fn into_vec(self) -> Vec<Slot<'a>> {
+        self.slots
+    }
+
     pub(super) fn push(&mut self, name: &'static str, slot: Slot<'a>) {
         self.names.push(name);
         self.slots.push(slot);

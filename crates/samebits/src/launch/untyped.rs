@@ -147,6 +147,10 @@ impl<'a> Untyped<'a> {
         self.slots.device
     }
 
+    pub(crate) fn into_slots(self) -> Vec<Slot<'a>> {
+        self.slots.into_vec()
+    }
+
     /// The shape that the arguments agree on.
     #[allow(dead_code)]
     pub(crate) fn check(&self) -> Result<Shape> {

@@ -1,0 +1,305 @@
+//! The programs of a GPU's scatter-add. Each reads its arguments from the slots that it lists.
+
+use super::digits::{self, INFINITIES, is_real, is_signed, split};
+use super::job::Job;
+use crate::lanes::record::ScalarType;
+use crate::trace::{Block, Pointer, Traced, Tracer, build, define};
+use crate::{Int, Operand};
+use samebits_ir::passes::Inlined;
+use samebits_ir::{Atomic, Op, Program, Type, Unary, Var};
+
+type U32 = crate::U32<Tracer>;
+type U64 = crate::U64<Tracer>;
+type I64 = crate::I64<Tracer>;
+type Mask = crate::Mask<Tracer>;
+
+pub const THREADS: usize = 256;
+
+/// What threads tell the host. Each word is the greatest that any has offered, or zero.
+#[derive(Clone, Copy)]
+pub enum Report {
+    /// The complement of a bad index's position, above the index's low word.
+    FaultLow,
+    /// The same for its high word.
+    FaultHigh,
+    /// One more than a row that is named.
+    Rows,
+    /// The complement of a digit that some term has.
+    LowDigit,
+    /// One more than such a digit.
+    HighDigit,
+    /// The complement of a cell whose integer does not fit.
+    Overflow,
+}
+
+/// Each word of the report has a copy for each thread of a warp, so that few wait for one another.
+pub const REPORT_COPIES: usize = 32;
+pub const REPORT_WORDS: usize = Report::Overflow as usize + 1;
+
+/// What a program depends on.
+#[derive(Clone, Copy, Hash)]
+pub struct Key {
+    index: ScalarType,
+    value: ScalarType,
+    /// `None` for long rows, whose width is an argument.
+    width: Option<u32>,
+}
+
+impl Key {
+    pub fn of(job: Job, has_constant_width: bool) -> Self {
+        let width = (has_constant_width || job.width <= 2).then_some(job.width as u32);
+        Self { index: job.index, value: job.value, width }
+    }
+}
+
+/// The numbers that all programs take in slot 0. The report is in slot 1.
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct Numbers {
+    /// How many things the threads take, one each or in `rounds`.
+    pub items: u32,
+    pub rounds: u32,
+    pub rows: u32,
+    /// What is added to a negative index.
+    pub before: u32,
+    pub width: u32,
+    /// What is kept of a term's number, to give its place among the values.
+    pub value_mask: u32,
+    /// The sums are `[copy][plane][cell]`, for `cells` from `first_cell` on.
+    pub first_cell: u32,
+    pub cells: u32,
+    /// The digits `low..high` have a plane each, and a real's infinities the last.
+    pub low: u32,
+    pub high: u32,
+    pub planes: u32,
+    /// A power of two.
+    pub copies: u32,
+    /// The columns of a kernel's launch, or the size of the table of named rows.
+    pub extent: u32,
+}
+
+/// One of the [`Numbers`].
+macro_rules! number {
+    ($thread:expr, $field:ident) => {
+        $thread.numbers[std::mem::offset_of!(Numbers, $field) / 4]
+    };
+}
+
+/// A thread of any of the programs.
+pub struct Thread<'a> {
+    block: &'a Block,
+    key: Key,
+    numbers: [U32; size_of::<Numbers>() / 4],
+    /// Its number in the launch.
+    item: U32,
+}
+
+impl<'a> Thread<'a> {
+    pub fn new(block: &'a Block, key: Key) -> Self {
+        let item = block.number() * THREADS as u32 + block.thread();
+        Self { block, key, numbers: block.value(0), item }
+    }
+
+    /// Checks the indices (slot 2), and finds the digits of the values (slot 3), if those are real.
+    pub fn survey(&self) {
+        let mut found = [[U32::from(0); 3]];
+        let first = self.item - self.block.thread();
+        let first = first * number!(self, rounds) + self.block.thread();
+        let rounds = crate::Uniform(number!(self, rounds).0);
+        self.block.repeat(rounds, &mut found, |found, round| {
+            let term = (first + round * THREADS as u32).min(number!(self, items) - 1);
+            let [rows, low, high] = &mut found[0];
+            let (index, value) = self.read(term);
+            *rows = rows.max(self.row(term / self.width(), index).0 + 1);
+            if is_real(self.key.value) {
+                let pieces = split(self.key.value, value);
+                for (k, piece) in (0..).zip(pieces.values) {
+                    let (digit, counts) =
+                        (pieces.first + k, piece.ne(0) & pieces.first.ne(INFINITIES));
+                    [*low, *high] =
+                        counts.select([low.max(!digit), high.max(digit + 1)], [*low, *high]);
+                }
+            }
+        });
+        for (word, value) in
+            [Report::Rows, Report::LowDigit, Report::HighDigit].into_iter().zip(found[0])
+        {
+            self.report(word, value.cast());
+        }
+    }
+
+    /// Gives each index (slot 2) its row's place (slot 4) in a hash table (slot 3), which holds rows plus one.
+    pub fn name_rows(&self) {
+        self.for_item(|position| {
+            let (size, index) = (number!(self, extent), self.load(2, self.key.index, position));
+            let name = self.row(position, index).0 + 1;
+            let mixed = name * 0x9e37_79b1;
+            let mut place = [((mixed ^ (mixed >> 15)) * 0x85eb_ca6b).mul_hi(size)];
+            self.block.repeat(crate::Uniform(size.0), &mut place, |place, _| {
+                let address = self.block.array::<U32>(3).at(place[0]).address();
+                let found = build(|builder| builder.atomic(Atomic::Claim, address, name.0.0));
+                let found: U32 = Int(Traced::new(found.expect("a claim gives what it found")));
+                let is_its_own = found.eq(0) | found.eq(name);
+                build(|builder| builder.break_if(is_its_own.0.0));
+                place[0] = (place[0] + 1).lt(size).select(place[0] + 1, 0);
+            });
+            self.block.array::<U32>(4).at(position).store(place[0]);
+        });
+    }
+
+    /// Adds the values (slot 3) at the indices (slot 2) to the sums (slot 4).
+    pub fn add_arrays(&self) {
+        self.for_item(|term| {
+            let (index, value) = self.read(term);
+            let (row, is_named) = self.row(term / self.width(), index);
+            self.block
+                .when(is_named, || self.add(4, row * self.width() + term % self.width(), value));
+        });
+    }
+
+    /// Adds to the sums (slot 2) what `kernel` gives. Its arguments follow, and then its two results.
+    pub fn add_results(&self, kernel: &Program, arguments: usize) {
+        let width = self.key.width.expect("a kernel's rows have a constant width");
+        self.for_item(|element| {
+            let (element_var, columns) = (element.0.0, number!(self, extent).0.0);
+            let captured = arguments..arguments + 2;
+            let at = Inlined { element: element_var, columns, first_slot: 3, captured };
+            let mut results = build(|builder| builder.inline(kernel, at));
+            results.sort_by_key(|result| (result.slot, result.offset));
+            let (indices, values) = results.split_at(results.len() / (1 + width as usize));
+            for (k, (index, values)) in (0..).zip(indices.iter().zip(values.chunks(width as usize)))
+            {
+                let position = element * indices.len() as u32 + k;
+                let (row, is_named) = self.row(position, bits_of(self.key.index, index.value));
+                self.block.when(is_named, || {
+                    for (column, value) in (0..).zip(values) {
+                        self.add(2, row * width + column, bits_of(self.key.value, value.value));
+                    }
+                });
+            }
+        });
+    }
+
+    /// Adds all later copies of the sums (slot 2) to the first.
+    pub fn merge(&self) {
+        self.for_item(|item| {
+            let (sums, words) =
+                (self.block.array::<U64>(2), number!(self, planes) * number!(self, cells));
+            let sum = sums.at(words + item).load();
+            self.block.when(sum.ne(0), || atomic(Atomic::Add, sums.at(item % words), sum));
+        });
+    }
+
+    /// Adds the sums (slot 2) to the target (slot 3), or only reports the integers that would not fit.
+    /// If there is a table of named rows (slot 4), the sums are in its order.
+    pub fn finish(&self, has_names: bool, writes: bool) {
+        self.for_item(|item| {
+            let cell = number!(self, first_cell) + item;
+            if !has_names {
+                return self.finish_cell(item, cell, writes);
+            }
+            let name = self.block.array::<U32>(4).at(cell / self.width()).load();
+            let cell = (name - 1) * self.width() + cell % self.width();
+            self.block.when(name.ne(0), || self.finish_cell(item, cell, writes));
+        });
+    }
+
+    fn finish_cell(&self, item: U32, cell: U32, writes: bool) {
+        let (ty, [low, high]) = (self.key.value, [number!(self, low), number!(self, high)]);
+        let plane = |plane: U32| self.block.array::<I64>(2).at(plane * number!(self, cells) + item);
+        let sum_at =
+            |digit: U32| plane(digit - low).load_if((digit - low).lt(high - low), 0.into());
+        let old = self.load(3, ty, cell);
+        let (new, fits) = match is_real(ty) {
+            true => (
+                digits::round(ty, old, [low, high], &sum_at, plane(high - low).load()),
+                true.into(),
+            ),
+            false => digits::total(ty, old, [sum_at(0.into()), sum_at(1.into())]),
+        };
+        if !writes {
+            return self.block.when(!fits, || self.report(Report::Overflow, (!cell).cast()));
+        }
+        self.block.when(new.ne(old), || match ty.bytes() {
+            4 => self.block.array::<U32>(3).at(cell).store(new.cast()),
+            _ => self.block.array::<U64>(3).at(cell).store(new),
+        });
+    }
+
+    /// Fills slot 2 with zeros, 16 bytes for each item.
+    pub fn clear(&self) {
+        self.for_item(|item| self.block.array::<[U64; 2]>(2).at(item).store([0.into(); 2]));
+    }
+
+    fn for_item(&self, body: impl FnOnce(U32)) {
+        self.block.when(self.item.lt(number!(self, items)), || body(self.item));
+    }
+
+    fn width(&self) -> U32 {
+        self.key.width.map_or(number!(self, width), U32::from)
+    }
+
+    fn load(&self, slot: usize, ty: ScalarType, place: impl Operand<U32, Tracer>) -> U64 {
+        match ty.bytes() {
+            4 => bits_of(ty, self.block.array::<U32>(slot).at(place).load().0.0),
+            _ => self.block.array::<U64>(slot).at(place).load(),
+        }
+    }
+
+    /// A term's index (slot 2) and value (slot 3).
+    fn read(&self, term: U32) -> (U64, U64) {
+        let index = self.load(2, self.key.index, term / self.width());
+        (index, self.load(3, self.key.value, term & number!(self, value_mask)))
+    }
+
+    /// The row that an index names, and whether it names one. If not, that is reported.
+    fn row(&self, position: U32, index: U64) -> (U32, Mask) {
+        let is_negative = index.cast::<i64>().lt(0) & is_signed(self.key.index).into();
+        let row: U64 = is_negative.select(index + number!(self, before).cast::<u64>(), index);
+        let is_named = row.lt(number!(self, rows).cast::<u64>());
+        self.block.when(!is_named, || {
+            for (word, half) in [Report::FaultLow, Report::FaultHigh].into_iter().zip(index.words())
+            {
+                self.report(word, U64::from_words([half, !position]));
+            }
+        });
+        (row.cast(), is_named)
+    }
+
+    fn report(&self, word: Report, value: U64) {
+        let copies = self.block.array::<U64>(1).plus(word as usize * REPORT_COPIES);
+        atomic(Atomic::Max, copies.at(self.item % REPORT_COPIES as u32), value);
+    }
+
+    /// Adds a term to the sums in `slot`, if they have its cell.
+    fn add(&self, slot: usize, cell: U32, value: U64) {
+        let (cells, planes) = (number!(self, cells), number!(self, planes));
+        let (item, copy) =
+            (cell - number!(self, first_cell), self.item & (number!(self, copies) - 1));
+        let pieces = split(self.key.value, value);
+        for (k, piece) in (0..).zip(pieces.values) {
+            let plane = (pieces.first + k - number!(self, low)).min(planes - 1);
+            let sum = self.block.array::<U64>(slot).at((copy * planes + plane) * cells + item);
+            self.block
+                .when(piece.ne(0) & item.lt(cells), || atomic(Atomic::Add, sum, piece.cast()));
+        }
+    }
+}
+
+fn atomic(op: Atomic, word: Pointer<U64>, value: U64) {
+    let address = word.address();
+    build(|builder| builder.atomic(op, address, value.0.0));
+}
+
+/// The bits of a scalar of type `ty`, with the sign extended if it is an integer.
+fn bits_of(ty: ScalarType, mut scalar: Var) -> U64 {
+    let word = if ty.bytes() == 4 { Type::W32 } else { Type::W64 };
+    if build(|builder| builder.type_of(scalar)) != word {
+        scalar = define(word, Op::Unary(Unary::Bitcast, scalar));
+    }
+    match ty {
+        ScalarType::I32 => Int::<i32, Tracer>(Traced::new(scalar)).cast(),
+        _ if word == Type::W32 => Int::<u32, Tracer>(Traced::new(scalar)).cast(),
+        _ => Int(Traced::new(scalar)),
+    }
+}
