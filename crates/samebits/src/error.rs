@@ -77,6 +77,17 @@ pub enum Error {
     #[error("`{argument}` of a matrix product has {len} elements, but its shape needs {expected}")]
     MatrixLength { argument: &'static str, len: usize, expected: usize },
 
+    #[error(
+        "`{statistic}` overflows {integer}; convert the values to a wider type or to reals first"
+    )]
+    Overflow { statistic: &'static str, integer: &'static str },
+
+    #[error("`{statistic}` has no value for a line of zero elements")]
+    EmptyReduction { statistic: &'static str },
+
+    #[error("`{statistic}` takes no integers from a kernel; convert them in it, as with `to_f64`")]
+    IntegerStatistic { statistic: &'static str },
+
     #[error("{device} has no room for {bytes} more bytes")]
     OutOfMemory { device: String, bytes: u128 },
 

@@ -49,6 +49,7 @@ mod open;
 pub mod fft;
 pub mod matmul;
 pub mod random;
+pub mod reduce;
 pub mod scatter;
 
 mod script;
@@ -189,7 +190,7 @@ pub mod __private {
     pub use crate::compiled::call;
     pub use crate::derive_checks::{Checked, Lacks, Probe};
     pub use crate::device::Interrupt;
-    pub use crate::lanes::record::{Fieldwise, ScalarType, Sealed, project};
+    pub use crate::lanes::record::{ScalarType, Sealed};
     pub use crate::lanes::word::Word;
     pub use crate::launch::{Given, IntoSlot, given, launch};
     pub use crate::launch::{Lent, Untyped};

@@ -62,6 +62,7 @@ pub(super) fn record(structure: &Structure<'_>) -> TokenStream {
             type Element = #plain;
             type Backend = #backend;
             type On<__Other: ::samebits::Backend> = #on_other;
+            type Magnitude = Self;
             type Word = #first;
             const MIXED: bool = {
                 let () = <#plain>::HAS_NO_GAP;
@@ -93,12 +94,6 @@ pub(super) fn record(structure: &Structure<'_>) -> TokenStream {
             #[inline(always)]
             fn set_word<__Word: #private::Word>(&mut self, byte: usize, word: __Word::Lanes<#backend>) {
                 #({ #within if inside { #records::set_word::<__Word>(&mut self.#members, byte, word) } })*
-            }
-
-            #[inline(always)]
-            fn fieldwise<const __N: usize>(records: [&Self; __N], op: &impl #private::Fieldwise<__N>) -> Self {
-                use ::samebits::__private::project;
-                Self { #(#members: #records::fieldwise(project(records, |one| &one.#members), op),)* #rest }
             }
         }
     }

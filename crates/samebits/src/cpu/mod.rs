@@ -1,6 +1,7 @@
 //! The back ends that kernels are compiled for: vectors for launches, and one lane for `call`.
 
 mod common;
+mod dispatch;
 mod float_mode;
 mod instruction_set;
 mod live;
@@ -9,6 +10,7 @@ mod scalar;
 mod vector;
 
 pub(crate) use common::CpuMachine;
+pub(crate) use dispatch::OnLevel;
 pub use float_mode::with_standard_floats;
 pub(crate) use instruction_set::Level;
 #[cfg(target_arch = "aarch64")]

@@ -175,10 +175,6 @@ impl<E: Element> Buffer<E> {
         Some(bytemuck::cast_slice_mut(&mut bytes[..self.len * size_of::<E>()]))
     }
 
-    pub(crate) fn capacity(&self) -> usize {
-        self.storage.capacity / size_of::<E>()
-    }
-
     /// Sets the length. Growing past the capacity replaces the contents by zeros.
     pub(crate) fn set_len(&mut self, len: usize) -> Result<()> {
         if self.is_part && len != self.len {

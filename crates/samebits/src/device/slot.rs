@@ -47,6 +47,15 @@ impl Place<'_> {
         }
     }
 
+    /// The same, if they may be written.
+    pub(crate) fn host_bytes_mut(&mut self) -> Option<&mut [u8]> {
+        match self {
+            Self::HostMut(bytes) => Some(bytes),
+            Self::BufferMut(storage) => storage.host_bytes_mut(),
+            Self::Host(_) | Self::Buffer(_) => None,
+        }
+    }
+
     fn host_address(&mut self) -> *mut u8 {
         let address = match self {
             Self::HostMut(bytes) => Some(bytes.as_mut_ptr()),

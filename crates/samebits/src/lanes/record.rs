@@ -31,6 +31,9 @@ pub trait Record: Value<Self::Backend> + Sealed {
     /// The same record on another back end.
     #[doc(hidden)]
     type On<C: Backend>: Record<Backend = C, Element = Self::Element>;
+    /// The real of a complex number, and otherwise the same record.
+    #[doc(hidden)]
+    type Magnitude: Record;
     /// Its first scalar.
     #[doc(hidden)]
     type Word: Word;
@@ -51,9 +54,6 @@ pub trait Record: Value<Self::Backend> + Sealed {
     fn word<W: Word>(&self, byte: usize) -> W::Lanes<Self::Backend>;
     #[doc(hidden)]
     fn set_word<W: Word>(&mut self, byte: usize, word: W::Lanes<Self::Backend>);
-    /// The record whose every scalar is `op` of the matching ones.
-    #[doc(hidden)]
-    fn fieldwise<const N: usize>(records: [&Self; N], op: &impl Fieldwise<N>) -> Self;
 }
 
 /// The types that records are made of.
@@ -78,12 +78,6 @@ impl ScalarType {
 /// Only the derive implements it outside this crate.
 pub trait Sealed {}
 
-/// An operation on `N` numbers of any one type.
-pub trait Fieldwise<const N: usize> {
-    /// Its result in each lane.
-    fn apply<R: Register<B>, B: Backend>(&self, numbers: [R; N]) -> R;
-}
-
 impl<T: Float, B: Backend> Sealed for Real<T, B> {}
 impl<T: Integer, B: Backend> Sealed for Int<T, B> {}
 impl<T: Float, B: Backend> Sealed for Complex<T, B> {}
@@ -98,6 +92,7 @@ macro_rules! numbers {
             type Element = T;
             type Backend = B;
             type On<C: Backend> = $Lanes<T, C>;
+            type Magnitude = Self;
             type Word = T::Word;
             const MIXED: bool = false;
 
@@ -120,11 +115,6 @@ macro_rules! numbers {
                         T::$of_double::<B>(W::reinterpret::<$Double, B>(word))
                     };
             }
-
-            #[inline(always)]
-            fn fieldwise<const N: usize>(records: [&Self; N], op: &impl Fieldwise<N>) -> Self {
-                $Lanes(op.apply(project(records, |number| number.0)))
-            }
         }
     )*};
 }
@@ -140,6 +130,7 @@ impl<T: Float, B: Backend> Record for Complex<T, B> {
     type Element = num_complex::Complex<T>;
     type Backend = B;
     type On<C: Backend> = Complex<T, C>;
+    type Magnitude = Real<T, B>;
     type Word = T::Word;
     const MIXED: bool = false;
 
@@ -152,18 +143,13 @@ impl<T: Float, B: Backend> Record for Complex<T, B> {
         fn set_word<W: Word>(&mut self, byte: usize, word: W::Lanes<B>) -> () =
             if byte == 0 { &mut self.re } else { &mut self.im }.set_word::<W>(0, word);
     }
-
-    #[inline(always)]
-    fn fieldwise<const N: usize>(records: [&Self; N], op: &impl Fieldwise<N>) -> Self {
-        let re = Record::fieldwise(project(records, |number| &number.re), op);
-        Self { re, im: Record::fieldwise(project(records, |number| &number.im), op) }
-    }
 }
 
 impl<R: Record, const LEN: usize> Record for [R; LEN] {
     type Element = [R::Element; LEN];
     type Backend = R::Backend;
     type On<C: Backend> = [R::On<C>; LEN];
+    type Magnitude = Self;
     type Word = R::Word;
     const MIXED: bool = {
         assert!(LEN > 0, "a record cannot be an empty array");
@@ -179,25 +165,6 @@ impl<R: Record, const LEN: usize> Record for [R; LEN] {
         fn set_word<W: Word>(&mut self, byte: usize, word: W::Lanes<R::Backend>) -> () =
             self[byte / size::<R>()].set_word::<W>(byte % size::<R>(), word);
     }
-
-    #[inline(always)]
-    fn fieldwise<const N: usize>(records: [&Self; N], op: &impl Fieldwise<N>) -> Self {
-        let mut result = Self::zero();
-        for k in 0..LEN {
-            result[k] = R::fieldwise(project(records, |array| &array[k]), op);
-        }
-        result
-    }
-}
-
-/// `records.map(part)`, which the optimiser would not always inline.
-#[inline(always)]
-pub fn project<R: Copy, P: Copy, const N: usize>(records: [R; N], part: impl Fn(R) -> P) -> [P; N] {
-    let mut parts = [part(records[0]); N];
-    for k in 1..N {
-        parts[k] = part(records[k]);
-    }
-    parts
 }
 
 pub(crate) type Address<R> = <<R as Record>::Backend as Machine>::Address;

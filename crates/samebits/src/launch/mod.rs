@@ -6,17 +6,18 @@ mod block_tests;
 mod dynamic;
 #[cfg(test)]
 mod faults;
-mod reduce;
 mod slices;
 mod slots;
 mod target;
 mod untyped;
 
-pub(crate) use argument::ArrayMut;
 pub use argument::{Argument, Given, IntoSlot, given};
+pub(crate) use argument::{ArrayMut, Input};
 #[allow(unused_imports)]
 pub(crate) use argument::{reads, updates, writes};
 pub use dynamic::{Sink, Source};
+pub(crate) use slots::Slots;
+pub(crate) use target::IntoSlots;
 pub use target::Target;
 pub use untyped::{Lent, Untyped};
 
@@ -24,9 +25,8 @@ use crate::code::Code;
 use crate::signature::{Kernel, Parameters};
 use crate::{Buffer, Device, Element, Record, Result};
 use argument::GivenList;
-use slots::Slots;
 use std::marker::PhantomData;
-use target::{Collect, Flat, IntoSlots};
+use target::{Collect, Flat};
 
 /// A kernel and its arguments, ready to run. `name::launch(&device, ..)` makes one.
 ///

@@ -15,7 +15,7 @@ pub struct Slots<'a> {
 }
 
 impl<'a> Slots<'a> {
-    pub(super) fn new(device: &'a Device, kernel: &'static str) -> Self {
+    pub(crate) fn new(device: &'a Device, kernel: &'static str) -> Self {
         Self { device, kernel, names: Vec::new(), slots: Vec::new(), len: None }
     }
 
@@ -27,7 +27,7 @@ impl<'a> Slots<'a> {
         &self.slots
     }
 
-    pub(super) fn into_vec(self) -> Vec<Slot<'a>> {
+    pub(crate) fn into_vec(self) -> Vec<Slot<'a>> {
         self.slots
     }
 

@@ -1,0 +1,318 @@
+//! A tree without its type: its loops for each CPU level, and its arithmetic for GPU programs.
+
+use super::trees::{MOST_WORDS, Node, Tree, Word};
+use crate::backend::{MOST_LANES, Value};
+use crate::cpu::{CpuMachine, Level, OnLevel};
+use crate::lanes::record::{self, Record};
+use crate::trace::{Tracer, variables, with_variables};
+use crate::{Int, U64, Uniform};
+use samebits_ir::Var;
+
+/// The words after its last that a loop may read or write in each plane.
+pub const SLACK: usize = 2 * MOST_LANES;
+
+/// Nodes in host memory. Each of their words has an array of its own, which is called a plane.
+#[derive(Clone, Copy)]
+pub struct Planes<Bytes> {
+    pub bytes: Bytes,
+    /// The bytes from one plane to the next.
+    pub pitch: usize,
+}
+
+/// `groups` of `rows` of `width` nodes. The rows of a group are to be combined.
+#[derive(Clone, Copy)]
+pub struct Grid {
+    pub groups: usize,
+    pub rows: usize,
+    pub width: usize,
+    /// The nodes from one row to the next.
+    pub stride: usize,
+}
+
+impl Grid {
+    /// The nodes from the first to the last.
+    pub fn extent(self) -> usize {
+        (self.groups * self.rows - 1) * self.stride + self.width
+    }
+
+    /// The same nodes, end to end.
+    pub fn dense(self) -> Self {
+        Self { stride: self.width, ..self }
+    }
+
+    /// The next level of the tree.
+    pub fn above(self) -> Self {
+        Self { rows: self.rows.div_ceil(2), ..self.dense() }
+    }
+
+    /// The number of runs without gaps, and the nodes in each.
+    pub fn runs(self) -> [usize; 2] {
+        let rows = self.groups * self.rows;
+        if self.stride == self.width { [1, rows * self.width] } else { [rows, self.width] }
+    }
+}
+
+/// What a CPU does with nodes. Each step reads and writes up to [`SLACK`] words more than it needs.
+#[derive(Clone, Copy)]
+pub enum Step<'a> {
+    /// Makes this many leaves nodes.
+    Lift(usize),
+    /// Combines neighbouring rows, each of which stands for `span` leaves.
+    Combine { grid: Grid, span: u32 },
+    /// Turns roots into a plane of results and one of remarks.
+    Finish { count: usize, imaginary: Option<&'a [u8]>, scale: u64 },
+}
+
+#[derive(Clone, Copy)]
+pub struct Sizes {
+    /// The bytes in a leaf.
+    pub leaf: usize,
+    /// The bytes in a word.
+    pub word: usize,
+    /// The words in a node.
+    pub words: usize,
+    pub leaf_is_node: bool,
+}
+
+/// A [`Tree`], whose traced nodes are lists of words.
+pub trait AnyTree: Sync {
+    fn sizes(&self) -> Sizes;
+    /// The thread must have the standard floating-point mode.
+    fn run(&self, level: Level, step: Step<'_>, from: Planes<&[u8]>, to: Planes<&mut [u8]>);
+
+    fn lift(&self, leaf: Var) -> Vec<Var>;
+    fn nothing(&self) -> Vec<Var>;
+    fn combine(&self, left: &[Var], right: &[Var], span: Uniform<Tracer>) -> Vec<Var>;
+    fn finish(&self, roots: [&[Var]; 2], scale: U64<Tracer>) -> Vec<Var>;
+}
+
+impl<T: Tree> AnyTree for T {
+    fn sizes(&self) -> Sizes {
+        let (leaf, word) = (size_of::<T::Leaf>(), size_of::<T::Word>());
+        Sizes { leaf, word, words: T::WORDS, leaf_is_node: self.leaf_is_node() }
+    }
+
+    fn run(&self, level: Level, step: Step<'_>, from: Planes<&[u8]>, to: Planes<&mut [u8]>) {
+        check(self.sizes(), step, from, Planes { bytes: &*to.bytes, pitch: to.pitch });
+        let from = Planes { bytes: from.bytes.as_ptr().cast_mut(), pitch: from.pitch };
+        let to = Planes { bytes: to.bytes.as_mut_ptr(), pitch: to.pitch };
+        level.run(Checked { tree: *self, step, from, to });
+    }
+
+    fn lift(&self, leaf: Var) -> Vec<Var> {
+        listed::<T>(Tree::lift(*self, typed(&[leaf])))
+    }
+
+    fn nothing(&self) -> Vec<Var> {
+        listed::<T>(Tree::nothing(*self))
+    }
+
+    fn combine(&self, left: &[Var], right: &[Var], span: Uniform<Tracer>) -> Vec<Var> {
+        listed::<T>(Tree::combine(*self, [typed(left), typed(right)], span))
+    }
+
+    fn finish(&self, roots: [&[Var]; 2], scale: U64<Tracer>) -> Vec<Var> {
+        variables(Tree::finish(*self, roots.map(typed), scale.cast()))
+    }
+}
+
+/// Words that are missing do not count.
+fn typed<R: Record<Backend = Tracer> + Value<Tracer>>(words: &[Var]) -> R {
+    with_variables(R::zero(), words.iter().cycle().take(MOST_WORDS).copied().collect())
+}
+
+fn listed<T: Tree>(node: Node<T, Tracer>) -> Vec<Var> {
+    variables(node)[..T::WORDS].into()
+}
+
+/// Panics unless the planes hold all that the step touches.
+fn check(sizes: Sizes, step: Step<'_>, from: Planes<&[u8]>, to: Planes<&[u8]>) {
+    let holds = |planes: Planes<&[u8]>, words: usize, word: usize, count: usize| {
+        assert!((words - 1) * planes.pitch + (count + SLACK) * word <= planes.bytes.len());
+    };
+    let Sizes { leaf, word, words, .. } = sizes;
+    match step {
+        Step::Lift(count) => {
+            holds(from, 1, leaf, count);
+            holds(to, words, word, count);
+        }
+        Step::Combine { grid, .. } => {
+            assert!(grid.width <= grid.stride);
+            holds(from, words, word, grid.extent());
+            holds(to, words, word, grid.above().extent());
+        }
+        Step::Finish { count, imaginary, .. } => {
+            holds(from, words, word, count);
+            holds(Planes { bytes: imaginary.unwrap_or(from.bytes), ..from }, words, word, count);
+            holds(to, 2, word, count);
+        }
+    }
+}
+
+type Cursor = Planes<*mut u8>;
+
+/// A step that has passed [`check`].
+struct Checked<'a, T> {
+    tree: T,
+    step: Step<'a>,
+    from: Cursor,
+    to: Cursor,
+}
+
+impl Cursor {
+    #[inline(always)]
+    fn skip<W>(self, words: usize) -> Self {
+        Self { bytes: self.bytes.wrapping_add(words.wrapping_mul(size_of::<W>())), ..self }
+    }
+
+    #[inline(always)]
+    fn plane(self, number: usize) -> *mut u8 {
+        self.bytes.wrapping_add(number.wrapping_mul(self.pitch))
+    }
+
+    /// # Safety
+    /// A word for each lane must be readable in each plane.
+    #[inline(always)]
+    unsafe fn load<T: Tree, B: CpuMachine>(self) -> Node<T, B> {
+        let mut node = [Int::wrap(0); MOST_WORDS];
+        for k in 0..T::WORDS {
+            // SAFETY: passed on to the caller.
+            node[k] = unsafe { record::load(self.plane(k)) };
+        }
+        node
+    }
+
+    /// The even and the odd nodes.
+    ///
+    /// # Safety
+    /// Two words for each lane must be readable in each plane.
+    #[inline(always)]
+    unsafe fn load_pairs<T: Tree, B: CpuMachine>(self) -> [Node<T, B>; 2] {
+        let [mut even, mut odd] = [[Int::wrap(0); MOST_WORDS]; 2];
+        for k in 0..T::WORDS {
+            // SAFETY: passed on to the caller.
+            [even[k], odd[k]] = unsafe { record::load::<[Word<T, B>; 2]>(self.plane(k)) };
+        }
+        [even, odd]
+    }
+
+    /// # Safety
+    /// A word for each lane must be writable in each plane.
+    #[inline(always)]
+    unsafe fn store<T: Tree, B: CpuMachine>(self, words: &[Word<T, B>]) {
+        for k in 0..words.len() {
+            // SAFETY: passed on to the caller.
+            unsafe { record::store(self.plane(k), words[k]) };
+        }
+    }
+}
+
+/// Runs `body` for the first of each vector of `count` nodes.
+#[inline(always)]
+fn vectors<B: CpuMachine>(count: usize, body: impl Fn(usize)) {
+    let mut first = 0;
+    while first < count {
+        // Without it, the compiler would vectorize or unroll this again.
+        // SAFETY: it has no instruction.
+        unsafe { std::arch::asm!("", options(nomem, nostack, preserves_flags)) };
+        body(first);
+        first = first.wrapping_add(B::LANES);
+    }
+}
+
+impl<T: Tree> OnLevel for Checked<'_, T> {
+    #[inline(always)]
+    fn run<B: CpuMachine>(self) {
+        let Self { tree, step, from, to } = self;
+        // SAFETY: `check` has seen room for each step's nodes, and for two vectors more.
+        unsafe {
+            match step {
+                Step::Lift(count) => vectors::<B>(
+                    count,
+                    #[inline(always)]
+                    |k| {
+                        let node =
+                            Tree::lift::<B>(tree, record::load(from.skip::<T::Leaf>(k).bytes));
+                        to.skip::<T::Word>(k).store::<T, B>(&node[..T::WORDS]);
+                    },
+                ),
+                Step::Combine { grid, span } => {
+                    combine::<T, B>(tree, grid, Uniform(span), from, to)
+                }
+                Step::Finish { count, imaginary, scale } => vectors::<B>(
+                    count,
+                    #[inline(always)]
+                    |k| {
+                        let mut roots =
+                            [from.skip::<T::Word>(k).load::<T, B>(), Tree::nothing(tree)];
+                        if let Some(imaginary) = imaginary {
+                            let from = Cursor { bytes: imaginary.as_ptr().cast_mut(), ..from };
+                            roots[1] = from.skip::<T::Word>(k).load::<T, B>();
+                        }
+                        let results = Tree::finish(tree, roots, Int::wrap(scale));
+                        to.skip::<T::Word>(k).store::<T, B>(&results);
+                    },
+                ),
+            }
+        }
+    }
+}
+
+/// A vector that passes the end of a row spoils the next, which is written later.
+///
+/// # Safety
+/// The planes must hold the grid and the one above it, each with [`SLACK`].
+#[inline(always)]
+unsafe fn combine<T: Tree, B: CpuMachine>(
+    tree: T,
+    Grid { groups, rows, width, stride }: Grid,
+    span: Uniform<B>,
+    mut from: Cursor,
+    mut to: Cursor,
+) {
+    let (groups, rows) = if rows % 2 == 0 { (1, groups * rows) } else { (groups, rows) };
+    let pairs = rows / 2;
+    // SAFETY: passed on to the caller.
+    unsafe {
+        for _ in 0..groups {
+            if stride == 1 {
+                vectors::<B>(
+                    pairs,
+                    #[inline(always)]
+                    |k| {
+                        let pair = from.skip::<[T::Word; 2]>(k).load_pairs::<T, B>();
+                        let node = Tree::combine(tree, pair, span);
+                        to.skip::<T::Word>(k).store::<T, B>(&node[..T::WORDS]);
+                    },
+                );
+                (from, to) = (from.skip::<[T::Word; 2]>(pairs), to.skip::<T::Word>(pairs));
+            } else {
+                for _ in 0..pairs {
+                    vectors::<B>(
+                        width,
+                        #[inline(always)]
+                        |k| {
+                            let left = from.skip::<T::Word>(k);
+                            let pair =
+                                [left.load::<T, B>(), left.skip::<T::Word>(stride).load::<T, B>()];
+                            let node = Tree::combine(tree, pair, span);
+                            to.skip::<T::Word>(k).store::<T, B>(&node[..T::WORDS]);
+                        },
+                    );
+                    (from, to) = (from.skip::<[T::Word; 2]>(stride), to.skip::<T::Word>(width));
+                }
+            }
+            if rows % 2 == 1 {
+                vectors::<B>(
+                    width,
+                    #[inline(always)]
+                    |k| {
+                        let node = from.skip::<T::Word>(k).load::<T, B>();
+                        to.skip::<T::Word>(k).store::<T, B>(&node[..T::WORDS]);
+                    },
+                );
+                (from, to) = (from.skip::<T::Word>(stride), to.skip::<T::Word>(width));
+            }
+        }
+    }
+}
