@@ -20,6 +20,7 @@
 //! [`Tier`] describes their accuracy. A truth value is stored as an `i32` that is 1 or 0.
 
 mod coefficients;
+mod correct;
 mod double_word;
 mod exponent;
 mod functions;

@@ -18,77 +18,77 @@
 macro_rules! __each_function {
     ($then:ident) => { $crate::__complete_rows! { $then:
         /// The sine of an angle in radians.
-        sin(x: Real [-10, 10]) -> Real = sincos::sin, native f32;
+        sin(x: Real [-10, 10]) -> Real = sincos::sin, native f32, correct f32 f64;
         /// The cosine of an angle in radians.
-        cos(x: Real [-10, 10]) -> Real = sincos::cos, native f32;
+        cos(x: Real [-10, 10]) -> Real = sincos::cos, native f32, correct f32 f64;
         /// The sine and the cosine, for little more than the cost of one.
-        sincos(x: Real [-10, 10]) -> Real Real = sincos::sincos, native f32;
+        sincos(x: Real [-10, 10]) -> Real Real = sincos::sincos, native f32, correct f32;
         /// The tangent of an angle in radians.
-        tan(x: Real [-10, 10]) -> Real = tan::tan, native f32;
+        tan(x: Real [-10, 10]) -> Real = tan::tan, native f32, correct f32 f64;
         /// `sin(pi x)`.
-        sinpi(x: Real [-10, 10]) -> Real = turns::sinpi, native f32;
+        sinpi(x: Real [-10, 10]) -> Real = turns::sinpi, native f32, correct f32;
         /// `cos(pi x)`.
-        cospi(x: Real [-10, 10]) -> Real = turns::cospi, native f32;
+        cospi(x: Real [-10, 10]) -> Real = turns::cospi, native f32, correct f32;
         /// The inverse sine.
-        asin(x: Real [-1, 1]) -> Real = asin::asin;
+        asin(x: Real [-1, 1]) -> Real = asin::asin, correct f32;
         /// The inverse cosine.
-        acos(x: Real [-1, 1]) -> Real = asin::acos;
+        acos(x: Real [-1, 1]) -> Real = asin::acos, correct f32;
         /// The inverse tangent.
-        atan(x: Real [-10, 10]) -> Real = atan::atan;
+        atan(x: Real [-10, 10]) -> Real = atan::atan, correct f32;
         /// The angle of the point `(x, y)`, from -pi to pi.
-        atan2(y: Real [-10, 10], x: Real [-10, 10]) -> Real = atan::atan2;
+        atan2(y: Real [-10, 10], x: Real [-10, 10]) -> Real = atan::atan2, correct f32;
 
         /// `e^x`.
-        exp(x: Real [-20, 20]) -> Real = exp::exp, native f32;
+        exp(x: Real [-20, 20]) -> Real = exp::exp, native f32, correct f32 f64;
         /// `2^x`.
-        exp2(x: Real [-20, 20]) -> Real = exp::exp2, native f32;
+        exp2(x: Real [-20, 20]) -> Real = exp::exp2, native f32, correct f32;
         /// `10^x`.
-        exp10(x: Real [-6, 6]) -> Real = exp::exp10;
+        exp10(x: Real [-6, 6]) -> Real = exp::exp10, correct f32;
         /// `e^x - 1`, accurate near zero.
-        expm1(x: Real [-4, 4]) -> Real = exp::expm1;
+        expm1(x: Real [-4, 4]) -> Real = exp::expm1, correct f32;
         /// The natural logarithm.
-        log(x: Real [0, 10]) -> Real = log::log, native f32;
+        log(x: Real [0, 10]) -> Real = log::log, native f32, correct f32 f64;
         /// The logarithm to base 2.
-        log2(x: Real [0, 10]) -> Real = log::log2, native f32;
+        log2(x: Real [0, 10]) -> Real = log::log2, native f32, correct f32;
         /// The logarithm to base 10.
-        log10(x: Real [0, 10]) -> Real = log::log10, native f32;
+        log10(x: Real [0, 10]) -> Real = log::log10, native f32, correct f32;
         /// `log(1 + x)`, accurate near zero.
-        log1p(x: Real [-1, 4]) -> Real = log::log1p;
+        log1p(x: Real [-1, 4]) -> Real = log::log1p, correct f32;
         /// `log(exp(x) + exp(y))`, without overflow or underflow.
         logaddexp(x: Real [-20, 20], y: Real [-20, 20]) -> Real = logistic::logaddexp, skips Fast, metric LogSum;
         /// The logistic function, `1 / (1 + exp(-x))`.
         expit(x: Real [-10, 10]) -> Real = logistic::expit, skips Fast;
         /// `x^y`. A negative `x` needs a whole `y`.
-        pow(x: Real [0, 10], y: Real [-4, 4]) -> Real = pow::pow;
+        pow(x: Real [0, 10], y: Real [-4, 4]) -> Real = pow::pow, correct f32;
         /// `exp(y log(x))`: NaN for a negative `x`, and for `0^0`, `inf^0` and `1^inf`.
-        powr(x: Real [0, 10], y: Real [-4, 4]) -> Real = pow::powr, native f32;
+        powr(x: Real [0, 10], y: Real [-4, 4]) -> Real = pow::powr, native f32, correct f32;
         /// `x^n` for an integer `n`.
-        pown(x: Real [-10, 10], n: Integer [-8, 8]) -> Real = pow::pown;
+        pown(x: Real [-10, 10], n: Integer [-8, 8]) -> Real = pow::pown, correct f32;
         /// The square root.
         sqrt(x: Real [0, 10]) -> Real = exact::sqrt, native f32, metric Exact, method _;
         /// `1 / sqrt(x)`.
-        rsqrt(x: Real [0, 10]) -> Real = roots::rsqrt, native f32;
+        rsqrt(x: Real [0, 10]) -> Real = roots::rsqrt, native f32, correct f32;
         /// The cube root.
-        cbrt(x: Real [-10, 10]) -> Real = roots::cbrt, skips Fast;
+        cbrt(x: Real [-10, 10]) -> Real = roots::cbrt, skips Fast, correct f32;
         /// `sqrt(x^2 + y^2)`, without needless overflow or underflow.
-        hypot(x: Real [-10, 10], y: Real [-10, 10]) -> Real = roots::hypot, skips Rough;
+        hypot(x: Real [-10, 10], y: Real [-10, 10]) -> Real = roots::hypot, skips Rough, correct f32;
 
         /// The hyperbolic sine.
-        sinh(x: Real [-6, 6]) -> Real = hyperbolic::sinh;
+        sinh(x: Real [-6, 6]) -> Real = hyperbolic::sinh, correct f32;
         /// The hyperbolic cosine.
-        cosh(x: Real [-6, 6]) -> Real = hyperbolic::cosh;
+        cosh(x: Real [-6, 6]) -> Real = hyperbolic::cosh, correct f32;
         /// The hyperbolic tangent.
-        tanh(x: Real [-4, 4]) -> Real = hyperbolic::tanh;
+        tanh(x: Real [-4, 4]) -> Real = hyperbolic::tanh, correct f32;
         /// The inverse hyperbolic sine.
-        asinh(x: Real [-10, 10]) -> Real = inverse_hyperbolic::asinh;
+        asinh(x: Real [-10, 10]) -> Real = inverse_hyperbolic::asinh, correct f32;
         /// The inverse hyperbolic cosine.
-        acosh(x: Real [1, 10]) -> Real = inverse_hyperbolic::acosh;
+        acosh(x: Real [1, 10]) -> Real = inverse_hyperbolic::acosh, correct f32;
         /// The inverse hyperbolic tangent.
-        atanh(x: Real [-1, 1]) -> Real = inverse_hyperbolic::atanh;
+        atanh(x: Real [-1, 1]) -> Real = inverse_hyperbolic::atanh, correct f32;
         /// The error function.
-        erf(x: Real [-4, 4]) -> Real = erf::erf;
+        erf(x: Real [-4, 4]) -> Real = erf::erf, correct f32;
         /// `1 - erf(x)`, accurate for large `x`.
-        erfc(x: Real [-3, 9]) -> Real = erf::erfc;
+        erfc(x: Real [-3, 9]) -> Real = erf::erfc, correct f32;
         /// The inverse of `erf`.
         erfinv(x: Real [-1, 1]) -> Real = inverse_erf::erfinv, skips Fast;
         /// The probability that a standard normal variable is below `x`.
@@ -96,9 +96,9 @@ macro_rules! __each_function {
         /// The inverse of `ndtr`: the quantile of the standard normal distribution.
         ndtri(p: Real [0, 1]) -> Real = inverse_erf::ndtri, skips Fast;
         /// The gamma function.
-        tgamma(x: Real [0, 30]) -> Real = gamma::tgamma, skips Fast;
+        tgamma(x: Real [0, 30]) -> Real = gamma::tgamma, skips Fast, correct f32;
         /// The logarithm of the gamma function's magnitude.
-        lgamma(x: Real [0, 30]) -> Real = gamma::lgamma, skips Fast, metric LogGamma;
+        lgamma(x: Real [0, 30]) -> Real = gamma::lgamma, skips Fast, correct f32, metric LogGamma;
         /// The derivative of `lgamma`.
         digamma(x: Real [0, 30]) -> Real = digamma::digamma, skips Fast, metric LogGamma;
         /// The modified Bessel function of the first kind and order 0.
@@ -154,7 +154,7 @@ macro_rules! __each_function {
         /// `x^2`.
         square(x: Real [-10, 10]) -> Real = exact::square, metric Exact;
         /// `x^3`.
-        cube(x: Real [-10, 10]) -> Real = pow::cube, skips Rough;
+        cube(x: Real [-10, 10]) -> Real = pow::cube, skips Rough, correct f32;
         /// Whether `x` is NaN.
         isnan(x: Real [-10, 10]) -> Truth = exact::isnan, metric Exact, method _;
         /// Whether `x` is infinite.

@@ -1,7 +1,8 @@
 //! The accuracy tiers, and the way from a tier and a name to a function's body.
 
-use super::functions;
 use super::rank::Rank;
+use super::{correct, functions};
+use crate::backend::inlined;
 use crate::{Backend, Complex, Float, I32, Mask, Operand, Real};
 
 /// The sealed half of [`Tier`]: what a body asks about the tier that it serves. Not public API.
@@ -89,6 +90,34 @@ macro_rules! try_native {
     ([] $($call:tt)*) => {};
 }
 
+/// Returns the result of a function's correctly rounded body, in each precision that has one.
+macro_rules! try_correct {
+    ([$($precision:ident)*] $name:ident $arguments:tt) => {$(
+        if const { Self::CORRECT && size_of::<T>() == size_of::<$precision>() } {
+            return try_correct!(@ $precision $name $arguments).recast();
+        }
+    )*};
+    (@ f32 $name:ident ($($argument:ident),*)) => { correct::single::$name::<B>($($argument.recast()),*) };
+    (@ f64 $name:ident ($($argument:ident),*)) => { correct::double::$name::<B>($($argument.recast()),*) };
+}
+
+/// Gives a value the type of another precision, which is its own wherever the code runs.
+trait Recast<To> {
+    fn recast(self) -> To;
+}
+
+impl<T: Float, U: Float, B: Backend> Recast<Real<U, B>> for Real<T, B> {
+    inlined! { fn recast(self) -> Real<U, B> = self.cast(); }
+}
+
+impl<B: Backend> Recast<Self> for I32<B> {
+    inlined! { fn recast(self) -> Self = self; }
+}
+
+impl<A: Recast<To>, To> Recast<(To, To)> for (A, A) {
+    inlined! { fn recast(self) -> (To, To) = (self.0.recast(), self.1.recast()); }
+}
+
 /// Makes the precise function a method of its first parameter that is real or complex.
 macro_rules! method {
     ([_ $default:tt] $($rest:tt)*) => {};
@@ -145,6 +174,7 @@ macro_rules! tier {
                 type ForFast = Ranked<{ $bodies.serving(Rank::Fast, size_of::<f32>()) as u8 }>;
                 type ForRough = Ranked<{ $bodies.serving(Rank::Rough, size_of::<f32>()) as u8 }>;
                 $(let $parameter = $parameter.lanes();)*
+                try_correct!($correct $name($($parameter),*));
                 try_native!($native $name($($parameter),*));
                 functions::$file::$body::<Self::Pick<Precise, ForFast, ForRough, ForRough>, T, B>($($parameter),*)
             }

@@ -1,6 +1,8 @@
 //! Generated constants: one file for each in `xtask/coefficients/families`.
 
 pub mod consts;
+pub mod correct_double;
+pub mod correct_single;
 pub mod digamma;
 pub mod erf;
 pub mod exponential;

@@ -15,6 +15,16 @@ pub fn powr<Q: Tier, T: Float, B: Backend>(x: Real<T, B>, y: Real<T, B>) -> Real
 #[kernel(helper)]
 pub fn pow<Q: Tier, T: Float, B: Backend>(x: Real<T, B>, y: Real<T, B>) -> Real<T, B> {
     let magnitude = exp::of_double_word(logarithm::<Q, T, B>(x.abs()) * y);
+    with_sign(magnitude, x, y)
+}
+
+/// `pow(x, y)`, given `powr(|x|, y)`.
+#[kernel(inline)]
+pub fn with_sign<T: Float, B: Backend>(
+    magnitude: Real<T, B>,
+    x: Real<T, B>,
+    y: Real<T, B>,
+) -> Real<T, B> {
     (x.le(0.0) | magnitude.is_nan()).rare(magnitude, move || {
         let whole = y.trunc().eq(y);
         let odd = whole & (0.5 * y).trunc().ne(0.5 * y);
