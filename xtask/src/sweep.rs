@@ -12,10 +12,24 @@ use std::time::Instant;
 
 const QUICK_SAMPLES: usize = 40_000;
 const FULL_SAMPLES: usize = 10_000_000;
+const CORRECT_SAMPLES: usize = 100_000_000;
 const NATIVE_SAMPLES: usize = 1_000_000;
 
 /// A quick sweep takes one `f32` in 2^10.
 const QUICK_SKIPPED_BITS: u32 = 10;
+
+/// Tiers that are swept together.
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Tiers {
+    Correct,
+    Others,
+}
+
+impl Tiers {
+    fn of(tier: Tier) -> Self {
+        if tier == Tier::Correct { Self::Correct } else { Self::Others }
+    }
+}
 
 #[derive(clap::Args)]
 pub struct Sweep {
@@ -27,10 +41,13 @@ pub struct Sweep {
     /// Only f32, or only f64
     #[arg(long)]
     precision: Option<Precision>,
-    /// How many inputs MPFR judges [default: 40000, or 10^7 with --exhaustive]
+    /// Only the correct tier, or only the others
+    #[arg(long, value_enum)]
+    only: Option<Tiers>,
+    /// How many inputs are drawn [default: 40000; with --exhaustive 10^7, or 10^8 for the correct tier]
     #[arg(long)]
     samples: Option<usize>,
-    /// Take all 2^32 inputs of each one-argument f32 function, and 10^7 of every other
+    /// Take all 2^32 inputs of each one-argument f32 function, and a large sample of every other
     #[arg(long)]
     exhaustive: bool,
     /// Another seed draws other samples
@@ -48,7 +65,7 @@ impl Sweep {
     pub fn run(&self) -> Result<()> {
         let devices = self.devices.iter().map(|name| Device::open(name));
         let devices = devices.collect::<Result<Vec<_>, _>>()?;
-        let judges = self.subjects()?.into_iter().map(Judge::new).collect::<Result<Vec<_>>>()?;
+        let judges = self.judges()?;
         let mut complaints = Vec::new();
         for judge in &judges {
             let start = Instant::now();
@@ -58,8 +75,10 @@ impl Sweep {
                 .map(|found| report(judge.subject, found, inputs, &devices))
                 .collect();
             let gpu = devices.iter().find(|device| !device.is_cpu());
-            if let Some(gpu) = gpu.filter(|_| native::applies(judge.subject)) {
-                records.push(report_native(judge, gpu, self.samples().min(NATIVE_SAMPLES))?);
+            if let Some(gpu) =
+                gpu.filter(|_| native::applies(judge.subject) && !is_of_correct(judge))
+            {
+                records.push(report_native(judge, gpu, self.samples(judge).min(NATIVE_SAMPLES))?);
             }
             for complaint in findings.iter().flat_map(|finding| finding.complaints(judge)) {
                 println!("FAILED: {complaint}");
@@ -78,7 +97,7 @@ impl Sweep {
         Ok(())
     }
 
-    fn subjects(&self) -> Result<Vec<Subject>> {
+    fn judges(&self) -> Result<Vec<Judge>> {
         let functions: Vec<_> = match &self.functions[..] {
             [] => Function::all().collect(),
             names => names.iter().map(|name| Function::named(name)).collect::<Result<_, _>>()?,
@@ -87,20 +106,34 @@ impl Sweep {
             Some(path) if self.resume && path.exists() => record::read(path)?,
             _ => Vec::new(),
         };
-        let wanted = |&subject: &Subject| {
-            self.precision.is_none_or(|only| only == subject.precision)
-                && !done.iter().any(|old| old.is_of(subject))
-        };
-        Ok(functions.into_iter().flat_map(Subject::both).filter(wanted).collect())
+        let subjects = functions.into_iter().flat_map(Subject::both);
+        let mut judges = Vec::new();
+        for subject in subjects.filter(|s| self.precision.is_none_or(|only| only == s.precision)) {
+            for group in [Tiers::Correct, Tiers::Others] {
+                let mut judge = Judge::new(subject)?;
+                judge.tiers.retain(|&tier| Tiers::of(tier) == group);
+                let is_done =
+                    done.iter().any(|old| old.is_of(subject) && Tiers::of(old.tier) == group);
+                if self.only.is_none_or(|only| only == group) && !judge.tiers.is_empty() && !is_done
+                {
+                    judges.push(judge);
+                }
+            }
+        }
+        Ok(judges)
     }
 
-    fn samples(&self) -> usize {
-        self.samples.unwrap_or(if self.exhaustive { FULL_SAMPLES } else { QUICK_SAMPLES })
+    fn samples(&self, judge: &Judge) -> usize {
+        self.samples.unwrap_or(match self.exhaustive {
+            true if is_of_correct(judge) => CORRECT_SAMPLES,
+            true => FULL_SAMPLES,
+            false => QUICK_SAMPLES,
+        })
     }
 
     /// The findings, and the number of inputs behind them.
     fn sweep(&self, judge: &Judge, devices: &[Device]) -> Result<(Vec<Finding>, u64)> {
-        let samples = self.samples();
+        let samples = self.samples(judge);
         if !strided::applies(judge.subject) {
             return Ok((sample::sweep(judge, devices, samples, self.seed)?, samples as u64));
         }
@@ -114,6 +147,10 @@ impl Sweep {
         findings.iter_mut().zip(sampled).for_each(|(finding, more)| finding.add(more));
         Ok((findings, (stride.inputs() + samples as u64).min(Stride::ALL.inputs())))
     }
+}
+
+fn is_of_correct(judge: &Judge) -> bool {
+    judge.tiers == [Tier::Correct]
 }
 
 /// Prints a finding, and gives its record.

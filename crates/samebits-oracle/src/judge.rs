@@ -9,6 +9,8 @@ use samebits_catalog::Tier;
 pub struct Judge {
     /// What is judged.
     pub subject: Subject,
+    /// The tiers that a sweep takes. At first they are all of [`Subject::tiers`].
+    pub tiers: Vec<Tier>,
     formula: Formula,
 }
 
@@ -34,7 +36,7 @@ impl Judge {
     /// Fails if MPFR is missing, or nothing here can compute the function.
     pub fn new(subject: Subject) -> Result<Self> {
         require_mpfr()?;
-        Ok(Self { subject, formula: truth::formula(subject)? })
+        Ok(Self { subject, tiers: subject.tiers(), formula: truth::formula(subject)? })
     }
 
     /// What the function should give.

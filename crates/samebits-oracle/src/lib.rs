@@ -17,6 +17,7 @@ mod mpfr;
 pub mod native;
 pub mod record;
 mod reference;
+mod rounding;
 pub mod sample;
 pub mod strided;
 mod subject;

@@ -40,7 +40,8 @@ impl Measure {
         use ErrorMetric::*;
         let (metric, single) = (subject.function.metric, subject.precision == Precision::Single);
         let (bound, unit) = match (metric, tier) {
-            (Exact, _) | (_, Tier::Correct) => (0.0, Unit::Exact),
+            (Exact, _) => (0.0, Unit::Exact),
+            (_, Tier::Correct) => (0.5, Unit::Ulp),
             (_, Tier::Rough | Tier::Native) => match subject.function.name {
                 "atan2" if single => (3.2, Unit::Angle),
                 _ => (1.0, Unit::Fraction { bits: if single { 14 } else { 26 } }),
@@ -115,6 +116,11 @@ impl Measure {
             _ if value.is_nan() || found.is_nan() => demand(value.is_nan() && found.is_nan()),
             Rule::EitherSign => demand(found.abs() == rounded().abs()),
             Rule::Exactly => demand(found == rounded() && !wrong_sign),
+            // The largest error then marks the input that is hardest to round.
+            _ if self.tier == Tier::Correct => {
+                demand(found == rounded() && !wrong_sign)
+                    + self.distance(value, found, value).min(0.5)
+            }
             Rule::Near if found == 0.0 && wrong_sign => f64::INFINITY,
             Rule::Near | Rule::NearAnyZero => self.distance(value, found, scale),
         }

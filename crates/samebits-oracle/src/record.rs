@@ -68,9 +68,9 @@ impl Record {
         )
     }
 
-    /// A sweep without a GPU leaves the native tier's record alone.
+    /// A sweep without a GPU leaves the native tier's record alone. The correct tier is swept apart too.
     fn is_replaced_by(&self, new: &Self) -> bool {
-        let key = |r: &Self| (r.precision, r.tier == Tier::Native);
+        let key = |r: &Self| (r.precision, r.tier == Tier::Native, r.tier == Tier::Correct);
         self.function == new.function && key(self) == key(new)
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::inputs::{Inputs, specials};
 use crate::subject::{first_difference, found_at};
-use crate::{Case, Judge, Measure, Subject, Worst};
+use crate::{Case, Judge, Measure, Subject, Worst, rounding};
 use anyhow::Result;
 use fastrand::Rng;
 use rayon::prelude::*;
@@ -28,12 +28,6 @@ pub struct Finding {
 }
 
 impl Finding {
-    /// One for each tier that has code of its own, with nothing found yet.
-    pub fn blank(subject: Subject) -> Vec<Self> {
-        let blank = |tier| Self { tier, worst: Worst::default(), difference: None };
-        subject.tiers().into_iter().map(blank).collect()
-    }
-
     /// Adds what was found on other inputs.
     pub fn add(&mut self, other: Self) {
         self.worst = self.worst.or(other.worst);
@@ -58,6 +52,9 @@ pub fn sweep(judge: &Judge, devices: &[Device], count: usize, seed: u64) -> Resu
         cases.par_chunks_mut(BLOCK).zip(rngs).for_each(|(cases, mut rng)| {
             cases.fill_with(|| match findings.get(rng.usize(..32)) {
                 Some(finding) if start > 0 => inputs.near(&finding.worst.case, &mut rng),
+                _ if judge.tiers.contains(&Tier::Correct) && rng.u8(..8) == 0 => {
+                    inputs.near_tie(&mut rng)
+                }
                 _ => inputs.draw(&mut rng),
             });
         });
@@ -70,7 +67,7 @@ pub fn sweep(judge: &Judge, devices: &[Device], count: usize, seed: u64) -> Resu
 /// Judges the first device on these cases, and requires the same bits of the others.
 pub fn check(judge: &Judge, devices: &[Device], cases: &[Case]) -> Result<Vec<Finding>> {
     let subject = judge.subject;
-    let (tiers, arguments) = (subject.tiers(), subject.arguments(cases));
+    let (tiers, arguments) = (&judge.tiers, subject.arguments(cases));
     let results = tiers.iter().map(|&tier| subject.run(&devices[0], tier, &arguments));
     let results = results.collect::<Result<Vec<_>>>()?;
     let compare = |(&tier, ours): (&Tier, &Vec<Array>)| {
@@ -78,20 +75,22 @@ pub fn check(judge: &Judge, devices: &[Device], cases: &[Case]) -> Result<Vec<Fi
     };
     let (differences, worst) = rayon::join(
         || tiers.iter().zip(&results).map(compare).collect::<Result<Vec<_>>>(),
-        || largest_errors(judge, &tiers, cases, &results),
+        || largest_errors(judge, cases, &results),
     );
     let findings = tiers.iter().zip(worst).zip(differences?);
     Ok(findings.map(|((&tier, worst), difference)| Finding { tier, worst, difference }).collect())
 }
 
-fn largest_errors(
-    judge: &Judge,
-    tiers: &[Tier],
-    cases: &[Case],
-    results: &[Vec<Array>],
-) -> [Worst; 4] {
-    let measures: Vec<_> = tiers.iter().map(|&tier| Measure::new(judge.subject, tier)).collect();
+fn largest_errors(judge: &Judge, cases: &[Case], results: &[Vec<Array>]) -> [Worst; 4] {
+    let measures: Vec<_> =
+        judge.tiers.iter().map(|&tier| Measure::new(judge.subject, tier)).collect();
     let errors = cases.par_iter().enumerate().with_max_len(BLOCK).map(|(index, &case)| {
+        if judge.tiers == [Tier::Correct]
+            && let Some(reference) = rounding::binary_reference(judge.subject, &case)
+            && rounding::confirms(reference, found_at(&results[0], index)[0] as f32)
+        {
+            return Default::default();
+        }
         let (truth, mut errors) = (judge.truth(&case), [Worst::default(); 4]);
         for ((worst, measure), results) in errors.iter_mut().zip(&measures).zip(results) {
             let found = found_at(results, index);

@@ -4,6 +4,7 @@ mod aimed;
 mod landmarks;
 mod numbers;
 mod specials;
+mod ties;
 
 use crate::reference::Reference;
 use crate::{Case, Subject};
@@ -69,6 +70,12 @@ impl Inputs {
             (_, "jn") => aimed::order_and_argument(numbers),
             _ => self.independent(numbers),
         })
+    }
+
+    /// An input that is hard to round, or else any.
+    pub fn near_tie(&self, rng: &mut Rng) -> Case {
+        let numbers = &mut Numbers { rng, format: self.subject.format() };
+        ties::near_tie(self.subject, numbers).unwrap_or_else(|| self.draw(rng))
     }
 
     /// An input close to `case`, for climbing to a larger error.

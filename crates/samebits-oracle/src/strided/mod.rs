@@ -66,7 +66,7 @@ pub fn sweep(judge: &Judge, devices: &[Device], stride: Stride) -> Result<Vec<Fi
     let subject = judge.subject;
     ensure!(applies(subject), "{subject} is not an f32 function of one argument");
     ensure!(devices[0].is_cpu(), "the first device must be a CPU, not {}", devices[0].name());
-    let tiers = subject.tiers();
+    let tiers = &judge.tiers;
     let hash_others = || -> Result<Vec<Vec<u64>>> {
         let of_tier = |&tier| devices[1..].iter().map(move |d| hash::on(d, subject, tier, stride));
         tiers.iter().map(|tier| of_tier(tier).collect()).collect()

@@ -3,11 +3,13 @@
 //! It estimates each error from the `f64` reference, on the high side where it cannot tell. MPFR
 //! then judges whatever might be the largest error so far, so every figure reported is MPFR's.
 //! Chunks in which every result is the rounded reference need neither.
+//!
+//! In the correctly rounded tier, MPFR judges every result that the reference does not confirm.
 
 use super::{SIGN, Stride, hash};
 use crate::envelope::Envelope;
 use crate::reference::Reference;
-use crate::{Judge, Measure, Unit, Worst};
+use crate::{Judge, Measure, Unit, Worst, rounding};
 use anyhow::Result;
 use samebits::{Device, Source};
 use samebits_catalog::{Array, Input, Tier};
@@ -69,7 +71,7 @@ impl<'a> Screen<'a> {
             reference,
             envelope,
             device,
-            tallies: subject.tiers().into_iter().map(tally).collect(),
+            tallies: judge.tiers.iter().copied().map(tally).collect(),
             x: vec![0.0; CHUNK],
             wide: vec![0.0; CHUNK],
             keys: vec![0; CHUNK],
@@ -112,7 +114,9 @@ impl<'a> Screen<'a> {
             self.round_truth();
             for tally in 0..self.tallies.len() {
                 self.evaluate(tally)?;
-                if !self.is_correctly_rounded() && self.estimate(tally) {
+                if self.tallies[tally].tier == Tier::Correct {
+                    self.confirm_rounding(tally);
+                } else if !self.is_correctly_rounded() && self.estimate(tally) {
                     self.confirm(tally);
                 }
             }
@@ -221,6 +225,24 @@ impl<'a> Screen<'a> {
         }
         let threshold = tally.threshold();
         first.iter().fold(false, |any, &estimate| any | (estimate > threshold))
+    }
+
+    #[inline(always)]
+    fn confirm_rounding(&mut self, tally: usize) {
+        let tally = &mut self.tallies[tally];
+        for (truth, found) in self.truth.iter().zip(&self.found).take(self.judge.subject.parts()) {
+            let confirmed =
+                || truth.iter().zip(found).map(|(&y, &ours)| rounding::confirms(y, ours));
+            // One wrong result is enough, and there may be billions.
+            if confirmed().fold(true, |all, one| all & one) || tally.worst.error.is_infinite() {
+                continue;
+            }
+            for (index, _) in confirmed().enumerate().filter(|(_, confirmed)| !confirmed) {
+                let (case, found) = ([self.x[index].into(), 0.0, 0.0, 0.0], self.found.each_ref());
+                let judged = self.judge.judge(tally.tier, case, found.map(|y| y[index].into()));
+                tally.worst = tally.worst.or(judged);
+            }
+        }
     }
 
     /// Judges by MPFR from the largest estimate down, until the rest cannot matter.

@@ -16,8 +16,9 @@ pub fn formula(subject: Subject, bits: u32) -> Option<Values> {
     let big = move |x| Big::new(x, bits);
     Some(match subject.function.name {
         "sincos" => Box::new(move |&[x, ..]| big(x).sin_cos().map(Big::double_word)),
-        "sinpi" => one(move |&[x, ..]| sin_pi(half_turns(x)[0], bits)),
-        "cospi" => one(move |&[x, ..]| cos_pi(x, bits)),
+        // These round more than once, so they need bits to spare beside a tie.
+        "sinpi" => one(move |&[x, ..]| sin_pi(half_turns(x)[0], 2 * bits)),
+        "cospi" => one(move |&[x, ..]| cos_pi(x, 2 * bits)),
         // MPFR's reciprocal root of -0 is +inf, and C's is -inf.
         "rsqrt" => one(move |&[x, ..]| if x == 0.0 { big(1.0 / x) } else { big(x).rec_sqrt() }),
         "cube" => one(move |&[x, ..]| big(x).pow(big(3.0))),
@@ -28,7 +29,7 @@ pub fn formula(subject: Subject, bits: u32) -> Option<Values> {
         }),
         "cabs" => one(move |&[re, im, ..]| big(re).hypot(big(im))),
         "carg" => one(move |&[re, im, ..]| big(im).atan2(big(re))),
-        "erfc" => one(move |&[x, ..]| special::erfc(x, bits)),
+        "erfc" => one(move |&[x, ..]| special::erfc(x, bits + 24)),
         "ldexp" => one(move |&[x, n, ..]| big(x).scaled(n.clamp(-5e3, 5e3) as i64)),
         "expit" => one(move |&[x, ..]| special::expit(x, bits)),
         "logaddexp" => one(move |&[x, y, ..]| special::logaddexp(x, y, bits)),

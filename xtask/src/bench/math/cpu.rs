@@ -1,4 +1,4 @@
-//! One CPU thread on arrays in its cache, beside SLEEF, libmvec and NumPy.
+//! One CPU thread on arrays in its cache, beside SLEEF, libmvec, CORE-MATH and NumPy.
 
 use super::table::{cells, headings, ratio, summarise};
 use super::vector_library::{Maker, Routine, VectorLibrary};
@@ -10,13 +10,18 @@ use samebits::Device;
 use samebits_catalog::{Array, Function, Precision, Tier};
 use std::time::Instant;
 
-/// Three of our tiers, then the two libraries.
-const CONTENDERS: [&str; 5] = ["precise", "fast", "rough", "SLEEF", "libmvec"];
+/// Four of our tiers, then the three libraries.
+const CONTENDERS: [&str; 7] = ["correct", "precise", "fast", "rough", "SLEEF", "libmvec", "CORE-M"];
 type Figures = [Option<f64>; CONTENDERS.len()];
 
 /// Our contender, its peer, and what is asked of their ratio.
-const TARGETS: [(usize, usize, &str); 3] =
-    [(0, 3, "1.25x, none under 0.9x"), (1, 4, "1.0x, none under 0.7x"), (2, 4, "1.5x")];
+const TARGETS: [(usize, usize, &str); 5] = [
+    (0, 6, "3x in f32, 2x in f64"),
+    (0, 4, "1x in f32"),
+    (1, 4, "1.25x, none under 0.9x"),
+    (2, 5, "1.0x, none under 0.7x"),
+    (3, 5, "1.5x"),
+];
 
 /// Our function, NumPy's, and what is asked of their ratio in `f32`.
 const NUMPY_TARGETS: [(&str, &str, &str); 2] = [("cdiv", "divide", "3x"), ("csqrt", "sqrt", "10x")];
@@ -34,7 +39,11 @@ struct Row {
 
 pub fn run(options: &Math, device: &Device) -> Result<()> {
     println!("{device}");
-    let libraries = [(Maker::Sleef, &options.sleef), (Maker::Libmvec, &options.libmvec)];
+    let libraries = [
+        (Maker::Sleef, &options.sleef),
+        (Maker::Libmvec, &options.libmvec),
+        (Maker::CoreMath, &options.core_math),
+    ];
     let libraries = libraries.map(|(maker, path)| {
         let library = VectorLibrary::open(maker, path, device);
         library.inspect_err(|cause| println!("skipped: {path}: {cause:#}")).ok()
@@ -45,11 +54,13 @@ pub fn run(options: &Math, device: &Device) -> Result<()> {
     for precision in [Precision::Single, Precision::Double] {
         let errors = "largest distance from precise f64, ULP";
         println!(
-            "\n{precision:<11} {:<39} | {:<23} | {errors}",
+            "\n{precision:<11} {:<55} | {:<39} | {errors}",
             "ns an element", "times the peer's speed"
         );
-        let (all, ours) = (headings(&CONTENDERS, 7), headings(&CONTENDERS[..3], 7));
+        let (all, ours) =
+            (headings(&CONTENDERS, 7), headings(&TARGETS.map(|(ours, ..)| CONTENDERS[ours]), 7));
         println!("{:<11}{all} |{ours} |{all}", "");
+        println!("{:<67} |{} |", "", headings(&TARGETS.map(|(_, peer, _)| CONTENDERS[peer]), 7));
         let mut rows = Vec::new();
         for &function in &functions {
             let row = Row::measure(function, precision, device, &libraries, options.rounds)?;
@@ -90,12 +101,12 @@ impl Row {
         function: &'static Function,
         precision: Precision,
         device: &Device,
-        libraries: &[Option<VectorLibrary>; 2],
+        libraries: &[Option<VectorLibrary>; 3],
         rounds: u16,
     ) -> Result<Self> {
         let mut workload = Workload::new(function, precision);
-        let ours =
-            [Tier::Precise, Tier::Fast, Tier::Rough].map(|t| Some(Contender::Ours(device, t)));
+        let ours = [Tier::Correct, Tier::Precise, Tier::Fast, Tier::Rough]
+            .map(|tier| function.has(tier, precision).then_some(Contender::Ours(device, tier)));
         let peers = libraries.each_ref().map(|l| l.as_ref()?.find(&workload).map(Contender::Peer));
         let contenders: Vec<_> = ours.into_iter().chain(peers).collect();
         let reference = is_real(function).then(|| reference(&workload, device)).transpose()?;
@@ -137,7 +148,7 @@ impl Row {
             "ufunc": ufunc, "ranges": ranges, "len": len, "rounds": options.rounds,
         });
         let theirs = options.ask("NumPy", include_str!("numpy_peer.py"), job).as_f64();
-        if let (Some(theirs), Some(speedup)) = (theirs, ratio(theirs, self.nanoseconds[0])) {
+        if let (Some(theirs), Some(speedup)) = (theirs, ratio(theirs, self.nanoseconds[1])) {
             let what = format!("{name} beside NumPy");
             println!("{what:<24} {speedup:.2}x, against {theirs:.3} ns     target: {target}");
         }

@@ -17,6 +17,11 @@ import numpy as np
 BLOCK = 256
 INTRINSICS = {"sin", "cos", "tan", "exp", "log", "pow"}
 
+# CUDA's `f64` function, rounded to `f32`.
+WIDE = """
+template <class... T> __device__ float wide_{name}(T... x) {{ return float({name}(double(x)...)); }}
+"""
+
 KERNEL = """
 extern "C" __global__ void time_{callee}(
     {real}* sums, unsigned steps, {real} x_low, {real} x_high, {real} y_low, {real} y_high
@@ -45,13 +50,14 @@ def variants(job: dict[str, Any]) -> Iterator[tuple[str, str, str, str]]:
     """The precision, our name, the kind and CUDA's name of each function to time."""
     for name in job["functions"]:
         yield "f32", name, "library", f"{name}f"
+        yield "f32", name, "wide", f"wide_{name}"
         yield "f64", name, "library", name
         if name in INTRINSICS:
             yield "f32", name, "intrinsic", f"__{name}f"
 
 
 def source(job: dict[str, Any]) -> str:
-    kernels = []
+    kernels = [WIDE.format(name=name) for name in job["functions"]]
     for precision, name, _, callee in variants(job):
         real, suffix = ("float", "f") if precision == "f32" else ("double", "")
         arguments = ", ".join("xy"[: len(job["functions"][name])])

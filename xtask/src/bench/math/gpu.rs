@@ -1,23 +1,22 @@
 //! A GPU's rate when bound by arithmetic, beside CUDA's functions, and by memory, beside a copy.
 
 use super::Math;
-use super::hot_loop::{self, SCATTER, SHRINK, STEPS, scattered};
+use super::hot_loop::{self, Looped, SCATTER, SHRINK, STEPS, scattered};
 use super::table::{cells, headings, ratio, summarise};
 use super::workload::is_real;
 use crate::bench::time;
 use anyhow::Result;
-use samebits::{Buffer, Device, Float, Sink, Source};
+use samebits::{Buffer, Device, Sink, Source};
 use samebits_catalog::{Function, Input, Output, Precision, Tier};
 use serde_json::{Value, json};
 
-const TIERS: [Tier; 4] = [Tier::Precise, Tier::Fast, Tier::Rough, Tier::Native];
-const TIER_NAMES: [&str; 4] = ["precise", "fast", "rough", "native"];
+const TIER_NAMES: [&str; 5] = ["correct", "precise", "fast", "rough", "native"];
 const REPEATS: usize = 7;
 /// Passes over large arrays in each timed run, to hide the wait for the last one.
 const PASSES: usize = 4;
 
 /// `f32` or `f64`, and its place in the catalog's types.
-trait Number: Float + From<i16> + Into<f64> {
+trait Number: Looped + From<i16> + Into<f64> {
     const PRECISION: Precision;
     fn input(buffer: &Buffer<Self>) -> Input<'_>;
     fn output(buffer: &mut Buffer<Self>) -> Output<'_>;
@@ -82,13 +81,14 @@ fn range<T: Number>(function: &Function, parameter: usize) -> [T; 2] {
 fn each_tier<T: Number>(
     function: &Function,
     mut measure: impl FnMut(Tier) -> Result<Option<f64>>,
-) -> Result<[Option<f64>; 4]> {
-    let mut figures = [None; 4];
-    let bodies = TIERS.map(|tier| function.body(tier, T::PRECISION));
+) -> Result<[Option<f64>; 5]> {
+    let mut figures = [None; 5];
+    let bodies = Tier::ALL.map(|tier| function.body(tier, T::PRECISION));
     for (at, body) in bodies.iter().enumerate() {
         figures[at] = match bodies[..at].iter().position(|earlier| earlier == body) {
             Some(earlier) => figures[earlier],
-            None => measure(TIERS[at])?,
+            None if body.is_none() => None,
+            None => measure(Tier::ALL[at])?,
         };
     }
     Ok(figures)
@@ -121,11 +121,11 @@ impl Trial<'_> {
     fn compute_bound<T: Number>(&self) -> Result<()> {
         let (precision, tiers) = (T::PRECISION, headings(&TIER_NAMES, 7));
         println!(
-            "\n{precision:<11} {:<49} | times the speed of",
+            "\n{precision:<11} {:<66} | times the speed of",
             "compute-bound, billions a second"
         );
-        let peers = headings(&["CUDA", "__CUDA"], 8);
-        println!("{:<11}{tiers}{peers} | CUDA, fast  __CUDA, native", "");
+        let peers = headings(&["CUDA", "__CUDA", "in f64"], 8);
+        println!("{:<11}{tiers}{peers} | CUDA, fast  __CUDA, native  in f64, correct", "");
         let rate = |seconds: f64| self.threads as f64 * f64::from(STEPS) / seconds / 1e9;
         let (mut sums, mut ratios) = (self.device.buffer::<T>(), Vec::new());
         for function in self.looped() {
@@ -144,18 +144,21 @@ impl Trial<'_> {
                 }
                 Ok(Some(rate(seconds)))
             })?;
-            let theirs =
-                ["library", "intrinsic"].map(|kind| peer[kind]["seconds"].as_f64().map(rate));
-            let [fast, native] = [ratio(ours[1], theirs[0]), ratio(ours[3], theirs[1])];
+            let theirs = ["library", "intrinsic", "wide"]
+                .map(|kind| peer[kind]["seconds"].as_f64().map(rate));
+            let [fast, native, correct] =
+                [(2, 0), (4, 1), (0, 2)].map(|(a, b)| ratio(ours[a], theirs[b]));
             let (ours, theirs) = (cells(ours, 7, 1), cells(theirs, 8, 1));
             println!(
-                "{name:<11}{ours}{theirs} |{}{}",
+                "{name:<11}{ours}{theirs} |{}{}{}",
                 cells([fast], 10, 2),
-                cells([native], 15, 2)
+                cells([native], 15, 2),
+                cells([correct], 16, 2)
             );
-            ratios.push((name, fast));
+            ratios.push((name, fast, correct));
         }
-        summarise("fast beside CUDA", "0.85x", ratios.into_iter());
+        summarise("fast beside CUDA", "0.85x", ratios.iter().map(|row| (row.0, row.1)));
+        summarise("correct beside CUDA's f64", "1x", ratios.iter().map(|row| (row.0, row.2)));
         Ok(())
     }
 
@@ -164,7 +167,7 @@ impl Trial<'_> {
             |arrays: usize, seconds: f64| (PASSES * arrays * self.bytes) as f64 / seconds / 1e9;
         let copy = self.peer["copy_seconds"].as_f64().map(|seconds| rate(2, seconds));
         let tiers = headings(&TIER_NAMES, 7);
-        println!("\n{:<11} {:<39} | times the copy's speed", T::PRECISION, "large arrays, GB/s");
+        println!("\n{:<11} {:<47} | times the copy's speed", T::PRECISION, "large arrays, GB/s");
         println!("{:<11}{tiers}{} |{tiers}", "", headings(&["copy"], 7));
         let (len, mut result, mut ratios) =
             (self.bytes / size_of::<T>(), self.device.buffer(), vec![]);

@@ -1,7 +1,7 @@
 //! A loop that keeps a GPU busy with one function. `cuda_peer.py` has the same loop in CUDA C++.
 
+use samebits::Result;
 use samebits::prelude::*;
-use samebits::{Fast, Native, Result};
 use samebits_catalog as catalog;
 
 /// Evaluations in each thread.
@@ -25,7 +25,21 @@ pub fn scattered<T: Float, B: Backend>(
     (place / f64::from(1 << 23)).mul_add(high - low, low)
 }
 
+/// A precision, and the tier to compile for it in place of `Correct`, which a function may lack in `f64`.
+pub trait Looped: Float {
+    type Best<InDouble: Tier>: Tier;
+}
+
+impl Looped for f32 {
+    type Best<InDouble: Tier> = Correct;
+}
+
+impl Looped for f64 {
+    type Best<InDouble: Tier> = InDouble;
+}
+
 trait Timed: 'static {
+    type BestInDouble: Tier;
     fn of<T: Float, Q: Tier, B: Backend>(arguments: [Real<T, B>; 2]) -> Real<T, B>;
 }
 
@@ -49,7 +63,7 @@ fn sums<F: Timed, T: Float, Q: Tier, B: Backend>(
     state.0
 }
 
-fn in_tier<F: Timed, T: Float>(tier: catalog::Tier) -> HotLoop<T> {
+fn in_tier<F: Timed, T: Looped>(tier: catalog::Tier) -> HotLoop<T> {
     fn launch<F: Timed, T: Float, Q: Tier>(
         device: &Device,
         threads: usize,
@@ -59,7 +73,7 @@ fn in_tier<F: Timed, T: Float>(tier: catalog::Tier) -> HotLoop<T> {
         sums::<F, T, Q>::launch(device, threads, STEPS, ranges).write(into)
     }
     match tier {
-        catalog::Tier::Correct => unreachable!("the benchmark does not time this tier"),
+        catalog::Tier::Correct => launch::<F, T, T::Best<F::BestInDouble>>,
         catalog::Tier::Precise => launch::<F, T, Precise>,
         catalog::Tier::Fast => launch::<F, T, Fast>,
         catalog::Tier::Native if const { size_of::<T>() == 4 } => launch::<F, T, Native>,
@@ -68,20 +82,21 @@ fn in_tier<F: Timed, T: Float>(tier: catalog::Tier) -> HotLoop<T> {
 }
 
 macro_rules! timed {
-    ($($Type:ident $name:ident($($argument:literal),*)),*) => {
+    ($($Type:ident $name:ident($($argument:literal),*) $Best:ident),*) => {
         /// The functions that the speed targets are about.
         pub const NAMES: [&str; 10] = [$(stringify!($name)),*];
 
         $(enum $Type {}
 
         impl Timed for $Type {
+            type BestInDouble = $Best;
             fn of<T: Float, Q: Tier, B: Backend>(arguments: [Real<T, B>; 2]) -> Real<T, B> {
                 Q::$name($(arguments[$argument]),*)
             }
         })*
 
         /// The loop of one of [`NAMES`], unless this build leaves the function out.
-        pub fn find<T: Float>(name: &str, tier: catalog::Tier) -> Option<HotLoop<T>> {
+        pub fn find<T: Looped>(name: &str, tier: catalog::Tier) -> Option<HotLoop<T>> {
             $(if const { catalog::__wanted(stringify!($name)) } && name == stringify!($name) {
                 return Some(in_tier::<$Type, T>(tier));
             })*
@@ -90,6 +105,7 @@ macro_rules! timed {
     };
 }
 timed!(
-    Sin sin(0), Cos cos(0), Tan tan(0), Acos acos(0), Atan2 atan2(0, 1),
-    Exp exp(0), Expm1 expm1(0), Log log(0), Pow pow(0, 1), Erf erf(0)
+    Sin sin(0) Correct, Cos cos(0) Correct, Tan tan(0) Correct, Acos acos(0) Precise,
+    Atan2 atan2(0, 1) Precise, Exp exp(0) Correct, Expm1 expm1(0) Precise, Log log(0) Correct,
+    Pow pow(0, 1) Precise, Erf erf(0) Precise
 );

@@ -1,4 +1,4 @@
-//! The math functions beside SLEEF, libmvec, NumPy and CUDA's own.
+//! The math functions beside SLEEF, libmvec, CORE-MATH, NumPy and CUDA's own.
 
 mod cpu;
 mod gpu;
@@ -24,6 +24,9 @@ pub struct Math {
     /// glibc's vector math library
     #[arg(long, value_name = "PATH", default_value = "libmvec.so.1")]
     libmvec: String,
+    /// A shared library of CORE-MATH's functions, as `xtask/bench` builds it
+    #[arg(long, value_name = "PATH", default_value = "libcoremath.so")]
+    core_math: String,
     /// A Python that has NumPy, and CuPy for a CUDA device
     #[arg(long, default_value = "python3")]
     python: String,

@@ -1,4 +1,4 @@
-//! SLEEF and libmvec: libraries whose functions take and give one vector register.
+//! SLEEF and libmvec, whose functions take and give one vector register, and the scalar CORE-MATH.
 
 use super::workload::{Line, Workload, is_real};
 use anyhow::{Result, bail};
@@ -10,6 +10,7 @@ use samebits_catalog::Precision;
 pub enum Maker {
     Sleef,
     Libmvec,
+    CoreMath,
 }
 
 /// A library's functions for the vectors that one of our devices uses.
@@ -22,7 +23,7 @@ pub struct VectorLibrary {
 /// One function of a library, for workloads like the one that it was found for.
 pub struct Routine<'a> {
     address: libloading::Symbol<'a, *const ()>,
-    width: Width,
+    map: Map,
 }
 
 /// Passes vectors of `arguments` to the function at an address, and stores what it gives.
@@ -37,13 +38,12 @@ struct Width {
     map: Map,
 }
 
-#[cfg(target_arch = "x86_64")]
 macro_rules! map {
-    ($features:literal, $Vector:ty) => {{
+    ($Vector:ty $(, $features:literal)?) => {{
         /// # Safety
         /// The processor must have the features, and the function must take one such vector for
         /// each of `arguments`. Vectors of `f32` and `f64` travel in the same registers.
-        #[target_feature(enable = $features)]
+        $(#[target_feature(enable = $features)])?
         #[allow(improper_ctypes_definitions, reason = "the System V ABI defines vectors")]
         unsafe fn map(address: *const (), arguments: &[&[Line]], results: &mut [Line]) {
             use std::mem::transmute;
@@ -74,12 +74,12 @@ impl Width {
         match device.name() {
             #[cfg(target_arch = "x86_64")]
             "cpu:avx2" => {
-                let map = map!("avx2,fma", std::arch::x86_64::__m256);
+                let map = map!(std::arch::x86_64::__m256, "avx2,fma");
                 Ok(Self { bytes: 32, sleef_suffix: "avx2", abi_letter: 'd', map })
             }
             #[cfg(target_arch = "x86_64")]
             "cpu:avx512" => {
-                let map = map!("avx512f", std::arch::x86_64::__m512);
+                let map = map!(std::arch::x86_64::__m512, "avx512f");
                 Ok(Self { bytes: 64, sleef_suffix: "avx512f", abi_letter: 'e', map })
             }
             _ => bail!("it is compared only on AVX2 and AVX-512"),
@@ -112,10 +112,16 @@ impl VectorLibrary {
             Maker::Libmvec => {
                 vec![format!("_ZGV{abi_letter}N{lanes}{}_{name}{suffix}", "v".repeat(arguments))]
             }
+            Maker::CoreMath => vec![format!("cr_{name}{suffix}")],
+        };
+        let map = match (self.maker, workload.precision) {
+            (Maker::CoreMath, Precision::Single) => map!(f32),
+            (Maker::CoreMath, Precision::Double) => map!(f64),
+            _ => self.width.map,
         };
         // SAFETY: any symbol is an address.
         let address = symbols.iter().find_map(|symbol| unsafe { self.library.get(symbol) }.ok())?;
-        Some(Routine { address, width: self.width })
+        Some(Routine { address, map })
     }
 }
 
@@ -126,6 +132,6 @@ impl Routine<'_> {
         let arguments: Vec<_> = workload.arguments.iter().map(|column| &column.lines[..]).collect();
         // SAFETY: the device of this width opened, and C's function of this name takes as many
         // arguments as ours.
-        unsafe { (self.width.map)(*self.address, &arguments, &mut workload.results[0].lines) }
+        unsafe { (self.map)(*self.address, &arguments, &mut workload.results[0].lines) }
     }
 }
