@@ -7,7 +7,7 @@ use num_complex::Complex32;
 use rayon::prelude::*;
 use samebits::Device;
 use samebits_catalog::verify::{Hashes, verify};
-use samebits_catalog::{Array, Function, Kind, Parameter, Tier};
+use samebits_catalog::{Array, Function, Kind, Parameter, Precision, Tier};
 use std::io::Write;
 use std::path::PathBuf;
 
@@ -34,6 +34,13 @@ fn every_gpu_gives_the_committed_bits_and_single_precision_uses_no_f64() {
     unsafe { std::env::set_var("SAMEBITS_DUMP", dump.path()) };
     let programs = || std::fs::read_dir(&dump).unwrap().map(|entry| entry.unwrap().path());
     let functions: Vec<_> = Function::all().collect();
+    let checks = functions
+        .iter()
+        .flat_map(|f| {
+            [Precision::Single, Precision::Double]
+                .map(|p| 3 + usize::from(f.has_body(Tier::Correct, p)))
+        })
+        .sum::<usize>();
 
     // A missing driver is listed too. Other tests fail if a required device is among those.
     for info in samebits::devices().iter().filter(|info| !info.name.starts_with("cpu")) {
@@ -52,7 +59,7 @@ fn every_gpu_gives_the_committed_bits_and_single_precision_uses_no_f64() {
 
         let summary = verify(&device, &functions, &Hashes::committed(), || {});
         let summary = summary.unwrap_or_else(|error| panic!("{error}"));
-        assert_eq!(summary.passed + summary.skipped, 6 * functions.len());
+        assert_eq!(summary.passed + summary.skipped, checks);
         assert_eq!(summary.skipped == 0, device.has_f64());
     }
 }

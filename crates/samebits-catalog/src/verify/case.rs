@@ -1,6 +1,6 @@
 //! One function in one precision: its inputs, and what a device makes of them.
 
-use super::{Example, inputs};
+use super::{Example, inputs, near_ties};
 use crate::{Array, Function, Precision, Result, Tier};
 use samebits::Device;
 use xxhash_rust::xxh64::xxh64;
@@ -29,8 +29,17 @@ impl Case {
         [Tier::Precise, Tier::Fast, Tier::Rough].into_iter().chain(correct.then_some(Tier::Correct))
     }
 
+    fn arguments(&self, tier: Tier) -> Vec<Array> {
+        let mut arguments = self.arguments.clone();
+        if tier == Tier::Correct {
+            near_ties::insert(self.function, &mut arguments);
+        }
+        arguments
+    }
+
     pub fn evaluate(&self, device: &Device, tier: Tier) -> Result<Results> {
-        let inputs: Vec<_> = self.arguments.iter().map(Array::input).collect();
+        let arguments = self.arguments(tier);
+        let inputs: Vec<_> = arguments.iter().map(Array::input).collect();
         self.function.evaluate(device, tier, &inputs).map(Results)
     }
 
@@ -48,7 +57,7 @@ impl Case {
             arrays.iter().map(each).collect::<Vec<_>>().join(", ")
         };
         let [arguments, found, expected] =
-            [&self.arguments, &found.0, &expected.0].map(|a| describe(a));
+            [&self.arguments(tier), &found.0, &expected.0].map(|a| describe(a));
         Some(Example { arguments, found, expected })
     }
 }

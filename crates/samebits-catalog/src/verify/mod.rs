@@ -6,7 +6,7 @@
 //!
 //! let (device, functions) = (samebits::Device::open("cpu")?, [Function::named("exp")?]);
 //! let summary = verify(&device, &functions, &Hashes::committed(), || {})?;
-//! assert_eq!((summary.passed, summary.skipped), (6, 0));
+//! assert_eq!((summary.passed, summary.skipped), (8, 0));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
@@ -14,6 +14,7 @@ mod case;
 mod error;
 mod hashes;
 mod inputs;
+mod near_ties;
 
 pub use error::{Difference, Error, Example};
 pub use hashes::Hashes;

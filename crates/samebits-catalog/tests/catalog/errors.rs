@@ -49,3 +49,20 @@ fn arrays_of_different_lengths() {
     let error = refusal("pow", &[Array::F64(vec![1.0; 3]), Array::F64(vec![1.0; 2])]);
     assert_eq!(error.to_string(), "kernel `pow` runs over 3 elements, but `y` has 2");
 }
+
+#[test]
+fn a_missing_tier_is_never_replaced() {
+    let device = Device::open("cpu").unwrap();
+    let refusal = |name, x: Array| {
+        let results = Function::named(name).unwrap().evaluate(&device, Tier::Correct, &[x.input()]);
+        results.unwrap_err().to_string()
+    };
+    assert_eq!(
+        refusal("j0", Array::F32(vec![1.0])),
+        "`j0` has no `correct` tier in f32; use `precise`"
+    );
+    assert_eq!(
+        refusal("erf", Array::F64(vec![])),
+        "`erf` has no `correct` tier in f64; use `precise`, or f32 arguments"
+    );
+}

@@ -9,12 +9,19 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 #[test]
 fn every_cpu_level_gives_the_committed_bits() {
     let functions: Vec<_> = Function::all().collect();
+    let checks = functions
+        .iter()
+        .flat_map(|f| {
+            [Precision::Single, Precision::Double]
+                .map(|p| 3 + usize::from(f.has_body(Tier::Correct, p)))
+        })
+        .sum::<usize>();
     for device in devices().iter().filter(|device| device.is_cpu()) {
         let done = AtomicUsize::new(0);
         let progress = || _ = done.fetch_add(1, Relaxed);
         let summary = verify(device, &functions, &Hashes::committed(), progress);
         let summary = summary.unwrap_or_else(|error| panic!("{error}"));
-        assert_eq!((summary.passed, summary.skipped), (6 * functions.len(), 0));
+        assert_eq!((summary.passed, summary.skipped), (checks, 0));
         assert_eq!(done.into_inner(), functions.len());
     }
 }
@@ -51,7 +58,7 @@ fn the_first_wrong_hash_is_named() {
 #[test]
 fn a_missing_or_malformed_hash_is_a_failure() {
     let missing =
-        with_edited(|words| words.truncate(if words[..2] == ["log", "f64"] { 0 } else { 5 }));
+        with_edited(|words| words.truncate(if words[..2] == ["log", "f64"] { 0 } else { 6 }));
     assert_eq!(missing.to_string(), "there is no reference hash for log in f64");
     let malformed = with_edited(|words| words.truncate(2));
     assert_eq!(malformed.to_string(), "`exp f32` is not a function, a precision and its hashes");

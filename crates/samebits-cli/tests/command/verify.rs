@@ -2,14 +2,16 @@
 
 use crate::machine::skipped;
 use crate::support::{Folder, pocl, succeeds};
-use samebits_catalog::Function;
+use samebits_catalog::{Function, Precision, Tier};
 
 #[test]
 fn the_default_device_is_verified() {
     let folder = Folder::new();
     let report = succeeds(folder.command("verify").env("SAMEBITS_DEVICE", "cpu"));
     let count = Function::all().count();
-    let counts = format!("gives the reference bits: {count} functions, {} checks", 6 * count);
+    let correct = |p| Function::all().filter(|f| f.has_body(Tier::Correct, p)).count();
+    let checks = 6 * count + correct(Precision::Single) + correct(Precision::Double);
+    let counts = format!("gives the reference bits: {count} functions, {checks} checks");
     assert!(report.starts_with("cpu:") && report.contains(&counts), "{report}");
 }
 
