@@ -36,7 +36,9 @@ class Estimate:
                 break
         else:
             raise ValueError(f"rounding keeps {self.name} from {self.bits} bits")
-        doc = f"{self.doc}\n///\n/// {count} terms, within 2^-{int(10 * reached) / 10} as evaluated."
+        doc = (
+            f"{self.doc}\n///\n/// {count} terms, within 2^-{int(10 * reached) / 10} as evaluated."
+        )
         high = numbers([term[0] for term in terms], "")
         if not self.wide:
             return constant(doc, self.name, "&[f64]", high)

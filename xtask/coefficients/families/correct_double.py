@@ -15,7 +15,9 @@ ITEMS: list[Item] = [
     words("PI", "`pi`.", const_pi(), 3),
     words("LN_2", "`log(2)`.", log(2), 3),
     Words(
-        "INVERSE_PI_DIGITS", "The digits of `1 / pi` to the base 2^52.", digits_of_inverse_pi(52, 25)
+        "INVERSE_PI_DIGITS",
+        "The digits of `1 / pi` to the base 2^52.",
+        digits_of_inverse_pi(52, 25),
     ),
     Estimate(
         "EXP",

@@ -112,19 +112,19 @@ impl Row {
         let reference = is_real(function).then(|| reference(&workload, device)).transpose()?;
 
         let (mut seconds, mut ulps) = (CONTENDERS.map(|_| Vec::new()), Figures::default());
-        // Short runs in turn, so that a busy machine slows every contender alike.
-        for round in 0..rounds {
-            for (at, contender) in contenders.iter().enumerate() {
-                let Some(contender) = contender else { continue };
-                // SAFETY: the peers were found for this workload.
-                let mut evaluate = || unsafe { contender.evaluate(&mut workload) };
-                evaluate()?;
-                let start = Instant::now();
-                evaluate()?;
-                seconds[at].push(start.elapsed().as_secs_f64());
-                if let (0, Some(reference)) = (round, &reference) {
-                    ulps[at] = Some(largest_distance(&workload, reference));
-                }
+        // Short runs in turn, so that a busy machine slows every contender alike. The scalar one has its
+        // rounds afterwards, since a processor is slow to take up wide vectors again after it.
+        let last = CONTENDERS.len() - 1;
+        let turns = (0..rounds).flat_map(|_| 0..last).chain((0..rounds).map(|_| last));
+        for (at, contender) in turns.filter_map(|at| Some((at, contenders[at].as_ref()?))) {
+            // SAFETY: the peers were found for this workload.
+            let mut evaluate = || unsafe { contender.evaluate(&mut workload) };
+            evaluate()?;
+            let start = Instant::now();
+            evaluate()?;
+            seconds[at].push(start.elapsed().as_secs_f64());
+            if let (None, Some(reference)) = (ulps[at], &reference) {
+                ulps[at] = Some(largest_distance(&workload, reference));
             }
         }
         let each =
