@@ -40,10 +40,11 @@ impl Definition {
     pub fn error(&self, row: &[Complex<f64>], k: usize, found: Complex<f64>) -> Complex<f64> {
         let scale = |bits: u32| (1u128 << bits) as f64;
         let mut error = [found.re, found.im].map(|part| (part * scale(SUM)) as i128);
+        let fixed = |part: f64| i128::from((part * scale(SHORT)) as i64);
         let mut power = 0;
         for x in row {
-            let [re, im] = [x.re, x.im].map(|part| i128::from((part * scale(SHORT)) as i64));
-            let [cos, sin] = self.0[power].map(i128::from);
+            let (re, im) = (fixed(x.re), fixed(x.im));
+            let (cos, sin) = (i128::from(self.0[power][0]), i128::from(self.0[power][1]));
             error[0] -= (re * cos - im * sin) >> (2 * SHORT - SUM);
             error[1] -= (re * sin + im * cos) >> (2 * SHORT - SUM);
             power += k;

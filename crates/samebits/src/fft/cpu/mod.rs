@@ -11,8 +11,8 @@ use super::stages::Job;
 use crate::{Axis, Buffer, Device, Result, with_standard_floats};
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
-use steps::{Steps, TILE_BYTES};
-use view::{Bundle, Pieces, View};
+use steps::{Steps, TILE_BYTES, Workspace};
+use view::{Bundle, Pieces, Stream, View};
 
 /// A bundle has about this much, or one line for each lane.
 const BUNDLE_BYTES: usize = 64 << 10;
@@ -133,10 +133,19 @@ pub fn run(
         let pool = Pool::new(device, steps.tile_bytes + scratch_bytes)?;
         pool.share(bundles.count(), &|range, tile| {
             for bundle in range.take_while(|_| !device.is_interrupted()) {
+                let (Bundle { lines, .. }, [first, _]) = bundles.get(bundle);
+                let next = |array: View| Stream {
+                    address: array.at(first + lines, 0),
+                    stride: kernels.lanes * size,
+                };
+                let is_dense = job.axis.inner == 1 && lines * arrays[0].line <= TILE_BYTES;
+                let mut workspace = Workspace { tile, ahead: is_dense.then(|| arrays.map(next)) };
                 for (number, step) in steps.list.iter().enumerate() {
                     let place = place(bundle, number, tile.wrapping_add(steps.tile_bytes));
                     // SAFETY: the arrays' sizes were checked. The bundle and the memory are this thread's.
-                    unsafe { steps.run(step, place, 0..steps.units(step, place.0), tile) };
+                    unsafe {
+                        steps.run(step, place, 0..steps.units(step, place.0), &mut workspace)
+                    };
                 }
             }
         });
@@ -151,7 +160,7 @@ pub fn run(
             let place = place(bundle, number, address(&mut scratch));
             // SAFETY: the arrays' sizes were checked. The units and the tile are each thread's own.
             tiles.share(steps.units(step, place.0), &|units, tile| unsafe {
-                steps.run(step, place, units, tile);
+                steps.run(step, place, units, &mut Workspace { tile, ahead: None });
             });
         }
     }

@@ -1,7 +1,7 @@
 //! The steps of a transform on a CPU. Each reads all of a bundle's lines, and writes them elsewhere.
 
 use super::vectors::{Butterflies, Ends, Kernels, Products, Twiddles};
-use super::view::{Bundle, Lanes, Pieces, View};
+use super::view::{Bundle, Lanes, Pieces, Stream, View};
 use crate::fft::arithmetic::Direction;
 use crate::fft::recipe::{Packing, Pass};
 use crate::fft::stages::{Job, Stage, partition};
@@ -47,6 +47,17 @@ pub struct Steps<'a> {
     tables: &'a [u8],
     pub list: Vec<Step>,
     pub tile_bytes: usize,
+    /// The passes, weighted by their length over a line's.
+    passes_per_line: usize,
+}
+
+/// What a thread works with.
+pub struct Workspace {
+    /// It has [`Steps::tile_bytes`].
+    pub tile: *mut u8,
+    /// The next bundle's input and output, if they have no gaps and fit in the cache. Otherwise each
+    /// tile prefetches the next tile's.
+    pub ahead: Option<[Stream; 2]>,
 }
 
 /// A direction in which the columns of a stage lie.
@@ -107,7 +118,9 @@ impl<'a> Steps<'a> {
             list.push(Step { action: Action::Export, len, scale: 1.0 });
         }
         let tile_bytes = stages.iter().map(|stage| stage.points * point).max().unwrap_or(0);
-        Self { job, kernels, tables, list, tile_bytes }
+        let turns = if recipe.bluestein.is_some() { 2 } else { 1 };
+        let passes_per_line = turns * recipe.passes.len() * recipe.points / inputs.max(outputs);
+        Self { job, kernels, tables, list, tile_bytes, passes_per_line }
     }
 
     /// The units of a step's work, which write different places.
@@ -121,14 +134,13 @@ impl<'a> Steps<'a> {
 
     /// # Safety
     /// The first view must hold what the step before wrote, or the job's input. The second must have room
-    /// for the step's results, or the job's, and `tile` for [`tile_bytes`](Self::tile_bytes). No other
-    /// thread may use the tile or run the same units.
+    /// for the step's results, or the job's. No other thread may use the tile or run the same units.
     pub unsafe fn run(
         &self,
         step: &Step,
         (bundle, mut views): (Bundle, [View; 2]),
         units: Range<usize>,
-        tile: *mut u8,
+        workspace: &mut Workspace,
     ) {
         // Only a copy sees the caller's reals one by one.
         let copies = [matches!(step.action, Action::Import), matches!(step.action, Action::Export)];
@@ -138,6 +150,10 @@ impl<'a> Steps<'a> {
             if is_end && !copies[side] && self.job.recipe.packings[side].is_real() {
                 views[side] = views[side].alternate(0);
             }
+        }
+        if let Action::Passes { .. } = step.action {
+            // SAFETY: passed on to the caller.
+            return unsafe { self.passes(step, (bundle, views), units, workspace) };
         }
         for unit in units {
             let range = || elements(step, bundle).get(unit);
@@ -152,7 +168,7 @@ impl<'a> Steps<'a> {
                         self.multiply(step, (bundle, views), range, (table, None));
                         bundle.copy([View::zeros(), views[1]], padding, 2 * self.job.word);
                     }
-                    Action::Passes { .. } => self.passes(step, (bundle, views), unit, tile),
+                    Action::Passes { .. } => unreachable!(),
                 }
             }
         }
@@ -182,47 +198,55 @@ impl<'a> Steps<'a> {
         &self,
         step: &Step,
         (bundle, [from, to]): (Bundle, [View; 2]),
-        unit: usize,
-        tile: *mut u8,
+        units: Range<usize>,
+        workspace: &mut Workspace,
     ) {
         let Action::Passes { stage, direction, order } = &step.action else { unreachable!() };
         let (Kernels { lanes, gather, scatter, pass, .. }, size) =
             (self.kernels, 2 * self.job.word);
-        let [inner, middle, outer] = self.dimensions(stage, bundle, [from, to]);
-        let pieces = Pieces { total: inner.count, size: UNIT_COLUMNS };
-        let (columns, rest) = (pieces.get(unit % pieces.count()), unit / pieces.count());
-        let (j, k) = (rest % middle.count, rest / middle.count);
-        let count = columns.len().min(lanes);
-        for first in columns.clone().step_by(lanes) {
-            // The last tile overlaps the one before it, rather than leave lanes idle.
-            let first = first.min(columns.end - count);
-            let offset = |array: usize| {
-                first * inner.strides[array] + j * middle.strides[array] + k * outer.strides[array]
-            };
-            let place = |array: usize, view: View| Lanes {
-                address: view.shifted(offset(array)).address,
-                stride: inner.strides[array] as isize,
+        let (passes, tile) = (&self.job.recipe.passes[stage.passes.clone()], workspace.tile);
+        let dimensions = self.dimensions(stage, bundle, [from, to]);
+        let (Dimension { count, strides }, point) = (dimensions[0], lanes * size);
+        let (count, steps) =
+            (count.min(lanes), [stage.left * stage.done * from.step, stage.done * to.step]);
+        // The share of a tile's points that each pass prefetches, in 256ths.
+        let share =
+            256 / if workspace.ahead.is_some() { self.passes_per_line } else { passes.len() };
+
+        let mut tiles = tiles(dimensions, count, units).peekable();
+        while let Some(offsets) = tiles.next() {
+            let place =
+                |side: usize, offsets: &[usize; 3]| [from, to][side].shifted(offsets[side]).address;
+            let places = |side| Lanes {
+                address: place(side, &offsets),
+                stride: strides[side] as isize,
                 count,
             };
+            let next = tiles.peek().unwrap_or(&offsets);
+            let stream =
+                |side: usize| Stream { address: place(side, next), stride: steps[side].max(point) };
+            let mut nearby = [stream(0), stream(1)];
+            let ahead = workspace.ahead.as_mut().unwrap_or(&mut nearby);
             // SAFETY: the columns are the stage's, and the tables end with an entry for each lane.
             unsafe {
-                gather(place(0, from), [stage.points, stage.left * stage.done * from.step], tile);
-                let (mut before, mut after) = (1, stage.points);
-                for &Pass { radix, left, twiddles } in &self.job.recipe.passes[stage.passes.clone()]
-                {
-                    after /= radix;
+                gather(places(0), [stage.points, steps[0]], tile);
+                let mut before = 1;
+                for &Pass { radix, left, twiddles } in passes {
                     let twiddles = twiddles.map(|first| Twiddles {
-                        address: self.entry(first).add(offset(2)),
+                        address: self.entry(first).add(offsets[2]),
                         strides: [stage.left * size, left * size],
-                        differ: inner.strides[2] != 0,
+                        differ: strides[2] != 0,
                     });
+                    let (after, prefetches) = (left / stage.left, (radix * share).div_ceil(256));
+                    let direction = *direction;
                     pass(radix)(
                         tile,
-                        &Butterflies { before, after, direction: *direction, twiddles },
+                        &Butterflies { before, after, direction, twiddles, prefetches },
+                        ahead,
                     );
                     before *= radix;
                 }
-                scatter(tile, order, step.scale, (place(1, to), stage.done * to.step));
+                scatter(tile, order, step.scale, (places(1), steps[1]));
             }
         }
     }
@@ -242,34 +266,25 @@ impl<'a> Steps<'a> {
             return;
         }
         let factors = View { address: self.entry(table), line: 0, step: 2 * self.job.word };
-        let lines = 0..bundle.lines;
-        let (outer, inner) = if bundle.across { (range, lines) } else { (lines, range) };
-        let count = inner.len().min(self.kernels.lanes);
-        // Whole vectors, and one more that overlaps them.
-        let last = (inner.end - count, usize::from(inner.len() % count > 0));
-        let runs = [(inner.start, inner.len() / count), last];
-        for (other, (first, vectors)) in outer.flat_map(|other| runs.map(|run| (other, run))) {
-            if vectors == 0 {
-                continue;
-            }
-            let (line, n) = if bundle.across { (first, other) } else { (other, first) };
-            let operand = |view: View, n, sign: isize| {
-                let stride =
-                    if bundle.across { view.line as isize } else { sign * view.step as isize };
-                (Lanes { address: view.at(line, n), stride, count }, stride * count as isize)
-            };
-            let products = Products {
-                vectors,
-                from: operand(from, n, 1),
-                mirror: mirror.map(|mirror| operand(from, mirror - n, -1)),
-                factors: operand(factors, n, 1),
-                to: operand(to, n, 1),
-                direction: self.job.direction,
-                scale: step.scale,
-            };
-            // SAFETY: passed on to the caller.
-            unsafe { (self.kernels.multiply)(&products) };
+        fn arranged<E>(bundle: Bundle, [lines, elements]: [E; 2]) -> [E; 2] {
+            if bundle.across { [elements, lines] } else { [lines, elements] }
         }
+        let operand = |view: View, n, sign: isize| {
+            (view.at(0, n), arranged(bundle, [view.line as isize, sign * view.step as isize]))
+        };
+        let ([rows, columns], n) = (arranged(bundle, [bundle.lines, range.len()]), range.start);
+        let products = Products {
+            rows,
+            columns,
+            from: operand(from, n, 1),
+            mirror: mirror.map(|mirror| operand(from, mirror - n, -1)),
+            factors: operand(factors, n, 1),
+            to: operand(to, n, 1),
+            direction: self.job.direction,
+            scale: step.scale,
+        };
+        // SAFETY: passed on to the caller.
+        unsafe { (self.kernels.multiply)(&products) };
     }
 
     /// # Safety
@@ -338,6 +353,29 @@ impl<'a> Steps<'a> {
             }
         }
     }
+}
+
+/// Where each tile of `count` columns starts, in bytes of the input, the output and the twiddles.
+fn tiles(
+    [inner, middle, outer]: [Dimension; 3],
+    count: usize,
+    units: Range<usize>,
+) -> impl Iterator<Item = [usize; 3]> {
+    let pieces = Pieces { total: inner.count, size: UNIT_COLUMNS };
+    let each = pieces.count();
+    units.flat_map(move |unit| {
+        let (columns, rest) = (pieces.get(unit % each), unit / each);
+        let (j, k, last) = (rest % middle.count, rest / middle.count, columns.end - count);
+        // The last tile overlaps the one before it, rather than leave lanes idle.
+        columns.step_by(count).map(move |i| {
+            let offset = |array: usize| {
+                i.min(last) * inner.strides[array]
+                    + j * middle.strides[array]
+                    + k * outer.strides[array]
+            };
+            [offset(0), offset(1), offset(2)]
+        })
+    })
 }
 
 /// The units of a step that is not a stage.

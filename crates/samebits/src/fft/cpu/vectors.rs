@@ -3,7 +3,7 @@
 //! A *tile* holds one column of a stage in each lane: for each point, a vector of real parts and then one
 //! of imaginary parts. So its passes need no shuffles, and stay in the first cache.
 
-use super::view::Lanes;
+use super::view::{Lanes, Stream, copy_values};
 use crate::backend::{MOST_LANES, Register, unrolled};
 use crate::cpu::{CpuMachine, Host, Level, Vector};
 use crate::fft::arithmetic::{self, Direction};
@@ -19,7 +19,7 @@ pub struct Kernels {
     pub gather: unsafe fn(Lanes, [usize; 2], *mut u8),
     pub scatter: unsafe fn(*mut u8, &[u32], f64, (Lanes, usize)),
     /// By radix.
-    pub pass: fn(usize) -> unsafe fn(*mut u8, &Butterflies),
+    pub pass: fn(usize) -> unsafe fn(*mut u8, &Butterflies, &mut [Stream; 2]),
     pub multiply: unsafe fn(&Products),
     pub ends: unsafe fn(Ends, [*mut u8; 2], [*mut u8; 2], f64),
 }
@@ -53,7 +53,7 @@ impl Kernels {
                 4 => pass::<4, T, B>,
                 3 => pass::<3, T, B>,
                 2 => pass::<2, T, B>,
-                _ => |_, _| (),
+                _ => |_, _, _| (),
             },
             multiply: multiply::<T, B>,
             ends: ends::<T>,
@@ -80,6 +80,8 @@ pub struct Butterflies {
     pub after: usize,
     pub direction: Direction,
     pub twiddles: Option<Twiddles>,
+    /// The places of each stream that a butterfly prefetches, so that memory works while it does.
+    pub prefetches: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -92,17 +94,21 @@ pub struct Twiddles {
     pub differ: bool,
 }
 
-/// Products along a run of vectors. Each operand has its first vector, and the bytes to its next.
+/// The products of rows of `columns` values, along which the lanes run.
 pub struct Products {
-    pub vectors: usize,
-    pub from: (Lanes, isize),
+    pub rows: usize,
+    pub columns: usize,
+    pub from: Operand,
     /// The other input, if this is [`arithmetic::tangle`].
-    pub mirror: Option<(Lanes, isize)>,
-    pub factors: (Lanes, isize),
-    pub to: (Lanes, isize),
+    pub mirror: Option<Operand>,
+    pub factors: Operand,
+    pub to: Operand,
     pub direction: Direction,
     pub scale: f64,
 }
+
+/// A first value, and the bytes to the next row and to the next column.
+pub type Operand = (*mut u8, [isize; 2]);
 
 /// Which of the functions of [`arithmetic`] for the ends of a spectrum.
 #[derive(Clone, Copy)]
@@ -115,8 +121,8 @@ pub enum Ends {
 entered! {
     /// # Safety
     /// The tile must hold the pass's points, and the table a twiddle for each lane.
-    fn pass<const RADIX, T, B>(tile: *mut u8, butterflies: &Butterflies) {
-        let &Butterflies { before, after, direction, twiddles } = butterflies;
+    fn pass<const RADIX, T, B>(tile: *mut u8, butterflies: &Butterflies, ahead: &mut [Stream; 2]) {
+        let &Butterflies { before, after, direction, twiddles, prefetches } = butterflies;
         let (point, sign) = (point_bytes::<T, B>(), Real::<T, B>::from(direction.sign()));
         let stride = after * point;
         // The forward transform reads all inputs but the first backwards.
@@ -124,10 +130,14 @@ entered! {
             Direction::Inverse => (0, stride as isize),
             Direction::Forward => (RADIX * stride, -(stride as isize)),
         };
-        let mut first = tile;
+        let (mut first, mut streams) = (tile, *ahead);
         for _ in 0..before {
             let mut twiddles = twiddles;
             for _ in 0..after {
+                for _ in 0..prefetches {
+                    streams[0].prefetch(point);
+                    streams[1].prefetch(point);
+                }
                 let (mut x, mut from) = ([read::<T, B>(first); RADIX], first.wrapping_add(origin));
                 unrolled!(for n in 1..RADIX {
                     from = from.wrapping_offset(step);
@@ -166,6 +176,7 @@ entered! {
             }
             first = first.wrapping_add((RADIX - 1) * stride);
         }
+        *ahead = streams;
     }
 
     /// Fills a tile with `points` values of each lane, `step` bytes apart.
@@ -182,9 +193,9 @@ entered! {
             }
             return;
         }
-        let (mut from, mut to) = (from, tile);
+        let (mut from, mut to, is_vector) = (from, tile, is_vector::<T, B>(from));
         for _ in 0..points {
-            write(to, load::<T, B>(from));
+            write::<T, B>(to, if is_vector { record::load(from.address) } else { load_apart(from) });
             (from, to) = (from.shifted(step as isize), to.wrapping_add(point));
         }
     }
@@ -247,17 +258,25 @@ entered! {
     /// # Safety
     /// The inputs must be readable, and the output writable.
     fn multiply<T, B>(products: &Products) {
-        let &Products { vectors, from, mirror, factors, to, direction, scale } = products;
+        let &Products { rows, columns, from, mirror, factors, to, direction, scale } = products;
         let [sign, weight, scale] = [direction.sign(), direction.weight(), scale];
         let (sign, weight, scale) = (Real::from(sign), Real::from(weight), Real::from(scale));
-        let at = |(first, stride): (Lanes, isize), k: isize| first.shifted(stride.wrapping_mul(k));
-        for k in 0..vectors as isize {
-            let (value, factor) = (load::<T, B>(at(from, k)), signed(load(at(factors, k)), sign));
-            let product = match mirror {
-                Some(mirror) => arithmetic::tangle([value, load(at(mirror, k))], factor, weight),
-                None => value * factor,
-            };
-            store(at(to, k), product * scale);
+        let count = columns.min(B::LANES);
+        for row in 0..rows as isize {
+            for first in (0..columns).step_by(B::LANES) {
+                // The last vector overlaps the one before it.
+                let column = first.min(columns - count) as isize;
+                let at = |(address, [down, stride]): Operand| {
+                    let first = Lanes { address, stride, count };
+                    first.shifted(row.wrapping_mul(down)).shifted(column.wrapping_mul(stride))
+                };
+                let (value, factor) = (load::<T, B>(at(from)), signed(load(at(factors)), sign));
+                let product = match mirror {
+                    Some(mirror) => arithmetic::tangle([value, load(at(mirror))], factor, weight),
+                    None => value * factor,
+                };
+                store(at(to), product * scale);
+            }
         }
     }
 }
@@ -318,6 +337,12 @@ unsafe fn write<T: Float, B: CpuMachine>(point: *mut u8, value: Complex<T, B>) {
     }
 }
 
+/// Whether each lane has a value, and they lie side by side.
+#[inline(always)]
+fn is_vector<T: Float, B: CpuMachine>(lanes: Lanes) -> bool {
+    B::LANES == 1 || (lanes.count == B::LANES && lanes.stride == 2 * size_of::<T>() as isize)
+}
+
 type Spare<T> = [[T; 2]; MOST_LANES];
 
 /// Lanes that have no value get any.
@@ -326,27 +351,32 @@ type Spare<T> = [[T; 2]; MOST_LANES];
 /// The values must be readable.
 #[inline(always)]
 unsafe fn load<T: Float, B: CpuMachine>(from: Lanes) -> Complex<T, B> {
-    let (size, whole) = (2 * size_of::<T>() as isize, from.count == B::LANES);
-    // SAFETY: passed on to the caller. The spare values fill the lanes.
+    // SAFETY: passed on to the caller. The reversed values fill the lanes.
     unsafe {
-        if B::LANES == 1 || (whole && from.stride == size) {
+        if is_vector::<T, B>(from) {
             return record::load(from.address);
         }
         if from.stride == 0 {
             return record::broadcast(from.address);
         }
-        if whole && from.stride == -size {
-            let mut reversed = Spare::<T>::zeroed();
-            for lane in 0..B::LANES {
-                for part in 0..2 {
-                    reversed[lane][part] = from.address.cast::<T>().sub(2 * lane).add(part).read();
-                }
-            }
-            return record::load(reversed.as_mut_ptr().cast());
+        if !is_vector::<T, B>(Lanes { stride: from.stride.wrapping_neg(), ..from }) {
+            return load_apart(from);
         }
-        let mut spare = Spare::<T>::zeroed();
-        let address = spare.as_mut_ptr().cast();
-        from.copy_to((address, size), size as usize);
+        let lowest = from.address.sub((B::LANES - 1) * 2 * size_of::<T>());
+        let value = record::load::<Complex<T, B>>(lowest);
+        Complex { re: reversed(value.re), im: reversed(value.im) }
+    }
+}
+
+/// # Safety
+/// As for [`load`].
+#[inline(always)]
+unsafe fn load_apart<T: Float, B: CpuMachine>(from: Lanes) -> Complex<T, B> {
+    let (mut spare, size) = (Spare::<T>::zeroed(), 2 * size_of::<T>());
+    let address = spare.as_mut_ptr().cast();
+    // SAFETY: passed on to the caller. The spare values fill the lanes.
+    unsafe {
+        copy_values((from.address, from.stride), (address, size as isize), from.count, size);
         record::load(address)
     }
 }
@@ -355,15 +385,28 @@ unsafe fn load<T: Float, B: CpuMachine>(from: Lanes) -> Complex<T, B> {
 /// The places must be writable.
 #[inline(always)]
 unsafe fn store<T: Float, B: CpuMachine>(to: Lanes, value: Complex<T, B>) {
-    let size = 2 * size_of::<T>() as isize;
     // SAFETY: passed on to the caller. The spare places hold all lanes.
     unsafe {
-        if B::LANES == 1 || (to.count == B::LANES && to.stride == size) {
+        if is_vector::<T, B>(to) {
             return record::store(to.address, value);
         }
-        let mut spare = Spare::<T>::zeroed();
-        let spare = Lanes { address: spare.as_mut_ptr().cast(), stride: size, count: to.count };
-        record::store(spare.address, value);
-        spare.copy_to((to.address, to.stride), size as usize);
+        let (mut spare, size) = (Spare::<T>::zeroed(), 2 * size_of::<T>());
+        let address = spare.as_mut_ptr().cast();
+        record::store(address, value);
+        copy_values((address, size as isize), (to.address, to.stride), to.count, size);
+    }
+}
+
+/// The lanes in the other order. The optimiser makes this a shuffle.
+#[inline(always)]
+fn reversed<T: Float, B: CpuMachine>(value: Real<T, B>) -> Real<T, B> {
+    let [mut before, mut after] = [[T::zeroed(); MOST_LANES]; 2];
+    // SAFETY: both arrays hold all lanes.
+    unsafe {
+        Register::<B>::store(before.as_mut_ptr().cast(), 1, 0, [value.0]);
+        for lane in 0..B::LANES {
+            after[lane] = before[B::LANES - 1 - lane];
+        }
+        record::load(after.as_mut_ptr().cast())
     }
 }

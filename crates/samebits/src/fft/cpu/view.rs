@@ -15,20 +15,24 @@ unsafe impl Sync for View {}
 
 impl View {
     /// Lines of zeros, which must not be written.
+    #[inline]
     pub fn zeros() -> Self {
         static ZEROS: [u8; 16] = [0; 16];
         Self { address: ZEROS.as_ptr().cast_mut(), line: 0, step: 0 }
     }
 
+    #[inline]
     pub fn at(self, line: usize, n: usize) -> *mut u8 {
         self.address.wrapping_add(line * self.line + n * self.step)
     }
 
+    #[inline]
     pub fn shifted(self, bytes: usize) -> Self {
         Self { address: self.address.wrapping_add(bytes), ..self }
     }
 
     /// The even or the odd elements.
+    #[inline]
     pub fn alternate(self, first: usize) -> Self {
         Self { step: 2 * self.step, ..self.shifted(first * self.step) }
     }
@@ -44,6 +48,7 @@ pub struct Bundle {
 
 impl Bundle {
     /// Its lines of `len` elements of `size` bytes, without gaps.
+    #[inline]
     pub fn dense(self, address: *mut u8, len: usize, size: usize) -> View {
         let (line, step) = if self.across { (1, self.lines) } else { (len, 1) };
         View { address, line: line * size, step: step * size }
@@ -56,8 +61,8 @@ impl Bundle {
     pub unsafe fn copy(self, [from, to]: [View; 2], range: Range<usize>, size: usize) {
         // SAFETY: passed on to the caller.
         let run = |line, n, count, strides: [usize; 2]| unsafe {
-            let lanes = Lanes { address: from.at(line, n), stride: strides[0] as isize, count };
-            lanes.copy_to((to.at(line, n), strides[1] as isize), size);
+            let (from, to) = (from.at(line, n), to.at(line, n));
+            copy_values((from, strides[0] as isize), (to, strides[1] as isize), count, size);
         };
         if self.across {
             range.for_each(|n| run(0, n, self.lines, [from.line, to.line]));
@@ -80,33 +85,33 @@ impl Lanes {
     pub fn shifted(self, bytes: isize) -> Self {
         Self { address: self.address.wrapping_offset(bytes), ..self }
     }
+}
 
-    /// Copies values of 4, 8 or 16 bytes to an address, with the given stride.
-    ///
-    /// # Safety
-    /// They must be readable, and their new places writable and elsewhere.
-    #[inline(never)]
-    pub unsafe fn copy_to(self, to: (*mut u8, isize), size: usize) {
-        // SAFETY: passed on to the caller.
-        unsafe {
-            match size {
-                _ if [self.stride, to.1] == [size as isize; 2] => {
-                    to.0.copy_from_nonoverlapping(self.address, self.count * size);
-                }
-                4 => self.copy_each::<4>(to),
-                8 => self.copy_each::<8>(to),
-                _ => self.copy_each::<16>(to),
-            }
+/// An address, and the bytes from each value there to the next.
+type Run = (*mut u8, isize);
+
+/// Copies values of 4, 8 or 16 bytes.
+///
+/// # Safety
+/// They must be readable, and their new places writable and elsewhere.
+#[inline(never)]
+pub unsafe fn copy_values(from: Run, to: Run, count: usize, size: usize) {
+    unsafe fn each<const SIZE: usize>(mut from: Run, mut to: Run, count: usize) {
+        for _ in 0..count {
+            // SAFETY: passed on to the caller.
+            unsafe { to.0.copy_from_nonoverlapping(from.0, SIZE) };
+            (from.0, to.0) = (from.0.wrapping_offset(from.1), to.0.wrapping_offset(to.1));
         }
     }
-
-    /// # Safety
-    /// As for [`copy_to`](Self::copy_to).
-    unsafe fn copy_each<const SIZE: usize>(mut self, (mut to, stride): (*mut u8, isize)) {
-        for _ in 0..self.count {
-            // SAFETY: passed on to the caller.
-            unsafe { to.copy_from_nonoverlapping(self.address, SIZE) };
-            (self, to) = (self.shifted(self.stride), to.wrapping_offset(stride));
+    // SAFETY: passed on to the caller.
+    unsafe {
+        match size {
+            _ if from.1 == to.1 && to.1 == size as isize => {
+                to.0.copy_from_nonoverlapping(from.0, count * size);
+            }
+            4 => each::<4>(from, to, count),
+            8 => each::<8>(from, to, count),
+            _ => each::<16>(from, to, count),
         }
     }
 }
@@ -119,12 +124,41 @@ pub struct Pieces {
 }
 
 impl Pieces {
+    #[inline]
     pub fn count(self) -> usize {
         (self.total / self.size).max(1)
     }
 
+    #[inline]
     pub fn get(self, number: usize) -> Range<usize> {
         let end = (number + 1) * self.size;
         number * self.size..if end + self.size > self.total { self.total } else { end }
+    }
+}
+
+/// Places that will soon be read or written, `stride` bytes apart. They need not exist.
+#[derive(Clone, Copy)]
+pub struct Stream {
+    pub address: *const u8,
+    pub stride: usize,
+}
+
+impl Stream {
+    /// Starts to bring `bytes` of the next place into the second cache.
+    #[inline(always)]
+    pub fn prefetch(&mut self, bytes: usize) {
+        for line in 0..bytes.div_ceil(64) {
+            let address = self.address.wrapping_add(64 * line);
+            // SAFETY: a prefetch has no effect but on the caches, at any address.
+            unsafe {
+                #[cfg(target_arch = "x86_64")]
+                std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(
+                    address.cast(),
+                );
+                #[cfg(target_arch = "aarch64")]
+                std::arch::asm!("prfm pldl2keep, [{}]", in(reg) address, options(nostack, readonly));
+            }
+        }
+        self.address = self.address.wrapping_add(self.stride);
     }
 }
