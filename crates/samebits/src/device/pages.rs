@@ -1,13 +1,12 @@
-//! Readies host memory for a large download.
+//! Readies large arrays in host memory.
 
 const PAGE: usize = 4096;
 const HUGE_PAGE: usize = 2 << 20;
 
-/// Overwrites a byte in each page, so that fresh memory is mapped while the GPU is still at work.
-/// Mapping it during the copy can take longer than the kernel did.
-pub(super) fn touch(bytes: &mut [u8]) {
+/// Asks for huge pages, which are several times quicker to map. Says whether `bytes` is large enough.
+pub(super) fn advise_huge(bytes: &mut [u8]) -> bool {
     if bytes.len() < 2 * HUGE_PAGE {
-        return;
+        return false;
     }
     #[cfg(target_os = "linux")]
     {
@@ -17,5 +16,13 @@ pub(super) fn touch(bytes: &mut [u8]) {
         // SAFETY: the range is ours, and the advice changes no contents. It may be refused.
         unsafe { libc::madvise(whole.as_mut_ptr().cast(), len, libc::MADV_HUGEPAGE) };
     }
-    bytes.iter_mut().step_by(PAGE).for_each(|byte| *byte = 0);
+    true
+}
+
+/// Overwrites a byte in each page, so that fresh memory is mapped while the GPU is still at work.
+/// Mapping it during the copy can take longer than the kernel did.
+pub(super) fn touch(bytes: &mut [u8]) {
+    if advise_huge(bytes) {
+        bytes.iter_mut().step_by(PAGE).for_each(|byte| *byte = 0);
+    }
 }

@@ -26,6 +26,7 @@ mod cpu;
 mod gpu;
 mod stages;
 
+mod chain;
 mod plan;
 mod planner;
 mod rows;

@@ -1,9 +1,11 @@
 //! NumPy's transforms, with a cache of their plans.
 
-use super::plan::{Plan, Precision, check_size};
+use super::chain::Chain;
+use super::plan::{Plan, check_size};
 use super::recipe::{Kind, Recipe};
 use super::transform::{Sweep, Transform, elements};
-use crate::device::{Interrupt, Place, Scratch, zeroed_vec};
+use crate::device::{Interrupt, Place, zeroed_vec};
+use crate::launch::ArrayMut;
 use crate::{Axis, Device, Element, Error, Float, Result, Sink, Source};
 use num_complex::Complex;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -43,7 +45,7 @@ impl Planner {
         transform: Transform<'_>,
         out: Sink<'_, Complex<T>>,
     ) -> Result<()> {
-        self.run((Kind::Fft, Precision::of::<T>()), x, transform, out)
+        self.run((Kind::Fft, size_of::<T>()), x, transform, out)
     }
 
     /// NumPy's `ifft` and `ifftn`, the inverse of [`fft`](Self::fft).
@@ -53,7 +55,7 @@ impl Planner {
         transform: Transform<'_>,
         out: Sink<'_, Complex<T>>,
     ) -> Result<()> {
-        self.run((Kind::Ifft, Precision::of::<T>()), x, transform, out)
+        self.run((Kind::Ifft, size_of::<T>()), x, transform, out)
     }
 
     /// NumPy's `rfft` and `rfftn`: of the last of the axes, only the first `n / 2 + 1` bins.
@@ -63,7 +65,7 @@ impl Planner {
         transform: Transform<'_>,
         out: Sink<'_, Complex<T>>,
     ) -> Result<()> {
-        self.run((Kind::Rfft, Precision::of::<T>()), x, transform, out)
+        self.run((Kind::Rfft, size_of::<T>()), x, transform, out)
     }
 
     /// NumPy's `irfft` and `irfftn`, the inverse of [`rfft`](Self::rfft). An odd length must be given.
@@ -75,12 +77,12 @@ impl Planner {
         transform: Transform<'_>,
         out: Sink<'_, T>,
     ) -> Result<()> {
-        self.run((Kind::Irfft, Precision::of::<T>()), x, transform, out)
+        self.run((Kind::Irfft, size_of::<T>()), x, transform, out)
     }
 
     fn run<X: Element, Y: Element>(
         &self,
-        (kind, precision): (Kind, Precision),
+        (kind, word): (Kind, usize),
         x: Source<'_, X>,
         transform: Transform<'_>,
         mut out: Sink<'_, Y>,
@@ -104,51 +106,40 @@ impl Planner {
             Sink::Vec(_) => {}
             Sink::Buffer(buffer) => self.device.check_owner("fft", "out", &buffer.storage)?,
         }
-        let plans = self.prepare(precision, &mut sweeps, [count, results])?;
+        let plans = self.prepare(word, &mut sweeps, [count, results])?;
+        if results == 0 {
+            return out.prepare(&self.device, "fft", 0);
+        }
+        let jobs = plans.iter().zip(&sweeps);
+        let jobs =
+            jobs.map(|(plan, sweep)| (&**plan, plan.job(sweep.kind, sweep.axis, sweep.scale)));
+        let chain = Chain::new(&self.device, &jobs.collect::<Vec<_>>())?;
 
         let mut filled;
         let from = match x {
             Source::Slice(slice) if count > 0 => Place::Host(bytemuck::cast_slice(slice)),
             Source::Buffer(buffer) if count > 0 => Place::Buffer(&buffer.storage),
             _ => {
-                filled = zeroed_vec(sweeps.first().map_or(0, |first| first.axis.elements()))?;
+                filled = zeroed_vec(sweeps[0].axis.elements())?;
                 if let (Source::Value(value), 1..) = (x, count) {
                     filled.fill(value);
                 }
                 Place::Host(bytemuck::cast_slice(&filled))
             }
         };
-        let out = &mut out;
-        // SAFETY: the plans are the sweeps', and the arrays were checked or made for them.
-        unsafe {
-            self.sweep(&sweeps, &plans, from, &mut |write| {
-                write(match out {
-                    Sink::Slice(slice) => Place::HostMut(bytemuck::cast_slice_mut(slice)),
-                    Sink::Vec(vec) => {
-                        match vec.len() < results {
-                            true => **vec = zeroed_vec(results)?,
-                            false => vec.truncate(results),
-                        }
-                        Place::HostMut(bytemuck::cast_slice_mut(vec))
-                    }
-                    Sink::Buffer(buffer) => {
-                        buffer.set_len(results)?;
-                        Place::BufferMut(&mut buffer.storage)
-                    }
-                })
-            })
-        }
+        out.prepare(&self.device, "fft", results)?;
+        // SAFETY: the arrays were checked, or made for the sweeps.
+        unsafe { chain.run(from, out.place_mut().0) }
     }
 
     /// The plan of each sweep. It leaves no sweeps if there are no results, and otherwise some, whose
     /// inputs are not empty: an empty array is to be replaced by zeros.
     fn prepare(
         &self,
-        precision: Precision,
+        word: usize,
         sweeps: &mut Vec<Sweep>,
         [count, results]: [usize; 2],
     ) -> Result<Vec<Arc<Plan>>> {
-        precision.check(&self.device)?;
         if results == 0 {
             sweeps.clear();
         } else if sweeps.is_empty() {
@@ -160,33 +151,31 @@ impl Planner {
         }
         // All are checked before any is made, which can take long.
         let known = |sweep: &Sweep| {
-            let plan = self.find(precision, sweep);
+            let plan = self.find(word, sweep);
             match &plan {
                 Some(plan) => check_size(&plan.recipe, sweep.axis, "x"),
                 None => check_size(&Recipe::new(sweep.kind, sweep.len), sweep.axis, "x"),
             }
         };
         sweeps.iter().try_for_each(known)?;
-        sweeps.iter().map(|sweep| self.plan(precision, sweep)).collect()
+        sweeps.iter().map(|sweep| self.plan(word, sweep)).collect()
     }
 
     /// The sweep's plan, if it is kept. It becomes the latest.
-    fn find(&self, precision: Precision, sweep: &Sweep) -> Option<Arc<Plan>> {
-        let key = (precision.word, sweep.len, sweep.kind.packings(sweep.len));
+    fn find(&self, word: usize, sweep: &Sweep) -> Option<Arc<Plan>> {
+        let key = (word, sweep.len, sweep.kind.packings(sweep.len));
         let mut plans = self.plans.lock().unwrap_or_else(PoisonError::into_inner);
-        let fits =
-            |plan: &Arc<Plan>| (plan.precision.word, plan.recipe.len, plan.recipe.packings) == key;
+        let fits = |plan: &Arc<Plan>| (plan.word, plan.recipe.len, plan.recipe.packings) == key;
         let place = plans.iter().rposition(fits)?;
         plans[place..].rotate_left(1);
         plans.last().cloned()
     }
 
-    fn plan(&self, precision: Precision, sweep: &Sweep) -> Result<Arc<Plan>> {
-        if let Some(plan) = self.find(precision, sweep) {
+    fn plan(&self, word: usize, sweep: &Sweep) -> Result<Arc<Plan>> {
+        if let Some(plan) = self.find(word, sweep) {
             return Ok(plan);
         }
-        let plan =
-            Arc::new(Plan::new(&self.device, precision, Recipe::new(sweep.kind, sweep.len))?);
+        let plan = Arc::new(Plan::new(&self.device, word, Recipe::new(sweep.kind, sweep.len))?);
         let mut plans = self.plans.lock().unwrap_or_else(PoisonError::into_inner);
         let bytes = |plans: &[Arc<Plan>]| plans.iter().map(|plan| plan.tables.len()).sum::<usize>();
         while plans.len() >= KEPT_PLANS || bytes(&plans) > KEPT_BYTES {
@@ -195,38 +184,7 @@ impl Planner {
         plans.push(plan.clone());
         Ok(plan)
     }
-
-    /// Runs the sweeps in turn. `with_output` lends the output, which it sizes only when it is needed.
-    ///
-    /// # Safety
-    /// The plans must be [prepared](Self::prepare) for the sweeps, and the arrays fit the first and last.
-    unsafe fn sweep(
-        &self,
-        sweeps: &[Sweep],
-        plans: &[Arc<Plan>],
-        from: Place<'_>,
-        with_output: &mut dyn FnMut(&mut Writer<'_>) -> Result<()>,
-    ) -> Result<()> {
-        let (mut input, mut previous) = (Some(from), None::<Scratch<u8>>);
-        for (number, (sweep, plan)) in sweeps.iter().zip(plans).enumerate() {
-            let between = previous.as_ref().map(|scratch| Place::Buffer(&scratch.storage));
-            let mut from = between.or(input.take());
-            let mut run = |to: Place<'_>| {
-                let from = from.take().expect("a sweep runs once");
-                // SAFETY: passed on to the caller. Between sweeps, the values are complex.
-                unsafe { plan.run(&self.device, (sweep.kind, sweep.axis), sweep.scale, from, to) }
-            };
-            let Some(next) = sweeps.get(number + 1) else { return with_output(&mut run) };
-            let mut results =
-                self.device.scratch(next.axis.elements() * 2 * plan.precision.word)?;
-            run(Place::BufferMut(&mut results.storage))?;
-            previous = Some(results);
-        }
-        with_output(&mut |_| Ok(()))
-    }
 }
-
-type Writer<'a> = dyn FnMut(Place<'_>) -> Result<()> + 'a;
 
 impl std::fmt::Debug for Planner {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {

@@ -1,7 +1,8 @@
 //! The unscaled transform of complex rows of one length.
 
+use super::chain::Chain;
 use super::lengths::MAX_LEN;
-use super::plan::{Plan, Precision, check_size};
+use super::plan::{Plan, check_size};
 use super::recipe::{Kind, Recipe};
 use crate::device::{Place, zeroed_vec};
 use crate::{Axis, Buffer, Device, Error, Float, Result};
@@ -27,9 +28,7 @@ impl<T: Float> Fft<T> {
         if !(1..=MAX_LEN).contains(&len) {
             return Err(Error::FftLength { len, limit: MAX_LEN });
         }
-        let precision = Precision::of::<T>();
-        precision.check(device)?;
-        let plan = Plan::new(device, precision, Recipe::new(Kind::Fft, len))?;
+        let plan = Plan::new(device, size_of::<T>(), Recipe::new(Kind::Fft, len))?;
         Ok(Self { device: device.clone(), plan, precision: PhantomData })
     }
 
@@ -71,6 +70,10 @@ impl<T: Float> Fft<T> {
         check_size(&self.plan.recipe, axis, "rows").map(|()| axis)
     }
 
+    fn chain(&self, kind: Kind, axis: Axis) -> Result<Chain<'_>> {
+        Chain::new(&self.device, &[(&self.plan, self.plan.job(kind, axis, 1.0))])
+    }
+
     fn on_buffers(
         &self,
         kind: Kind,
@@ -80,13 +83,13 @@ impl<T: Float> Fft<T> {
         let axis = self.check(from.len())?;
         self.device.check_owner("fft", "rows", &from.storage)?;
         self.device.check_owner("fft", "out", &to.storage)?;
-        to.set_len(from.len())?;
         if from.is_empty() {
-            return Ok(());
+            return to.set_len(0);
         }
-        let (from, to) = (Place::Buffer(&from.storage), Place::BufferMut(&mut to.storage));
+        let chain = self.chain(kind, axis)?;
+        to.set_len(from.len())?;
         // SAFETY: both buffers are the device's, and hold the rows.
-        unsafe { self.plan.run(&self.device, (kind, axis), 1.0, from, to) }
+        unsafe { chain.run(Place::Buffer(&from.storage), Place::BufferMut(&mut to.storage)) }
     }
 
     fn on_slice(&self, kind: Kind, from: &[Complex<T>]) -> Result<Vec<Complex<T>>> {
@@ -94,15 +97,7 @@ impl<T: Float> Fft<T> {
         if !from.is_empty() {
             let to = Place::HostMut(bytemuck::cast_slice_mut(&mut out));
             // SAFETY: both slices hold the rows.
-            unsafe {
-                self.plan.run(
-                    &self.device,
-                    (kind, axis),
-                    1.0,
-                    Place::Host(bytemuck::cast_slice(from)),
-                    to,
-                )
-            }?;
+            unsafe { self.chain(kind, axis)?.run(Place::Host(bytemuck::cast_slice(from)), to) }?;
         }
         Ok(out)
     }

@@ -16,12 +16,26 @@ pub struct Job<'a> {
     pub scale: f64,
     /// The bytes in a real number.
     pub word: usize,
+    /// Whether the output replaces the input. Both are then complex, and of one length.
+    pub in_place: bool,
 }
 
 impl Job<'_> {
     /// The elements in a line of the input and of the output.
     pub fn lens(&self) -> [usize; 2] {
         [self.axis.len, self.recipe.packings[1].elements(self.recipe.len)]
+    }
+
+    /// The bytes in an element of the input, and of the output.
+    pub fn sizes(&self) -> [usize; 2] {
+        self.recipe
+            .packings
+            .map(|packing| if packing.is_real() { self.word } else { 2 * self.word })
+    }
+
+    /// The bytes in the input, and in the output.
+    pub fn bytes(&self) -> [usize; 2] {
+        [0, 1].map(|side| self.axis.lines() * self.lens()[side] * self.sizes()[side])
     }
 
     /// Whether the input's lines are too short.

@@ -77,12 +77,16 @@ pub fn on<T: Number>(devices: &[Device], cases: &[Case]) {
     }
 }
 
-fn on_every_device<T: Number>(few: &[Case]) {
-    let able = devices().iter().filter(|device| device.has_f64() || size_of::<T>() == 4);
-    let (quick, slow): (Vec<_>, Vec<_>) = able.cloned().partition(|device| match device.name() {
+fn is_quick(device: &Device) -> bool {
+    match device.name() {
         "cpu:scalar" | "cpu:sse2" => false,
         _ => device.is_cpu() || device.has_own_memory(),
-    });
+    }
+}
+
+fn on_every_device<T: Number>(few: &[Case]) {
+    let able = devices().iter().filter(|device| device.has_f64() || size_of::<T>() == 4);
+    let (quick, slow): (Vec<_>, Vec<_>) = able.cloned().partition(is_quick);
     on::<T>(&quick, &many());
     on::<T>(&slow, few);
 }
@@ -95,6 +99,30 @@ fn every_device_and_layout_gives_the_same_bits_in_f32() {
 #[test]
 fn every_device_and_layout_gives_the_same_bits_in_f64() {
     on_every_device::<f64>(&FEW[..1]);
+}
+
+/// Later axes are transformed in place: here in one stage, in several, and by Bluestein's method.
+#[test]
+fn several_axes_have_the_bits_of_one_after_another() {
+    let reference = Planner::new(&cpu());
+    let shapes = [[6, 11, 20], [32, 16, 48], [4096, 3, 17], [3, 2503, 18], [1 << 18, 1, 2]];
+    let orders = [(Fft, [2, 0, 1]), (Rfft, [2, 0, 1]), (Irfft, [1, 0, 2])];
+    for (shape, (kind, order)) in
+        shapes.into_iter().flat_map(|shape| orders.map(|order| (shape, order)))
+    {
+        let (x, axes) = (input::<f32>(kind, &shape), [(1, None), (0, None), (2, None)]);
+        let (mut expected, mut between) = (x.clone(), shape.to_vec());
+        for axis in order {
+            let others = if kind == Irfft { Ifft } else { Fft };
+            let (kind, axes) = (if axis == 2 { kind } else { others }, [(axis, None)]);
+            expected = run(&reference, kind, &expected, along(&between, &axes));
+            between = along(&between, &axes).result_shape(kind).unwrap();
+        }
+        for device in devices().iter().filter(|device| is_quick(device)) {
+            let found = run(&Planner::new(device), kind, &x, along(&shape, &axes));
+            assert!(bytes(&found) == bytes(&expected), "{kind:?} of {shape:?} on {device}");
+        }
+    }
 }
 
 /// Threads share the lines of the first cases, and each line of the others.

@@ -1,6 +1,6 @@
 //! NumPy's conventions: lengths, scaling, several axes and empty arrays.
 
-use crate::support::{KINDS, along, bytes, cpu, input, run};
+use crate::support::{KINDS, along, cpu, input, run};
 use samebits::fft::{Kind, Norm, Planner, Transform};
 use samebits::num_complex::Complex64;
 use samebits::{Sink, Source};
@@ -41,24 +41,6 @@ fn several_axes_are_cut_padded_and_scaled() {
             };
             assert!(error < 1e-13, "{kind:?} {norm:?} at {place}: {error}");
         }
-    }
-}
-
-#[test]
-fn several_axes_have_the_bits_of_one_after_another() {
-    let (planner, shape) = (Planner::new(&cpu()), [6, 11, 20]);
-    let orders = [(Kind::Fft, [0, 2, 1]), (Kind::Rfft, [0, 2, 1]), (Kind::Irfft, [1, 2, 0])];
-    for (kind, order) in orders {
-        let mut x = input::<f32>(kind, &shape);
-        let together = run(&planner, kind, &x, along(&shape, &[(1, None), (2, None), (0, None)]));
-        let mut shape = shape.to_vec();
-        for axis in order {
-            let others = if kind == Kind::Irfft { Kind::Ifft } else { Kind::Fft };
-            let (kind, axes) = (if axis == 0 { kind } else { others }, [(axis, None)]);
-            x = run(&planner, kind, &x, along(&shape, &axes));
-            shape = along(&shape, &axes).result_shape(kind).unwrap();
-        }
-        assert!(bytes(&x) == bytes(&together), "{kind:?}");
     }
 }
 

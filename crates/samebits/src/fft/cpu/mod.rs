@@ -5,13 +5,13 @@ mod steps;
 mod vectors;
 mod view;
 
-pub use vectors::Kernels;
-
 use super::stages::Job;
-use crate::{Axis, Buffer, Device, Result, with_standard_floats};
+use crate::device::Scratch;
+use crate::{Axis, Device, Result, with_standard_floats};
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 use steps::{Steps, TILE_BYTES, Workspace};
+use vectors::Kernels;
 use view::{Bundle, Pieces, Stream, View};
 
 /// A bundle has about this much, or one line for each lane.
@@ -34,6 +34,11 @@ impl Bundles {
         let size = match across || bytes * lanes <= TILE_BYTES {
             true => (BUNDLE_BYTES / bytes / lanes).max(1) * lanes,
             false => (BUNDLE_BYTES / bytes).max(1),
+        };
+        let size = if across {
+            size.max(super::gpu::tuned("FFT_WIDE", 128) / (2 * job.word))
+        } else {
+            size
         };
         let total = if across { axis.inner } else { axis.outer };
         Self { axis, across, pieces: Pieces { total, size } }
@@ -65,12 +70,12 @@ impl Bundles {
 struct Pool<'a> {
     device: &'a Device,
     bytes: usize,
-    idle: Mutex<Vec<Buffer<u8>>>,
+    idle: Mutex<Vec<Scratch<u8>>>,
 }
 
 impl<'a> Pool<'a> {
     fn new(device: &'a Device, bytes: usize) -> Result<Self> {
-        Ok(Self { device, bytes, idle: Mutex::new(vec![device.zeros(bytes)?]) })
+        Ok(Self { device, bytes, idle: Mutex::new(vec![device.scratch(bytes)?]) })
     }
 
     /// Runs each of `0..total` once, on the device's threads, with memory that no other has.
@@ -79,7 +84,7 @@ impl<'a> Pool<'a> {
         self.device.share(total, &|_, range| {
             let mut memory = loop {
                 let spare = idle().pop();
-                match spare.or_else(|| self.device.zeros(self.bytes).ok()) {
+                match spare.or_else(|| self.device.scratch(self.bytes).ok()) {
                     Some(memory) => break memory,
                     None => std::thread::yield_now(),
                 }
@@ -90,79 +95,106 @@ impl<'a> Pool<'a> {
     }
 }
 
-fn address(memory: &mut Buffer<u8>) -> *mut u8 {
+fn address(memory: &mut Scratch<u8>) -> *mut u8 {
     memory.storage.host_bytes_mut().expect("a CPU has host memory").as_mut_ptr()
 }
 
-/// `kernels` and `tables` are those of the job's precision and recipe.
-pub fn run(
-    (device, kernels): (&Device, Kernels),
-    job: Job<'_>,
-    tables: &[u8],
-    (from, to): (&[u8], &mut [u8]),
-) -> Result<()> {
-    let size = 2 * job.word;
-    assert!(tables.len() >= (job.recipe.entries + kernels.lanes) * size);
-    let arrays = [(from.as_ptr().cast_mut(), from.len()), (to.as_mut_ptr(), to.len())];
-    let arrays = [0, 1].map(|side| {
-        let size = if job.recipe.packings[side].is_real() { job.word } else { size };
-        let ((address, bytes), step) = (arrays[side], job.axis.inner * size);
-        let line = job.lens()[side] * step;
-        assert_eq!(bytes, job.axis.outer * line);
-        View { address, line, step }
-    });
+/// A job with all the memory that it needs.
+pub struct Schedule<'a> {
+    bundles: Bundles,
+    steps: Steps<'a>,
+    /// The bytes of each of the two arrays that hold a bundle between steps.
+    half: usize,
+    /// Each thread's tile, and then those arrays unless the threads share them.
+    pool: Pool<'a>,
+    shared: Option<Scratch<u8>>,
+}
 
-    let bundles = Bundles::new(job, kernels.lanes);
-    let steps = Steps::new(job, kernels, tables, bundles.get(0).0);
-    let (last, largest) = (steps.list.len() - 1, bundles.get(bundles.count() - 1).0);
-    let longest = steps.list[..last].iter().map(|step| step.len).max().unwrap_or(0);
-    let half = (largest.lines * longest * size).next_multiple_of(64);
-    // The bundle, and where a step reads and writes it.
-    let place = |bundle: usize, step: usize, scratch: *mut u8| {
-        let (bundle, first) = bundles.get(bundle);
-        let between = |step: usize| {
-            bundle.dense(scratch.wrapping_add(step % 2 * half), steps.list[step].len, size)
-        };
-        let from = if step == 0 { bundles.view(arrays[0], first) } else { between(step - 1) };
-        let to = if step == last { bundles.view(arrays[1], first) } else { between(step) };
-        (bundle, [from, to])
-    };
+impl<'a> Schedule<'a> {
+    /// `tables` are those of the job's recipe.
+    pub fn new(device: &'a Device, job: Job<'a>, tables: &'a [u8]) -> Result<Self> {
+        let level = device.level().expect("it is a CPU");
+        let kernels = if job.word == 4 { Kernels::of::<f32> } else { Kernels::of::<f64> }(level);
+        assert!(tables.len() >= (job.recipe.entries + kernels.lanes) * 2 * job.word);
+        let bundles = Bundles::new(job, kernels.lanes);
+        let (usual, largest) = (bundles.get(0).0, bundles.get(bundles.count() - 1).0);
+        let steps = Steps::new(job, kernels, tables, [usual, largest]);
+        let between = &steps.list[..steps.list.len() - 1];
+        let longest = between.iter().map(|step| step.len).max().unwrap_or(0);
+        let half = (largest.lines * longest * 2 * job.word).next_multiple_of(64);
 
-    let scratch_bytes = last.min(2) * half;
-    if half <= 2 * BUNDLE_BYTES || bundles.count() >= BUNDLES_PER_THREAD * device.threads() {
-        let pool = Pool::new(device, steps.tile_bytes + scratch_bytes)?;
-        pool.share(bundles.count(), &|range, tile| {
-            for bundle in range.take_while(|_| !device.is_interrupted()) {
-                let (Bundle { lines, .. }, [first, _]) = bundles.get(bundle);
-                let next = |array: View| Stream {
-                    address: array.at(first + lines, 0),
-                    stride: kernels.lanes * size,
-                };
-                let is_dense = job.axis.inner == 1 && lines * arrays[0].line <= TILE_BYTES;
-                let mut workspace = Workspace { tile, ahead: is_dense.then(|| arrays.map(next)) };
-                for (number, step) in steps.list.iter().enumerate() {
-                    let place = place(bundle, number, tile.wrapping_add(steps.tile_bytes));
-                    // SAFETY: the arrays' sizes were checked. The bundle and the memory are this thread's.
-                    unsafe {
-                        steps.run(step, place, 0..steps.units(step, place.0), &mut workspace)
-                    };
-                }
-            }
-        });
-        return Ok(());
+        let bytes = between.len().min(2) * half;
+        let are_few = bundles.count() < BUNDLES_PER_THREAD * device.threads();
+        let shared =
+            (are_few && half > 2 * BUNDLE_BYTES).then(|| device.scratch(bytes)).transpose()?;
+        let pool = Pool::new(device, steps.tile_bytes + if shared.is_some() { 0 } else { bytes })?;
+        Ok(Self { bundles, steps, half, pool, shared })
     }
-    let (tiles, mut scratch) = (Pool::new(device, steps.tile_bytes)?, device.zeros(scratch_bytes)?);
-    for bundle in 0..bundles.count() {
-        for (number, step) in steps.list.iter().enumerate() {
-            if device.is_interrupted() {
-                return Ok(());
-            }
-            let place = place(bundle, number, address(&mut scratch));
-            // SAFETY: the arrays' sizes were checked. The units and the tile are each thread's own.
-            tiles.share(steps.units(step, place.0), &|units, tile| unsafe {
-                steps.run(step, place, units, &mut Workspace { tile, ahead: None });
+
+    /// There is no input if the job is in place.
+    pub fn run(mut self, from: Option<&[u8]>, to: &mut [u8]) {
+        let (job, shared) = (self.steps.job, self.shared.as_mut().map(address));
+        assert_eq!(from.is_none(), job.in_place);
+        let to = (to.as_mut_ptr(), to.len());
+        let arrays = [from.map_or(to, |from| (from.as_ptr().cast_mut(), from.len())), to];
+        let arrays = [0, 1].map(|side| {
+            let ((address, bytes), step) = (arrays[side], job.axis.inner * job.sizes()[side]);
+            assert!(bytes >= job.bytes()[side]);
+            View { address, line: job.lens()[side] * step, step }
+        });
+        let Self { bundles, steps, pool, .. } = &self;
+        let goes_on = |_: &usize| !pool.device.is_interrupted();
+
+        let Some(scratch) = shared else {
+            return pool.share(bundles.count(), &|range, tile| {
+                for bundle in range.take_while(goes_on) {
+                    let mut workspace = Workspace { tile, ahead: self.after(bundle, arrays) };
+                    for (number, step) in steps.list.iter().enumerate() {
+                        let scratch = tile.wrapping_add(steps.tile_bytes);
+                        let place = self.place(bundle, number, arrays, scratch);
+                        // SAFETY: the arrays were checked. The bundle and the memory are this thread's.
+                        unsafe {
+                            steps.run(step, place, 0..steps.units(step, place.0), &mut workspace)
+                        };
+                    }
+                }
             });
+        };
+        for bundle in 0..bundles.count() {
+            for number in (0..steps.list.len()).take_while(goes_on) {
+                let (step, place) =
+                    (&steps.list[number], self.place(bundle, number, arrays, scratch));
+                // SAFETY: the arrays were checked. The units and the tile are each thread's own.
+                pool.share(steps.units(step, place.0), &|units, tile| unsafe {
+                    steps.run(step, place, units, &mut Workspace { tile, ahead: None });
+                });
+            }
         }
     }
-    Ok(())
+
+    /// A bundle, and where a step reads and writes it.
+    fn place(
+        &self,
+        bundle: usize,
+        step: usize,
+        arrays: [View; 2],
+        scratch: *mut u8,
+    ) -> (Bundle, [View; 2]) {
+        let ((bundle, first), list) = (self.bundles.get(bundle), &self.steps.list);
+        let between = |step: usize| {
+            let address = scratch.wrapping_add(step % 2 * self.half);
+            bundle.dense(address, list[step].len, 2 * self.steps.job.word)
+        };
+        let outside = |side: usize| self.bundles.view(arrays[side], first);
+        let from = if step == 0 { outside(0) } else { between(step - 1) };
+        (bundle, [from, if step + 1 == list.len() { outside(1) } else { between(step) }])
+    }
+
+    /// What follows a bundle in the arrays, if that is worth prefetching as a whole.
+    fn after(&self, bundle: usize, arrays: [View; 2]) -> Option<[Stream; 2]> {
+        let (Bundle { lines, .. }, [first, _]) = self.bundles.get(bundle);
+        let stride = self.steps.point_bytes();
+        let is_dense = self.bundles.axis.inner == 1 && lines * arrays[0].line <= TILE_BYTES;
+        is_dense.then(|| arrays.map(|array| Stream { address: array.at(first + lines, 0), stride }))
+    }
 }

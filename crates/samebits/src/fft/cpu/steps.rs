@@ -42,13 +42,14 @@ enum Action {
 
 /// A job's steps, and what they run with.
 pub struct Steps<'a> {
-    job: Job<'a>,
+    pub job: Job<'a>,
     kernels: Kernels,
     tables: &'a [u8],
     pub list: Vec<Step>,
     pub tile_bytes: usize,
-    /// The passes, weighted by their length over a line's.
+    /// The points of all passes, over a line's values.
     passes_per_line: usize,
+    prefetch: usize,
 }
 
 /// What a thread works with.
@@ -69,9 +70,9 @@ struct Dimension {
 }
 
 impl<'a> Steps<'a> {
-    /// Any `bundle` gives the same results; the steps are quickest for this one.
-    pub fn new(job: Job<'a>, kernels: Kernels, tables: &'a [u8], bundle: Bundle) -> Self {
-        let (recipe, mut list) = (job.recipe, Vec::new());
+    /// The steps are quickest for the first `bundles`, which all but the last are like.
+    pub fn new(job: Job<'a>, kernels: Kernels, tables: &'a [u8], bundles: [Bundle; 2]) -> Self {
+        let (recipe, mut list, bundle) = (job.recipe, Vec::new(), bundles[0]);
         let ([from, to], [inputs, outputs]) = (recipe.packings, recipe.values);
         let point = 2 * job.word * kernels.lanes;
         let stages = partition(&recipe.passes, &|stage| cost(stage, bundle, kernels.lanes, point));
@@ -87,7 +88,10 @@ impl<'a> Steps<'a> {
             Packing::Real | Packing::Half => false,
         };
 
-        if job.pads() || !is_direct(from) {
+        // A tile that overlaps another would read its results.
+        let overlaps = !bundles[1].lines.is_multiple_of(kernels.lanes);
+        let is_one_step = stages.len() == 1 && recipe.bluestein.is_none();
+        if job.pads() || !is_direct(from) || (job.in_place && is_one_step && overlaps) {
             let len = match from {
                 Packing::Tangled => inputs + 1,
                 _ => recipe.bluestein.map_or(recipe.points, |_| inputs),
@@ -120,7 +124,20 @@ impl<'a> Steps<'a> {
         let tile_bytes = stages.iter().map(|stage| stage.points * point).max().unwrap_or(0);
         let turns = if recipe.bluestein.is_some() { 2 } else { 1 };
         let passes_per_line = turns * recipe.passes.len() * recipe.points / inputs.max(outputs);
-        Self { job, kernels, tables, list, tile_bytes, passes_per_line }
+        Self {
+            job,
+            kernels,
+            tables,
+            list,
+            tile_bytes,
+            passes_per_line,
+            prefetch: crate::fft::gpu::tuned("FFT_PRE", 256),
+        }
+    }
+
+    /// The bytes in a tile's point.
+    pub fn point_bytes(&self) -> usize {
+        2 * self.job.word * self.kernels.lanes
     }
 
     /// The units of a step's work, which write different places.
@@ -210,8 +227,8 @@ impl<'a> Steps<'a> {
         let (count, steps) =
             (count.min(lanes), [stage.left * stage.done * from.step, stage.done * to.step]);
         // The share of a tile's points that each pass prefetches, in 256ths.
-        let share =
-            256 / if workspace.ahead.is_some() { self.passes_per_line } else { passes.len() };
+        let share = self.prefetch
+            / if workspace.ahead.is_some() { self.passes_per_line } else { passes.len() };
 
         let mut tiles = tiles(dimensions, count, units).peekable();
         while let Some(offsets) = tiles.next() {
@@ -408,7 +425,11 @@ fn cost(stage: &Stage, bundle: Bundle, lanes: usize, point: usize) -> Option<f64
     };
     let (bytes, passes) = (stage.points * point, stage.passes.len());
     let moves = if columns < lanes { 20 + 4 * columns } else { 12 + 6 * transpositions };
-    let misses = if bytes > CACHED_BYTES { 3 * passes + 4 } else { 0 };
+    let misses = if bytes > crate::fft::gpu::tuned("FFT_CACHED", CACHED_BYTES) {
+        3 * passes + crate::fft::gpu::tuned("FFT_MISS", 4)
+    } else {
+        0
+    };
     let cycles = (8 * passes + moves + misses) * columns.next_multiple_of(lanes);
     (bytes <= TILE_BYTES).then(|| cycles as f64 / columns as f64 + 100.0 / stage.points as f64)
 }
