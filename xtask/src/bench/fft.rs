@@ -54,14 +54,14 @@ impl Transforms {
         let most = shapes.iter().map(|[rows, len]| rows * len).max().unwrap_or(0);
         let noise: Vec<_> = (0..most).map(|_| Complex::new(part(), part())).collect();
         for (number, [rows, len]) in shapes.into_iter().enumerate() {
-            let mut fft = Fft::<T>::new(device, len)?;
+            let fft = Fft::<T>::new(device, len)?;
             let (x, mut y) = (device.upload(&noise[..rows * len])?, device.buffer());
             let ours = 1e3
                 * time(REPEATS, || {
                     Ok(fft.forward(&x, &mut y).and_then(|()| device.synchronize())?)
                 })?;
             let theirs = 1e3 * theirs[number].as_f64().unwrap_or(f64::NAN);
-            let error = round_trip_error(&mut fft, &noise[..len])?;
+            let error = round_trip_error(&fft, &noise[..len])?;
             println!(
                 "{:<11} {dtype} {len:>9} {ours:>8.2} {theirs:>8.2} {error:>8.1e}",
                 device.name()
@@ -71,7 +71,7 @@ impl Transforms {
     }
 }
 
-fn round_trip_error<T: Float + Into<f64>>(fft: &mut Fft<T>, row: &[Complex<T>]) -> Result<f64> {
+fn round_trip_error<T: Float + Into<f64>>(fft: &Fft<T>, row: &[Complex<T>]) -> Result<f64> {
     let wide = |z: &Complex<T>| Complex64::new(z.re.into(), z.im.into());
     let spectrum = fft.forward_slice(row)?;
     let back = fft.inverse_slice(&spectrum)?;

@@ -52,7 +52,7 @@ pub(super) fn convolution_len(len: usize) -> Option<usize> {
 }
 
 /// The most scratch memory that an [`Fft`](super::Fft) of `len` takes for each row of a batch,
-/// besides the rows and their transforms. It keeps what its largest batch took.
+/// besides the rows and their transforms. On a CPU, each thread also takes up to 256 KiB.
 pub fn bytes_per_row<T: Float>(len: usize) -> usize {
     let buffers = radices(len).map_or(2, |radices| (radices.len() - 1).min(2));
     convolution_len(len).unwrap_or(len).saturating_mul(buffers * 2 * size_of::<T>())

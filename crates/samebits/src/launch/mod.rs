@@ -14,7 +14,7 @@ mod untyped;
 pub use argument::{Argument, Given, IntoSlot, given};
 pub(crate) use argument::{ArrayMut, Input};
 #[allow(unused_imports)]
-pub(crate) use argument::{ArrayMut, reads, updates, writes};
+pub(crate) use argument::{reads, updates, writes};
 pub use dynamic::{Sink, Source};
 pub(crate) use slots::Slots;
 pub(crate) use target::IntoSlots;

@@ -9,7 +9,7 @@ use std::cell::Cell;
 /// Steps, and the alignment of buffers.
 const OVERHEAD: isize = 8192;
 /// What a thread may take, however short the rows.
-const THREAD: isize = 1 << 20;
+const THREAD: isize = (256 << 10) + OVERHEAD;
 
 thread_local! {
     static HELD: Cell<isize> = const { Cell::new(0) };

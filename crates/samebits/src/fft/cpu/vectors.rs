@@ -12,6 +12,8 @@ use crate::lanes::record;
 use crate::{Complex, Float, Real};
 use bytemuck::Zeroable;
 
+type PassKernel = unsafe fn(*mut u8, &Butterflies, &mut [Stream; 2]);
+
 /// The functions of one precision and level. Each says what its addresses must hold.
 #[derive(Clone, Copy)]
 pub struct Kernels {
@@ -19,7 +21,7 @@ pub struct Kernels {
     pub gather: unsafe fn(Lanes, [usize; 2], *mut u8),
     pub scatter: unsafe fn(*mut u8, &[u32], f64, (Lanes, usize)),
     /// By radix.
-    pub pass: fn(usize) -> unsafe fn(*mut u8, &Butterflies, &mut [Stream; 2]),
+    pub pass: fn(usize) -> PassKernel,
     pub multiply: unsafe fn(&Products),
     pub ends: unsafe fn(Ends, [*mut u8; 2], [*mut u8; 2], f64),
 }
