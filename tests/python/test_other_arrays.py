@@ -110,8 +110,7 @@ def test_torch_on_the_cpu():
 def test_torch_loses_no_gradient_silently():
     torch = pytest.importorskip("torch")
     weight, x = torch.ones(2, requires_grad=True), torch.ones(2)
-    with pytest.raises(ValueError, match="no gradients"):
-        sb.sin(weight)
+    assert sb.sin(weight).requires_grad
     product = (weight * x).sum()
     with torch.no_grad():
         sb.sin(weight, out=x)

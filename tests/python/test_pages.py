@@ -7,7 +7,15 @@ import pytest
 from support import need
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
-PAGES = ["python.md", "python-radar.md", "analysis.md", "scattering.md", "dubins.md"]
+PAGES = [
+    "../README.md",
+    "python.md",
+    "python-kernels.md",
+    "python-radar.md",
+    "analysis.md",
+    "scattering.md",
+    "dubins.md",
+]
 
 
 def blocks(page, label):

@@ -11,19 +11,38 @@ from ._native import sum as sum
 
 # These load on first use, so that the command starts without NumPy.
 _SUBMODULES = ("dubins", "reeds_shepp", "sar", "sas")
+_OF_KERNELS = (
+    *("Kernel", "Stream", "Table", "TraceError", "fma", "grad", "index", "indices", "kernel"),
+    *("loop", "where", "while_loop"),
+)
 
 if _typing.TYPE_CHECKING:
     from . import dubins as dubins
     from . import reeds_shepp as reeds_shepp
     from . import sar as sar
     from . import sas as sas
+    from ._kernel import Kernel as Kernel
+    from ._kernel import Stream as Stream
+    from ._kernel import Table as Table
+    from ._kernel import TraceError as TraceError
+    from ._kernel import fma as fma
+    from ._kernel import grad as grad
+    from ._kernel import index as index
+    from ._kernel import indices as indices
+    from ._kernel import kernel as kernel
+    from ._kernel import loop as loop
+    from ._kernel import where as where
+    from ._kernel import while_loop as while_loop
 else:
 
     def __getattr__(name: str) -> object:
+        if name in _OF_KERNELS:
+            value = getattr(_importlib.import_module("._kernel", __name__), name)
+            return globals().setdefault(name, value)
         if name not in _SUBMODULES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         return _importlib.import_module(f".{name}", __name__)
 
 
 def __dir__() -> list[str]:
-    return sorted({*globals(), *_SUBMODULES})
+    return sorted({*globals(), *_SUBMODULES, *_OF_KERNELS})

@@ -1,12 +1,12 @@
 """Math on whatever is not a number, a list or a plain NumPy array. The compiled part calls this."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from . import _cuda, _labels, _native, _subclasses
-from ._libraries import Library, library_of
+from ._libraries import Library, library_of, needs_gradient
 
 # DLPack's device types: plain and pinned main memory, and CUDA's own and managed memory.
 _HOST, _CUDA = (1, 3), (2, 13)
@@ -26,6 +26,10 @@ def call(
         results = _cuda.call_directly(function, arguments, outs, tier)
     if results is not None:
         return results[0] if len(results) == 1 else tuple(results)
+    if isinstance(function, _native.Function) and any(map(_is_recorded, (*arguments, *outs))):
+        from ._kernel import functions
+
+        return functions.call(function, arguments, outs, tier=tier, device=device, threads=threads)
     options, roles = {"tier": tier, "device": device, "threads": threads}, function._roles
     labelled = _labels.dispatch(function, arguments, {**options, "out": tuple(outs)}, roles)
     if labelled is not NotImplemented:
@@ -65,9 +69,9 @@ def total(x: Any, device: str | None, threads: int | None) -> Any:
         return _adopt(_cuda.total(library, x), library, x)
 
 
-def dispatch(function: Any, arguments: Sequence[Any], options: Mapping[str, Any]) -> Any:
-    """A kernel's result for pandas, xarray or Dask, or NotImplemented if no argument is theirs."""
-    return _labels.dispatch(function, arguments, options, function._roles)
+def _is_recorded(x: object) -> bool:
+    """Whether it is a traced value, or a tensor whose history PyTorch keeps."""
+    return hasattr(type(x), "_is_traced") or needs_gradient(x)
 
 
 def _place(x: Any) -> str:

@@ -23,6 +23,10 @@ def _package(x: object) -> str | None:
     return next((p for p in _PACKAGES if any(m.startswith(f"{p}.") for m in modules)), None)
 
 
+def is_container(x: object) -> bool:
+    return type(x) is not np.ndarray and _package(x) is not None
+
+
 def dispatch(
     function: Callable[..., Any],
     arguments: Sequence[Any],

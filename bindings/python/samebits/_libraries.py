@@ -127,7 +127,9 @@ class Torch(Library):
     def plain(self, x: Any) -> Any:
         if x.requires_grad:
             if self.xp.is_grad_enabled():
-                raise ValueError("samebits computes no gradients, so give it `tensor.detach()`")
+                raise ValueError(
+                    "this function of samebits computes no gradients, so give it `tensor.detach()`"
+                )
             x = x.detach()
         x = x.resolve_conj().resolve_neg()
         return x.float() if x.dtype == self.xp.bfloat16 else x
@@ -208,3 +210,10 @@ def library_of(x: object) -> Library | None:
         if isinstance(x, getattr(sys.modules.get(kind.module), kind.array_type, ())):
             return _INSTANCES.get(kind) or _INSTANCES.setdefault(kind, kind())
     return None
+
+
+def needs_gradient(x: Any) -> bool:
+    torch = sys.modules.get("torch")
+    return bool(
+        torch and isinstance(x, torch.Tensor) and x.requires_grad and torch.is_grad_enabled()
+    )

@@ -48,6 +48,7 @@ __all__ = [
     "sas_moments",
     "sas_orient",
     "sas_parameters",
+    "sas_polar_angles",
     "signatures",
     "sum",
     "sum_dtype",
@@ -157,6 +158,9 @@ def sas_moments(
     device: str | None,
     threads: int | None,
 ) -> tuple[NDArray[np.float64], NDArray[np.float64], float, float, float]: ...
+def sas_polar_angles(
+    q: NDArray[np.float64], diameter: float
+) -> tuple[NDArray[np.float64], NDArray[np.uint32], NDArray[np.uint32]]: ...
 def sas_orient(
     rows: NDArray[np.float64], device: str | None, threads: int | None
 ) -> NDArray[np.float64]: ...

@@ -1,0 +1,119 @@
+"""A finished trace, and its calls with a flat list of arguments."""
+
+import functools
+import operator
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .. import _native
+from .._libraries import library_of
+from . import graph
+from .graph import U64, WEAK, Block, Node, Source, Type
+from .lower import Step, lower
+
+
+class Kind(NamedTuple):
+    """All that a trace knows of an argument."""
+
+    type: Type
+    #: The number of a table's axes, or `None` for an argument that broadcasts.
+    ndim: int | None = None
+
+
+def kind_of(x: Any, label: str, is_table: bool = False) -> Kind:
+    """`x` is a Python number, or an array of NumPy, CuPy, PyTorch or JAX."""
+    if type(x) in WEAK:
+        return Kind(WEAK[type(x)])
+    if "bfloat16" in str(x.dtype):
+        dtype = np.dtype(np.float32)
+    else:
+        dtype = library.dtype(x) if (library := library_of(x)) else x.dtype
+    if (found := graph.working(dtype)) is not None:
+        return Kind(found, x.ndim if is_table else None)
+    if dtype.kind in "fc":
+        advice = "double precision would round it, so convert it with `astype` first"
+        raise TypeError(f"{label} is {dtype}; {advice}")
+    raise TypeError(f"{label} has dtype {dtype}, but needs numbers")
+
+
+class Trace(NamedTuple):
+    name: str
+    #: For each argument: what messages call it, and its kind.
+    labels: Sequence[str]
+    kinds: Sequence[Kind]
+    block: Block
+    outputs: Sequence[Node]
+
+
+@functools.lru_cache(256)
+def _launcher(
+    name: str, inputs: tuple[tuple[str, str, str], ...], steps: tuple[Step, ...]
+) -> _native.Launcher:
+    """A trace that comes out as an earlier one did is not compiled again."""
+    return _native.Launcher(_native.Formula(name, inputs, steps))
+
+
+class Launch:
+    def __init__(self, trace: Trace, is_shaped: bool) -> None:
+        """If it `is_shaped`, its calls have a shape that joins the broadcast."""
+        self.trace = trace
+        #: The positions of the arrays that broadcast.
+        self.arrays = [
+            k for k, kind in enumerate(trace.kinds) if kind.ndim is None and not kind.type.weak
+        ]
+        always = [(Source("value", k), trace.kinds[k].type) for k in self.arrays]
+        lowered = lower(trace.block, trace.outputs, always + [(Source("index"), U64)] * is_shaped)
+        self.sources = [source for source, _ in lowered.inputs]
+        self.is_indexed = Source("index") in self.sources
+
+        def described(source: Source, type: Type) -> tuple[str, str, str]:
+            role = source.role if source.role in ("table", "index") else "value"
+            is_shape = source.role in ("index", "axis")
+            label = f"`shape` of {trace.name}" if is_shape else trace.labels[source.argument]
+            return role, type.dtype.name, label
+
+        inputs = tuple(described(*each) for each in lowered.inputs)
+        self.launcher = _launcher(trace.name, inputs, lowered.steps)
+        #: Those that `autograd` has made.
+        self.pullbacks: dict[object, Launch] = {}
+
+    def inputs(self, arguments: Sequence[Any], shape: Any = None) -> list[Any]:
+        """What the launcher takes for these arguments."""
+        shape = () if shape is None else shape
+
+        def given(source: Source) -> Any:
+            if source.role == "index":
+                return shape
+            if source.role == "axis":
+                whole = np.broadcast_shapes(shape, *[arguments[k].shape for k in self.arrays])
+                if len(whole) < -source.axis:
+                    raise ValueError(
+                        f"{self.trace.name} takes indices along {-source.axis} axes, but its result "
+                        f"has the shape {whole}; give it `shape=`"
+                    )
+                return whole[source.axis]
+            argument = arguments[source.argument]
+            return argument.shape[source.axis] if source.role == "extent" else argument
+
+        return list(map(given, self.sources))
+
+    def __call__(self, arguments: Sequence[Any], shape: Any = None, **options: Any) -> Any:
+        """One result, or a tuple of several."""
+        return self.launcher(*self.inputs(arguments, shape), **options)
+
+    def quickest(self, defaults: tuple[Any, ...]) -> Callable[..., Any]:
+        """The same call as a function of the arguments before `defaults`, without a shape."""
+        launcher = self.launcher
+        if any(source.role != "value" for source in self.sources) or not self.sources:
+            return lambda *args, **options: self(args + defaults, **options)
+        order = [source.argument for source in self.sources]
+        if not defaults and order == list(range(len(self.trace.kinds))):
+            return launcher
+        pick = (
+            operator.itemgetter(*order)
+            if order[1:]
+            else operator.itemgetter(slice(order[0], order[0] + 1))
+        )
+        return lambda *args, **options: launcher(*pick(args + defaults), **options)

@@ -1,0 +1,350 @@
+"""The value that a traced function computes with. It behaves as an array does in a formula."""
+
+import linecache
+import re
+import sys
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+import numpy as np
+
+from . import graph
+from .errors import TraceError, refusal, users_line
+from .graph import BOOL, WEAK, DType, Node, Type, emit
+
+#: What NumPy's and SciPy's ufuncs do, by name. Each takes the ufunc and its operands.
+UFUNCS: dict[str, Callable[..., Any]] = {}
+#: What NumPy's other functions do.
+ROUTINES: dict[Callable[..., Any], Callable[..., Any]] = {}
+
+_ONE_ELEMENT = (
+    "a kernel computes one element, and does not see the array around it. Write `np.zeros_like(x)` "
+    "for a new value, `sb.index()` for the element's number, and `kernel.sum(..)` for a reduction; "
+    "annotate a parameter `sb.Table` to index it"
+)
+_OF_WHOLE_ARRAYS = ("amax", "amin", "average", "concatenate", "diff", "median", "norm", "roll")
+_MATH_NAMES = {"erf": "sb.erf", "erfc": "sb.erfc", "gamma": "sb.tgamma", "lgamma": "sb.lgamma"}
+
+
+def lift(value: Any) -> Node:
+    """The node of a traced value, or of a constant."""
+    if isinstance(value, Traced):
+        return value.node
+    if isinstance(value, np.generic | np.ndarray) and not value.ndim:
+        return graph.literal(value.item(), type_named(value.dtype, half=True))
+    for kind, weak in WEAK.items():
+        if isinstance(value, kind):
+            return graph.literal(value, weak)
+    if hasattr(value, "__array__") or isinstance(value, list | tuple):
+        raise refusal(
+            f"a traced value meets a whole {type(value).__name__}; pass that to the kernel as an "
+            "argument, which broadcasts, or annotate its parameter `sb.Table` and index it"
+        )
+    raise refusal(f"a kernel computes with numbers, not with {value!r}")
+
+
+def type_named(dtype: Any, half: bool = False) -> Type:
+    dtype = np.dtype(dtype)
+    found = graph.working(dtype)
+    if found is None or (dtype.name == "float16" and not half):
+        raise refusal(f"a kernel cannot compute in {dtype}; use float32 or float64")
+    return found
+
+
+def value_of(value: Any) -> "Traced":
+    """A traced value, or a constant as one."""
+    return value if isinstance(value, Traced) else Traced(lift(value))
+
+
+def convert(value: Any, to: Type) -> "Traced":
+    return Traced(graph.cast(lift(value), to))
+
+
+def operate(operation: str, to: Type, *operands: "Traced") -> "Traced":
+    """An operation of the lane types, whose operands already suit it."""
+    return Traced(emit(operation, to, *[operand.node for operand in operands]))
+
+
+def select(condition: Any, yes: Any, no: Any) -> "Traced":
+    """`np.where`."""
+    common = graph.promote(lift(yes).type, lift(no).type)
+    return operate(
+        "select", common, convert(condition, BOOL), convert(yes, common), convert(no, common)
+    )
+
+
+def make_complex(real: "Traced", imag: "Traced") -> "Traced":
+    common = graph.promote(real.type, imag.type, WEAK[complex])
+    return operate("complex", common, convert(real, common.part), convert(imag, common.part))
+
+
+def apply(ufunc: Any, *operands: Any) -> Any:
+    """What a ufunc of NumPy or SciPy gives."""
+    name = ufunc.__name__
+    homes = (sys.modules.get(home) for home in ("numpy", "numpy._core.umath", "scipy.special"))
+    if name not in UFUNCS or not any(getattr(home, name, None) is ufunc for home in homes):
+        raise lacking(name)
+    return UFUNCS[name](ufunc, *map(value_of, operands))
+
+
+def lacking(name: str) -> TraceError:
+    return refusal(
+        f"samebits has no `{name}` for kernels; write it with the functions that "
+        "docs/python-kernels.md lists, or compute it outside the kernel and pass it as an argument"
+    )
+
+
+def _operator(ufunc: np.ufunc, *operands: Any) -> Any:
+    """As the ufunc, except that Python's numbers give one of their own."""
+    values = list(map(value_of, operands))
+    if not all(value.type.weak for value in values):
+        return apply(ufunc, *values)
+    if ufunc not in (np.bitwise_and, np.bitwise_or, np.bitwise_xor, np.invert):
+        values = [convert(x, WEAK[int]) if x.type.kind == "b" else x for x in values]
+    if ufunc is np.power and values[0].type.kind == values[1].type.kind == "i":
+        # Python's `10**-3` is a float.
+        is_whole = values[1].node.operation == "literal" and values[1].node.detail >= 0
+        values[0] = values[0] if is_whole else convert(values[0], WEAK[float])
+    result = apply(ufunc, *values)
+    weak = [convert(x, Type(x.dtype, True)) for x in (result if ufunc.nout > 1 else [result])]
+    return tuple(weak) if ufunc.nout > 1 else weak[0]
+
+
+def _unary(ufunc: np.ufunc) -> Callable[["Traced"], "Traced"]:
+    return lambda self: _operator(ufunc, self)
+
+
+def _binary(ufunc: np.ufunc) -> Callable[["Traced", Any], "Traced"]:
+    return lambda self, other: _operator(ufunc, self, other)
+
+
+def _reflected(ufunc: np.ufunc) -> Callable[["Traced", Any], "Traced"]:
+    return lambda self, other: _operator(ufunc, other, self)
+
+
+def _in_place(ufunc: np.ufunc) -> Callable[["Traced", Any], "Traced"]:
+    def update(self: "Traced", other: Any) -> "Traced":
+        result: Traced = _operator(ufunc, self, other)
+        return result if self.node.scalar else self.store(result)
+
+    return update
+
+
+def _operators(ufunc: np.ufunc) -> tuple[Callable[["Traced", Any], "Traced"], ...]:
+    return _binary(ufunc), _reflected(ufunc), _in_place(ufunc)
+
+
+def _is_everything(key: Any) -> bool:
+    return key is ... or (type(key) in (tuple, slice) and repr(key) in ("()", repr(slice(None))))
+
+
+class Traced:
+    """One element of an array, or a Python number, whose value is not known while tracing."""
+
+    __slots__ = ("_home", "node")
+    _is_traced = True
+
+    def __init__(self, node: Node) -> None:
+        self.node, self._home = node, graph.thread.block
+
+    @property
+    def type(self) -> Type:
+        return self.node.type
+
+    @property
+    def dtype(self) -> DType:
+        return self.node.type.dtype
+
+    def __repr__(self) -> str:
+        return f"<traced {self.type}>"
+
+    def __format__(self, _: str) -> str:
+        return repr(self)
+
+    __add__, __radd__, __iadd__ = _operators(np.add)
+    __sub__, __rsub__, __isub__ = _operators(np.subtract)
+    __mul__, __rmul__, __imul__ = _operators(np.multiply)
+    __truediv__, __rtruediv__, __itruediv__ = _operators(np.true_divide)
+    __floordiv__, __rfloordiv__, __ifloordiv__ = _operators(np.floor_divide)
+    __mod__, __rmod__, __imod__ = _operators(np.remainder)
+    __pow__, __rpow__, __ipow__ = _operators(np.power)
+    __and__, __rand__, __iand__ = _operators(np.bitwise_and)
+    __or__, __ror__, __ior__ = _operators(np.bitwise_or)
+    __xor__, __rxor__, __ixor__ = _operators(np.bitwise_xor)
+    __lshift__, __rlshift__, __ilshift__ = _operators(np.left_shift)
+    __rshift__, __rrshift__, __irshift__ = _operators(np.right_shift)
+    __divmod__, __rdivmod__ = _binary(np.divmod), _reflected(np.divmod)
+    __lt__, __le__ = _binary(np.less), _binary(np.less_equal)
+    __gt__, __ge__ = _binary(np.greater), _binary(np.greater_equal)
+    __eq__, __ne__ = _binary(np.equal), _binary(np.not_equal)  # type: ignore[assignment]
+    __neg__, __pos__ = _unary(np.negative), _unary(np.positive)
+    __abs__, __invert__ = _unary(np.absolute), _unary(np.invert)
+
+    @property
+    def real(self) -> "Traced":
+        return Traced(graph.parts(self.node)[0]) if self.type.kind == "c" else self
+
+    @real.setter
+    def real(self, value: Any) -> None:
+        part = convert(value, self.type.part)
+        self.store(make_complex(part, self.imag) if self.type.kind == "c" else part)
+
+    @property
+    def imag(self) -> "Traced":
+        return (
+            Traced(graph.parts(self.node)[1])
+            if self.type.kind == "c"
+            else convert(False, self.type)
+        )
+
+    @imag.setter
+    def imag(self, value: Any) -> None:
+        self.store(make_complex(self.real, convert(value, self.type.part)))
+
+    def conjugate(self) -> "Traced":
+        return make_complex(self.real, -self.imag) if self.type.kind == "c" else self.copy()
+
+    conj = conjugate
+
+    def copy(self, order: str = "C") -> "Traced":
+        return Traced(self.node)
+
+    def __deepcopy__(self, _: object) -> "Traced":
+        return self.copy()
+
+    def astype(self, dtype: Any, *, casting: Any = "unsafe", copy: bool = True) -> "Traced":
+        to = type_named(dtype)
+        if not np.can_cast(self.dtype, to.dtype, casting):
+            raise refusal(f"{self.type} cannot become {to} by the rule {casting!r}")
+        return self if to == self.type and not copy else convert(self, to)
+
+    def view(self, dtype: Any) -> "Traced":
+        to, kinds = type_named(dtype), {self.type.kind, np.dtype(dtype).kind}
+        if to.dtype.itemsize != self.dtype.itemsize or kinds & {"b", "c"}:
+            raise refusal(
+                f"a kernel cannot view {self.type} as {to}; the types must be integers or reals of one size"
+            )
+        return operate("view", to, self) if "f" in kinds and len(kinds) > 1 else convert(self, to)
+
+    def clip(self, *bounds: Any, **named: Any) -> Any:
+        return ROUTINES[np.clip](self, *bounds, **named)
+
+    def round(self, decimals: int = 0) -> Any:
+        return ROUTINES[np.round](self, decimals)
+
+    def store(self, value: Any, where: Any = True) -> "Traced":
+        """Changes it as a ufunc changes its `out`."""
+        value = value_of(value)
+        if not np.can_cast(value.dtype, self.dtype, "same_kind"):
+            raise refusal(
+                f"a result of {value.type} cannot be stored in place in {self.type}; write `x = x + y`"
+            )
+        return self._assign(value, where)
+
+    def _assign(self, value: Any, where: Any) -> "Traced":
+        if self._home is not graph.current():
+            raise refusal(
+                "a value from outside a loop or a derivative cannot be changed in place inside it; "
+                "make it part of the state, or write `y = x + ..`"
+            )
+        new = convert(value, Type(self.dtype))
+        node = (new if where is True else select(where, new, self)).node
+        self.node = emit("copy", node.type, node, scalar=False) if node.scalar else node
+        return self
+
+    def __getitem__(self, key: Any) -> "Traced":
+        if _is_everything(key):
+            return self
+        return Traced(emit("mask", self.type, self.node, self._mask(key), scalar=False))
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        if _is_everything(key):
+            self._assign(value, True)
+            return
+        node, mask = lift(value), self._mask(key)
+        if node.mask:
+            node = emit("unmask", node.type, emit("mask", node.type, node, mask))
+        self._assign(Traced(node), Traced(mask))
+
+    def _mask(self, key: Any) -> Node:
+        if not isinstance(key, Traced) or key.type.kind != "b":
+            raise refusal(f"this value cannot be indexed: {_ONE_ELEMENT}")
+        return graph.whole(key.node)
+
+    def __array_ufunc__(self, ufunc: Any, method: str, *operands: Any, **options: Any) -> Any:
+        if method != "__call__":
+            raise refusal(f"`{ufunc.__name__}.{method}` cannot be traced: {_ONE_ELEMENT}")
+        outs, where = options.pop("out", ()), options.pop("where", True)
+        if (dtype := options.pop("dtype", None)) is not None:
+            operands = tuple(convert(x, type_named(dtype)) for x in operands)
+        if options or (where is not True and not outs):
+            raise refusal(
+                f"in a kernel, `{ufunc.__name__}` takes only `dtype`, and `out` with `where`"
+            )
+        return stored(apply(ufunc, *operands), outs, where)
+
+    def __array_function__(self, function: Any, _: Any, args: Any, kwargs: Any) -> Any:
+        if function in ROUTINES:
+            return ROUTINES[function](*args, **kwargs)
+        name = function.__name__
+        if hasattr(np.ndarray, name) or name in _OF_WHOLE_ARRAYS:
+            raise refusal(f"`np.{name}` cannot be traced: {_ONE_ELEMENT}")
+        raise lacking(name)
+
+    def __getattr__(self, name: str) -> NoReturn:
+        if name.startswith("_") or not hasattr(np.ndarray, name):
+            raise AttributeError(f"a traced {self.type} has no attribute {name!r}")
+        raise refusal(f"`.{name}` cannot be traced: {_ONE_ELEMENT}")
+
+    def __len__(self) -> NoReturn:
+        raise refusal(f"a traced value has no length: {_ONE_ELEMENT}")
+
+    def __iter__(self) -> NoReturn:
+        raise refusal(f"a traced value has no items: {_ONE_ELEMENT}")
+
+    def __bool__(self) -> NoReturn:
+        raise refusal(
+            "the truth of a traced value is not known, and may differ between elements. For `if`, "
+            "write `sb.where(condition, yes, no)`; for `while`, `sb.while_loop(condition, step, "
+            "state)`; for `and`, `or`, `not` and `a < x < b`, the operators `&`, `|` and `~`; "
+            "for `min` and `max`, `np.minimum` and `np.maximum`"
+        )
+
+    def __index__(self) -> NoReturn:
+        raise refusal(
+            "a traced value cannot be a Python integer. For `range`, write `sb.loop(count, step, "
+            "state)`; to index an array or a list, make it an `sb.Table`"
+        )
+
+    def _not_a_number(self, *_: object) -> NoReturn:
+        line = linecache.getline(*users_line())
+        name = [*re.findall(r"\bc?math\.(\w+)\(", line), "sin"][0]
+        ours = _MATH_NAMES.get(name, f"np.{name}" if hasattr(np, name) else "NumPy's functions")
+        raise refusal(
+            f"a traced value cannot be a Python number. For `math.{name}`, write `{ours}`; "
+            "for `float(x)` or `int(x)`, `x.astype(float)` or `x.astype(int)`; for `round`, "
+            "`np.round`; for `complex(x, y)`, `x + 1j * y`"
+        )
+
+    __float__ = __int__ = __complex__ = __round__ = _not_a_number
+    __floor__ = __ceil__ = __trunc__ = _not_a_number
+
+    def __array__(self, *_: object, **__: object) -> NoReturn:
+        raise refusal(
+            "a traced value cannot be put in a NumPy array, nor index one. To convert it, write "
+            "`x.astype(dtype)`; for several values, a tuple; to index an array, annotate its "
+            "parameter `sb.Table`, or write `sb.Table(array)[i]`"
+        )
+
+
+def stored(result: Any, outs: tuple[Any, ...], where: Any = True) -> Any:
+    """A ufunc's result, once it has been written to those of `outs` that are given."""
+    values = list(result) if isinstance(result, tuple) else [result]
+    for at, out in enumerate(outs):
+        if isinstance(out, Traced):
+            values[at] = out.store(values[at], where)
+        elif out is not None:
+            raise refusal(
+                "a kernel cannot write to an array; return the value, or begin with `np.zeros_like(x)`"
+            )
+    return tuple(values) if isinstance(result, tuple) else values[0]
