@@ -1,6 +1,7 @@
 """Small-angle scattering models, with the parameters and conventions of sasmodels."""
 
 import importlib.util
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,8 +9,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._numbers import numbers
+from ._sas_form import Form
 
-__all__ = ["Parameter", "intensity", "load_model", "models", "orient", "parameters"]
+__all__ = ["Form", "Parameter", "intensity", "load_model", "models", "orient", "parameters"]
 
 _Array = NDArray[np.float64]
 
@@ -70,7 +72,13 @@ def intensity(
     return flat.reshape(lengths.shape)[()]
 
 
-def load_model(model: str, *, device: str | None = None, threads: int | None = None) -> Any:
+def load_model(
+    model: str | Form,
+    *,
+    forms: Iterable[Form] = (),
+    device: str | None = None,
+    threads: int | None = None,
+) -> Any:
     """A model for sasmodels, in place of `sasmodels.core.load_model`, whose form factors are ours.
 
     `model` is one of `models()`, or an expression such as "cylinder@hardsphere" or
@@ -78,17 +86,27 @@ def load_model(model: str, *, device: str | None = None, threads: int | None = N
     Resolution, structure factors and the points of distributions are then sasmodels' own, so a
     `NAME_pd` needs its `NAME_pd_n`.
 
+    A `Form` of your own may be `model` itself, or be given in `forms` and named in the expression.
+
     Raises ValueError for a model that samebits lacks, and ImportError without sasmodels.
     """
-    if not isinstance(model, str):
-        raise TypeError(f"model must be a name such as 'cylinder@hardsphere', not {model!r}")
+    own = [*forms, *([] if isinstance(model, str) else [model])]
+    for form in own:
+        if not isinstance(form, Form):
+            raise TypeError(
+                "model must be a name such as 'cylinder@hardsphere', or an "
+                f"`sb.sas.Form(amplitude, volume)`, not {form!r}"
+            )
     if importlib.util.find_spec("sasmodels") is None:
         raise ImportError("sb.sas.load_model needs sasmodels: pip install sasmodels")
     from . import _sasmodels
 
     # A wrong device is reported here, and not in the middle of a fit.
     intensity("sphere", [], device=device, threads=threads)
-    return _sasmodels.load(model, _sasmodels.Placement(device, threads))
+    expression = model if isinstance(model, str) else model.name
+    return _sasmodels.load(
+        expression, {form.name: form for form in own}, _sasmodels.Placement(device, threads)
+    )
 
 
 def orient(

@@ -173,6 +173,18 @@ fn sas_orient<'py>(
     })
 }
 
+type Rules<'py> = (Bound<'py, PyArray1<f64>>, Bound<'py, PyArray1<u32>>, Bound<'py, PyArray1<u32>>);
+
+/// Rows of a polar angle's sine, cosine and weight, and the first row and count of each q.
+#[pyfunction]
+fn sas_polar_angles<'py>(q: PyReadonlyArray1<'py, f64>, diameter: f64) -> Result<Rules<'py>> {
+    let (py, q) = (q.py(), elements(&q)?);
+    let (nodes, places) = call::detached(py, || Ok(samebits_sas::polar_rules(q, diameter)?))?;
+    let starts = PyArray1::from_iter(py, places.iter().map(|place| place.start as u32));
+    let counts = PyArray1::from_iter(py, places.iter().map(|place| place.len() as u32));
+    Ok((PyArray1::from_vec(py, nodes.into_flattened()), starts, counts))
+}
+
 fn elements<'a>(array: &'a PyReadonlyArray1<'_, f64>) -> Result<&'a [f64]> {
     array.as_slice().map_err(Error::value)
 }
@@ -183,5 +195,6 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(sas_check_name, module)?)?;
     module.add_function(wrap_pyfunction!(sas_intensity, module)?)?;
     module.add_function(wrap_pyfunction!(sas_moments, module)?)?;
+    module.add_function(wrap_pyfunction!(sas_polar_angles, module)?)?;
     module.add_function(wrap_pyfunction!(sas_orient, module)?)
 }

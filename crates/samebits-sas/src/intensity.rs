@@ -1,14 +1,12 @@
 //! Curves and patterns. A curve is the pattern of a spinning particle, averaged along an arc.
 
 use crate::ensemble::Ensemble;
-use crate::quadrature::{azimuths, nodes_for, polar_angles};
+use crate::quadrature::{MAX_PHASE, azimuths, nodes_for, polar_angles};
 use crate::sum::{PlainTilt, Runner, Spin, Sums, Terms};
 use crate::{Error, Model, Result, Symmetry, sampling};
 use samebits::{Device, with_standard_floats};
 use std::collections::BTreeMap;
 
-/// The largest q times diameter in an orientation average.
-const MAX_PHASE: f64 = 1e6;
 /// The most amplitudes in one intensity.
 const MAX_TERMS: f64 = 1e10;
 /// From (10⁻⁶ Å⁻²)² Å³ to cm⁻¹.

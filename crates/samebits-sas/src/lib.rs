@@ -38,6 +38,8 @@ pub use model::{Model, Value};
 #[doc(hidden)]
 pub use moments::Moments;
 pub use parameter::Parameter;
+#[doc(hidden)]
+pub use quadrature::polar_rules;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/scattering.md")]

@@ -4,18 +4,43 @@
 //! Gauss-Legendre's rule in the cosine of the polar angle, and even steps in the azimuth, are exact
 //! up to a degree. Symmetry leaves one octant, in which each node is worth four degrees.
 
+use crate::error::{Error, Result};
 use crate::sum::Spin;
 use samebits::math::consts::PI;
 use samebits::math::scalar::{cbrt, sincos};
 use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::rc::Rc;
+
+/// The largest q times diameter in an orientation average.
+pub(crate) const MAX_PHASE: f64 = 1e6;
 
 /// The nodes in a quarter turn that average an intensity whose q times diameter is `phase`.
 pub(crate) fn nodes_for(phase: f64) -> usize {
     // Harmonics fall away as Bessel functions do, over a width of the cube root.
     let degree = phase + 9.0 * cbrt(phase) + 4.0;
     round_up((degree / 4.0).ceil() as usize)
+}
+
+/// The rules that average a particle of this diameter at each q, for the Python package's own forms.
+///
+/// Gives the sine, cosine and weight of the polar angles of all, and where each q's lie among them.
+pub fn polar_rules(q: &[f64], diameter: f64) -> Result<(Vec<[f64; 3]>, Vec<Range<usize>>)> {
+    if let Some(&q) = q.iter().find(|&q| !(0.0..=MAX_PHASE).contains(&(q * diameter))) {
+        return Err(Error::TooLarge { q, diameter, limit: MAX_PHASE });
+    }
+    let (mut nodes, mut starts) = (Vec::new(), BTreeMap::new());
+    let place = |q: &f64| {
+        let count = nodes_for(q * diameter);
+        let start = *starts.entry(count).or_insert_with(|| {
+            nodes.extend(polar_angles(count).iter().map(|node| [node.sin, node.cos, node.weight]));
+            nodes.len() - count
+        });
+        start..start + count
+    };
+    let places = q.iter().map(place).collect();
+    Ok((nodes, places))
 }
 
 /// The next of four sizes an octave, so that few rules are made.
