@@ -3,8 +3,9 @@
 use crate::array::Element;
 use crate::function::Kernel;
 use crate::{ErrorMetric, Function, Kind, Parameter};
-use samebits::__private::{Rank, Ranked};
-use samebits::math;
+use num_complex::Complex;
+use samebits::__private::{Bodies, Code, Rank, Ranked};
+use samebits::{Float, Tier, math};
 
 /// Whether to compile a function. Building with `SAMEBITS_ONLY=exp,log` leaves out all others, so
 /// that work on one takes seconds.
@@ -26,34 +27,36 @@ pub const fn wanted(name: &str) -> bool {
 /// The type in memory of a kind of value.
 macro_rules! element {
     (Real, $T:ty) => { $T };
-    (Complex, $T:ty) => { num_complex::Complex<$T> };
+    (Complex, $T:ty) => { Complex<$T> };
     ($integer:ident, $T:ty) => { i32 };
 }
 
-macro_rules! kernel {
-    ($name:ident ($($parameter:ident $kind:ident)*) ($($result:ident)*), $T:ty, $Q:ty) => {
-        Kernel {
-            run: |device, inputs, outputs| {
-                let &[$($parameter),*] = inputs else { unreachable!("numbers are checked") };
-                let mut outputs = outputs.iter_mut();
-                let mut next = || outputs.next().expect("numbers are checked");
-                math::$name::<$T, $Q>::launch(device, $(<element!($kind, $T)>::source($parameter)),*)
-                    .write(($(<element!($result, $T)>::sink(next())),*))
-            },
-            code: const { &samebits::__private::Code::of::<math::$name<$T, $Q>>() },
-        }
-    };
-}
-
-/// For each tier, the kernel of the one that serves it.
+/// A function's kernels for each precision and tier: those of the tier that serves it.
 macro_rules! kernels {
-    ($signature:tt, $T:ty, $bodies:expr) => {
-        kernels!($signature, $T, $bodies, Correct Precise Fast Rough Native)
+    ($name:ident ($($parameter:ident $kind:ident)*) ($($result:ident)*), $bodies:expr) => {{
+        // Being generic, this is checked once, and compiled once for tiers that share a body.
+        const fn kernel<T: Float + Element, Q: Tier>() -> Kernel
+        where
+            Complex<T>: Element,
+        {
+            Kernel {
+                run: |device, inputs, outputs| {
+                    let &[$($parameter),*] = inputs else { unreachable!("numbers are checked") };
+                    let mut outputs = outputs.iter_mut();
+                    let mut next = || outputs.next().expect("numbers are checked");
+                    math::$name::<T, Q>::launch(device, $(<element!($kind, T)>::source($parameter)),*)
+                        .write(($(<element!($result, T)>::sink(next())),*))
+                },
+                code: const { &Code::of::<math::$name<T, Q>>() },
+            }
+        }
+        const BODIES: Bodies = $bodies;
+        [kernels!(f32), kernels!(f64)]
+    }};
+    ($T:ty) => { kernels!($T: Correct Precise Fast Rough Native) };
+    ($T:ty: $($Q:ident)*) => {
+        [$(kernel::<$T, Ranked<{ BODIES.serving(Rank::$Q, size_of::<$T>()) as u8 }>>()),*]
     };
-    ($signature:tt, $T:ty, $bodies:expr, $($Q:ident)*) => {
-        [$(kernels!(@ $signature, $T, Ranked<{ $bodies.serving(Rank::$Q, size_of::<$T>()) as u8 }>)),*]
-    };
-    (@ {$($signature:tt)*}, $T:ty, $Q:ty) => { kernel!($($signature)*, $T, $Q) };
 }
 
 macro_rules! rows {
@@ -79,10 +82,7 @@ macro_rules! rows {
                 results: &[$(Kind::$result),+],
                 metric: ErrorMetric::$metric,
                 bodies: $bodies,
-                kernels: [
-                    kernels!({$name ($($parameter $kind)*) ($($result)+)}, f32, $bodies),
-                    kernels!({$name ($($parameter $kind)*) ($($result)+)}, f64, $bodies),
-                ],
+                kernels: kernels!($name ($($parameter $kind)*) ($($result)+), $bodies),
             }),
         }),*];
     };
