@@ -1,6 +1,8 @@
 """Weighted minimax polynomials, with coefficients that a float can hold."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
+from functools import cache
 from itertools import groupby
 
 import gmpy2
@@ -60,11 +62,18 @@ class Problem:
 
     def shortest(self, bits: float) -> list[mpfr]:
         """The best polynomial with the fewest terms that reach `bits`."""
-        for terms in range(1, MOST_TERMS + 1):
-            coefficients = self.remez(terms)
-            if self.bits(coefficients) >= bits:
-                return coefficients
-        raise ValueError(f"{MOST_TERMS} terms do not reach {bits} bits")
+        best = cache(self.remez)
+
+        def reaches(terms: int) -> bool:
+            return self.bits(best(terms)) >= bits
+
+        # Long polynomials are slow to fit, so most lengths are passed over.
+        failed, terms = 0, 2
+        while not reaches(terms):
+            if terms == MOST_TERMS:
+                raise ValueError(f"{MOST_TERMS} terms do not reach {bits} bits")
+            failed, terms = terms, min(terms + 1 + terms // 3, MOST_TERMS)
+        return best(bisect_left(range(terms), True, failed + 1, key=reaches))
 
     def remez(self, terms: int) -> list[mpfr]:
         reference = [int((k + 0.4) * NODES / (terms + 1)) for k in range(terms + 1)]
