@@ -3,7 +3,7 @@
 use super::table::{cells, headings, ratio, summarise};
 use super::vector_library::{Maker, Routine, VectorLibrary};
 use super::workload::{Workload, is_real};
-use super::{Math, hot_loop};
+use super::{Math, hot_loop, numpy};
 use crate::bench::median;
 use anyhow::Result;
 use samebits::Device;
@@ -22,9 +22,6 @@ const TARGETS: [(usize, usize, &str); 5] = [
     (2, 5, "1.0x, none under 0.7x"),
     (3, 5, "1.5x"),
 ];
-
-/// Our function, NumPy's, and what is asked of their ratio in `f32`.
-const NUMPY_TARGETS: [(&str, &str, &str); 2] = [("cdiv", "divide", "3x"), ("csqrt", "sqrt", "10x")];
 
 enum Contender<'a> {
     Ours(&'a Device, Tier),
@@ -48,7 +45,7 @@ pub fn run(options: &Math, device: &Device) -> Result<()> {
         let library = VectorLibrary::open(maker, path, device);
         library.inspect_err(|cause| println!("skipped: {path}: {cause:#}")).ok()
     });
-    let usual = hot_loop::NAMES.into_iter().chain(NUMPY_TARGETS.map(|(name, ..)| name));
+    let usual = hot_loop::NAMES.into_iter().chain(numpy::USUAL);
     let functions = options.functions(usual);
 
     for precision in [Precision::Single, Precision::Double] {
@@ -75,9 +72,7 @@ pub fn run(options: &Math, device: &Device) -> Result<()> {
                 rows.iter().map(|row| (row.workload.function.name, row.speedup(ours, peer)));
             summarise(&what, target, ratios);
         }
-        if precision == Precision::Single {
-            rows.iter().for_each(|row| row.beside_numpy(options));
-        }
+        numpy::compare(options, rows.iter().map(|row| (&row.workload, row.nanoseconds[1])));
     }
     println!();
     Ok(())
@@ -134,24 +129,6 @@ impl Row {
 
     fn speedup(&self, ours: usize, peer: usize) -> Option<f64> {
         ratio(self.nanoseconds[peer], self.nanoseconds[ours])
-    }
-
-    fn beside_numpy(&self, options: &Math) {
-        let Workload { function, len, .. } = self.workload;
-        let Some((name, ufunc, target)) = NUMPY_TARGETS.iter().find(|t| t.0 == function.name)
-        else {
-            return;
-        };
-        let ranges: Vec<_> =
-            function.parameters.iter().map(|parameter| parameter.typical).collect();
-        let job = serde_json::json!({
-            "ufunc": ufunc, "ranges": ranges, "len": len, "rounds": options.rounds,
-        });
-        let theirs = options.ask("NumPy", include_str!("numpy_peer.py"), job).as_f64();
-        if let (Some(theirs), Some(speedup)) = (theirs, ratio(theirs, self.nanoseconds[1])) {
-            let what = format!("{name} beside NumPy");
-            println!("{what:<24} {speedup:.2}x, against {theirs:.3} ns     target: {target}");
-        }
     }
 }
 

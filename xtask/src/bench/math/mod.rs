@@ -3,6 +3,7 @@
 mod cpu;
 mod gpu;
 mod hot_loop;
+mod numpy;
 mod table;
 mod vector_library;
 mod workload;
@@ -27,7 +28,7 @@ pub struct Math {
     /// A shared library of CORE-MATH's functions, as `xtask/bench` builds it
     #[arg(long, value_name = "PATH", default_value = "libcoremath.so")]
     core_math: String,
-    /// A Python that has NumPy, and CuPy for a CUDA device
+    /// A Python that has NumPy and SciPy, and CuPy for a CUDA device
     #[arg(long, default_value = "python3")]
     python: String,
     /// How many times a CPU runs each contender

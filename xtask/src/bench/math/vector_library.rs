@@ -105,8 +105,8 @@ impl VectorLibrary {
             Precision::Double => (bytes / 8, 'd', ""),
         };
         let symbols = match self.maker {
-            // Where SLEEF has no function of 1.0 ULP, it has one of 0.5 or 1.5.
-            Maker::Sleef => ["u10", "u05", "u15"]
+            // Where SLEEF has no function of 1.0 ULP, it has one of 0.5 or 1.5, or an exact one.
+            Maker::Sleef => ["u10", "u05", "u15", ""]
                 .map(|bound| format!("Sleef_{name}{letter}{lanes}_{bound}{sleef_suffix}"))
                 .to_vec(),
             Maker::Libmvec => {
