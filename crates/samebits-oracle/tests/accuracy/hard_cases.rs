@@ -1,7 +1,7 @@
 //! Inputs that other libraries get wrong, on every device and at each position of an array.
 
 use crate::machine::devices;
-use crate::support::{BOTH, assert_none, case, complaints, cpu, judge, numbers, same};
+use crate::support::{BOTH, assert_none, case, complaints, cpu, judge, numbers, same, subject};
 use samebits::Device;
 use samebits_catalog::Precision::{self, Double, Single};
 use samebits_catalog::Tier;
@@ -153,4 +153,36 @@ fn the_sine_integral_and_a_bessel_function_between_their_series() {
     check("si", Double, "4.869", "1.575811564727006");
     check("jn", Single, "3 678.7", "0.01884924");
     check("jn", Double, "3 678.7", "0.01884953552569607");
+}
+
+#[test]
+fn a_square_whose_real_part_cancels_exactly() {
+    for precision in BOTH {
+        let Some(subject) = subject("cpown", precision) else { return };
+        let cases = ["-1001.2 -1001.2 2", "0.3 -0.3 6", "0.7 0.7 -2"].map(|z| case(subject, z));
+        for device in capable(precision) {
+            let powers = subject.evaluate(&device, Tier::Precise, &cases).unwrap();
+            assert!(powers.iter().all(|&[re, im]| re == 0.0 && im != 0.0), "{powers:?}");
+        }
+    }
+}
+
+#[test]
+fn powers_of_ten_that_the_format_holds_are_exact() {
+    for (precision, most) in [(Single, 10), (Double, 22)] {
+        let Some(subject) = subject("exp10", precision) else { return };
+        let cases: Vec<_> = (0..=most).map(|n| subject.case(&[n.into()])).collect();
+        for (n, [power, _]) in
+            (0..).zip(subject.evaluate(&cpu()[0], Tier::Precise, &cases).unwrap())
+        {
+            assert_eq!(power, 10u128.pow(n) as f64);
+        }
+    }
+}
+
+/// One lane takes dozens of steps, and the others none.
+#[test]
+fn remainders_of_the_largest_quotients() {
+    check("fmod", Single, "0x1.fffffep127 0x1.6p-146", "1.401298464324817e-44");
+    check("remainder", Double, "0x1.fffffffffffffp1023 0x1.6p-1071", "2e-323");
 }
