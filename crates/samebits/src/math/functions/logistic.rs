@@ -22,7 +22,10 @@ pub fn logaddexp<Q: Tier, T: Float, B: Backend>(x: Real<T, B>, y: Real<T, B>) ->
     let apart = exp::is_extreme(difference.high);
     let near: DoubleWord<Q, T, B> = apart.select(DoubleWord::from(0.0), difference);
     let (fraction, n) = exp::unscaled(near);
-    let sum = log::of_one_plus(fraction.scaled(power_of_two(n))) + DoubleWord::from(larger);
+    // A small ratio is its own logarithm, whose series would underflow, which is slow.
+    let (ratio, small) = (fraction.scaled(power_of_two(n)), n.lt(f64::from(-digits::<T>() - 5)));
+    let logarithm = log::of_one_plus(small.select(DoubleWord::from(0.0), ratio));
+    let sum = small.select::<DoubleWord<Q, T, B>>(ratio, logarithm) + DoubleWord::from(larger);
 
     let tiny = larger.abs().lt(min_normal::<T>() * two_to(digits::<T>() + 10));
     let usual = apart.select(larger, sum.round());
