@@ -7,7 +7,8 @@ use crate::{Fast, Tier};
 
 /// One complex number for each lane. In memory it is a `num_complex::Complex`.
 ///
-/// `*` is the textbook product. `/` neither overflows nor underflows unless its result does, and
+/// `(a + b i) * (c + d i)` is `fma(a, c, -(b d)) + fma(a, d, b c) i`, so a part that cancels keeps the
+/// rounding error of one product. `/` neither overflows nor underflows unless its result does, and
 /// is within 4 ULP of the result's modulus. [`Precise`](crate::Precise) has a `cmul` and a `cdiv`
 /// that are accurate in each part.
 #[derive(Clone, Copy)]
