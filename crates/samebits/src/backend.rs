@@ -97,6 +97,24 @@ pub trait Machine: Copy {
     ) -> Self::Address {
         unreachable!("only a CPU has lanes side by side")
     }
+    /// Whether no lane's neighbour is over an edge, and the records from `first` on are at most `last`.
+    fn interior(_axes: [GridAxis<Self::Count>; 3], [_first, _last]: [Self::Count; 2]) -> bool {
+        unreachable!("only a CPU has lanes side by side")
+    }
+    /// [`adjacent`](Self::adjacent) for the neighbours of a grid's elements, given its planes, rows and
+    /// columns.
+    ///
+    /// # Safety
+    /// As there.
+    unsafe fn neighbours(
+        (_records, _last): (Self::Address, Self::Count),
+        _axes: [GridAxis<Self::Count>; 3],
+        _edges: [Edge; 3],
+        _size: usize,
+        _spare: *mut u8,
+    ) -> Self::Address {
+        unreachable!("only a CPU has lanes side by side")
+    }
     /// # Safety
     /// `address` must point at a `u32`.
     unsafe fn load_count(address: Self::Address) -> Self::Count;
@@ -133,6 +151,24 @@ pub struct Window<B: Machine> {
     pub last: B::Count,
     pub len: B::Count,
     pub most: B::Count,
+}
+
+/// The way from the first lane's element to its neighbour, along one axis.
+#[derive(Clone, Copy)]
+pub struct GridAxis<Count> {
+    pub place: Count,
+    /// An `i32`.
+    pub step: Count,
+    pub len: Count,
+}
+
+/// The rules of [`Boundary`](crate::Boundary) that lead back into the axis.
+#[derive(Clone, Copy)]
+pub enum Edge {
+    Clamp,
+    Wrap,
+    Mirror,
+    Reflect,
 }
 
 /// Arithmetic on counts. It wraps; divisors are not zero, and shifts are below 32.

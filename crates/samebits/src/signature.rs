@@ -311,7 +311,8 @@ unsafe impl Parameters for Index3<Host> {
         [_, planes, rows]: [BindingOn<B>; 3],
         at: Position<B>,
     ) -> Index3<B> {
-        Index3 { flat: at.index, planes: Uniform(planes.count), rows: Uniform(rows.count) }
+        let (flat, planes, rows) = (at.index, Uniform(planes.count), Uniform(rows.count));
+        Index3 { flat, plane: flat.row / rows, row: flat.row % rows, planes, rows }
     }
 }
 

@@ -91,6 +91,23 @@ macro_rules! counts_and_addresses {
         }
 
         #[inline(always)]
+        fn interior(axes: [$crate::backend::GridAxis<u32>; 3], ends: [u32; 2]) -> bool {
+            super::edges::interior(axes, ends, Self::LANES as u32)
+        }
+
+        #[inline(always)]
+        unsafe fn neighbours(
+            table: (*mut u8, u32),
+            axes: [$crate::backend::GridAxis<u32>; 3],
+            edges: [$crate::backend::Edge; 3],
+            size: usize,
+            spare: *mut u8,
+        ) -> *mut u8 {
+            // SAFETY: passed on to the caller.
+            unsafe { super::edges::neighbours(table, axes, edges, [size, Self::LANES], spare) }
+        }
+
+        #[inline(always)]
         unsafe fn load_count(address: *mut u8) -> u32 {
             // SAFETY: passed on to the caller.
             unsafe { address.cast::<u32>().read_unaligned() }

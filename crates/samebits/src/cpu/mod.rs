@@ -2,6 +2,7 @@
 
 mod common;
 mod dispatch;
+mod edges;
 mod float_mode;
 mod instruction_set;
 mod live;

@@ -86,11 +86,10 @@ impl<S: InstructionSet> Machine for Vector<S> {
     /// Multiplies the even lanes and the odd ones where they are, as halves of 64-bit lanes.
     #[inline(always)]
     fn mul_wide(Words([a]): Words<S>, Words([b]): Words<S>) -> [Words<S>; 2] {
-        let (a, b): (S::u64s, S::u64s) = (a.bitcast(), b.bitcast());
+        let (x, y): (S::u64s, S::u64s) = (a.bitcast(), b.bitcast());
         let low = S::u64s::splat(S::get(), u32::MAX.into());
-        let (even, odd) = ((a & low) * (b & low), (a >> 32) * (b >> 32));
-        let (lows, highs) = ((even & low) | (odd << 32), (even >> 32) | (odd & !low));
-        [Words([lows.bitcast()]), Words([highs.bitcast()])]
+        let (even, odd) = ((x & low) * (y & low), (x >> 32) * (y >> 32));
+        [Words([a * b]), Words([((even >> 32) | (odd & !low)).bitcast()])]
     }
 
     inlined! { fn no_places() -> Spilled = Spilled([0; 16]); }

@@ -35,6 +35,8 @@ impl<B: Backend> Index<B> {
 #[derive(Clone, Copy)]
 pub struct Index3<B: Backend> {
     pub(crate) flat: Index<B>,
+    pub(crate) plane: Uniform<B>,
+    pub(crate) row: Uniform<B>,
     pub(crate) planes: Uniform<B>,
     pub(crate) rows: Uniform<B>,
 }
@@ -44,9 +46,9 @@ impl<B: Backend> Index3<B> {
         /// The element's number, counted through all planes and rows.
         pub fn element(self) -> U32<B> = self.flat.element();
         /// The element's plane.
-        pub fn plane(self) -> Uniform<B> = self.flat.row / self.rows;
+        pub fn plane(self) -> Uniform<B> = self.plane;
         /// The element's row in its plane.
-        pub fn row(self) -> Uniform<B> = self.flat.row % self.rows;
+        pub fn row(self) -> Uniform<B> = self.row;
         /// The element's place in its row.
         pub fn column(self) -> U32<B> = self.flat.column();
         /// The number of planes.

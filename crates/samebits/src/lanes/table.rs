@@ -35,6 +35,7 @@ impl<R: Record> Table<R> {
         Self { address, last, len, most: len }
     }
 
+    #[inline(always)]
     pub(super) fn window(self) -> Window<R::Backend> {
         let Self { address, last, len, most } = self;
         Window { address, size: size_of::<R::Element>(), last: last.0, len: len.0, most: most.0 }

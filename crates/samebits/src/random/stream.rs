@@ -162,6 +162,7 @@ fn pick<V: crate::Value<B>, B: Backend>(pair: [V; 2], k: U64<B>, bit: u32) -> V 
     (k.cast::<u32>() & bit).eq(0).select(pair[0], pair[1])
 }
 
+#[inline(always)]
 const fn two_to_minus(exponent: u32) -> f64 {
     1.0 / (1u128 << exponent) as f64
 }

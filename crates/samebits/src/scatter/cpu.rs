@@ -7,6 +7,7 @@ use crate::cpu::with_standard_floats;
 use crate::device::Runner;
 use crate::lanes::record::ScalarType;
 use crate::{Device, Result};
+use bytemuck::cast_slice;
 use std::ops::Range;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -122,7 +123,7 @@ struct Run<S: Sum> {
     rows: Vec<u32>,
     terms: Vec<S::Term>,
     /// A kernel's indices and values.
-    results: [Vec<u8>; 2],
+    results: [Vec<u64>; 2],
 }
 
 impl<S: Sum> Run<S> {
@@ -131,14 +132,12 @@ impl<S: Sum> Run<S> {
             (vec![S::Term::default(); len * job.width], [vec![], vec![]]);
         match reader {
             Reader::Arrays(_, Array::Repeated(record)) => {
-                let scalars = record.len() / job.value.bytes();
-                S::read(job.value, &record.repeat(terms.len() / scalars), &mut terms);
+                let period = record.len() / job.value.bytes();
+                S::read(job.value, record, &mut terms[..period]);
+                (period..terms.len()).for_each(|k| terms[k] = terms[k - period]);
             }
             Reader::Arrays(..) => {}
-            Reader::Kernel(..) => {
-                results =
-                    [vec![0; len * job.index.bytes()], vec![0; terms.len() * job.value.bytes()]];
-            }
+            Reader::Kernel(..) => results = [vec![0; len], vec![0; terms.len()]],
         }
         Self { rows: vec![0; len], terms, results }
     }
@@ -154,20 +153,22 @@ impl<S: Sum> Run<S> {
             Reader::Arrays(indices, values) => {
                 let first = start * job.width * job.value.bytes();
                 let is_repeated = matches!(values, Array::Repeated(_));
-                let values = if is_repeated { &[][..] } else { &bytes(values)[first..] };
+                let values = (!is_repeated).then(|| &bytes(values)[first..]);
                 (&bytes(indices)[start * job.index.bytes()..], values)
             }
             Reader::Kernel(ref runner, each) => {
-                let results = self.results.each_mut().map(|result| result.as_mut_ptr());
+                let results = self.results.each_mut().map(|result| result.as_mut_ptr().cast());
                 // SAFETY: each run is read once, and `new` made room for the longest.
                 unsafe { runner.run(start / each..end / each, &results) };
-                (&self.results[0][..], &self.results[1][..])
+                (cast_slice(&self.results[0]), Some(cast_slice(&self.results[1])))
             }
         };
         let len = end - start;
         let (rows, terms) = (&mut self.rows[..len], &mut self.terms[..len * job.width]);
         find_rows(job, start, indices, rows)?;
-        S::read(job.value, values, terms);
+        if let Some(values) = values {
+            S::read(job.value, values, terms);
+        }
         Ok((rows, terms))
     }
 }
@@ -187,11 +188,10 @@ fn find_rows(job: Job, first: usize, indices: &[u8], rows: &mut [u32]) -> Result
                 within &= row(index).wrapping_sub(len) & !row(index);
                 row(index) as u32
             });
-            let read =
-                indices.chunks_exact(size_of::<$t>()).map(bytemuck::pod_read_unaligned::<$t>);
-            let searched = if within >> 63 == 0 { rows.len() } else { 0 };
-            let fault = (first..).zip(read.take(searched)).find(|&(_, index)| row(index) >= len);
-            fault.map_or(Ok(()), |(position, index)| Err(Fault { position, bits: index as u64 }))
+            let searched: &[$t] = cast_slice(indices);
+            let searched = &searched[..if within >> 63 == 0 { rows.len() } else { 0 }];
+            let fault = (first..).zip(searched).find(|&(_, &index)| row(index) >= len);
+            fault.map_or(Ok(()), |(position, &index)| Err(Fault { position, bits: index as u64 }))
         }};
     }
     match job.index {

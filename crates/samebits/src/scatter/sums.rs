@@ -20,6 +20,8 @@ pub trait Sum: Element {
     fn read(ty: ScalarType, bytes: &[u8], terms: &mut [Self::Term]);
     /// Adds as much of `term` as it can hold, and gives any rest.
     fn add(&mut self, term: Self::Term) -> Option<f64>;
+    /// Adds all of `term` if a quick way can, and tells whether it did. A `LONG` one has 53 bits.
+    fn try_add<const LONG: bool>(&mut self, term: Self::Term) -> bool;
     fn terms(self) -> [Self::Term; 2];
     /// Adds all sums to their cells, or else changes none.
     fn finish(sums: Sums<Self>, job: Job, target: &mut [u8]) -> Result<()>;
@@ -31,6 +33,7 @@ pub struct Sums<S> {
     spills: Spills,
     named: Option<Named>,
     width: usize,
+    ty: ScalarType,
 }
 
 #[derive(Default)]
@@ -39,11 +42,12 @@ struct Named {
     rows: Vec<u32>,
 }
 
-/// Converts each `A` in `bytes`, which need not be aligned.
+/// Converts the first `A`s in `bytes`, which are aligned for them.
 #[inline(always)]
 pub fn convert<A: Element, T>(bytes: &[u8], to: &mut [T], mut how: impl FnMut(A) -> T) {
-    for (from, to) in bytes.chunks_exact(size_of::<A>()).zip(to) {
-        *to = how(bytemuck::pod_read_unaligned(from));
+    let from: &[A] = &bytemuck::cast_slice(&bytes[..to.len() * size_of::<A>()])[..to.len()];
+    for k in 0..to.len() {
+        to[k] = how(from[k]);
     }
 }
 
@@ -56,7 +60,7 @@ impl<S: Sum> Sums<S> {
     pub fn new(job: Job) -> Result<Self> {
         let named = Self::is_sparse(job).then(Named::default);
         let sums = zeroed_vec(if named.is_some() { job.terms() } else { job.cells() })?;
-        Ok(Self { sums, spills: Spills::default(), named, width: job.width })
+        Ok(Self { sums, spills: Spills::default(), named, width: job.width, ty: job.value })
     }
 
     /// Adds a row of `terms` for each of `rows`, which it may change.
@@ -70,24 +74,26 @@ impl<S: Sum> Sums<S> {
             }
         }
         let (sums, spills) = (&mut self.sums[..], &mut self.spills);
-        if self.width == 1 {
-            return rows
-                .iter()
-                .zip(terms)
-                .for_each(|(&cell, &term)| add(sums, spills, cell as usize, term));
+        match (self.width, self.ty) {
+            (1, ScalarType::F64) => return add_each::<S, true>(sums, spills, rows, terms),
+            (1, _) => return add_each::<S, false>(sums, spills, rows, terms),
+            _ => {}
         }
-        for (&row, terms) in rows.iter().zip(terms.chunks_exact(self.width)) {
-            let cells = row as usize * self.width..;
-            cells.zip(terms).for_each(|(cell, &term)| add(sums, spills, cell, term));
+        for k in 0..rows.len() {
+            let (first, terms) =
+                (rows[k] as usize * self.width, &terms[k * self.width..][..self.width]);
+            for column in 0..terms.len() {
+                add(sums, spills, first + column, terms[column]);
+            }
         }
     }
 
     /// Neither is sparse.
     pub fn merge(&mut self, other: Self) {
-        for (cell, sum) in other.sums.into_iter().enumerate() {
-            sum.terms()
-                .into_iter()
-                .for_each(|term| add(&mut self.sums, &mut self.spills, cell, term));
+        for cell in 0..other.sums.len() {
+            let [first, second] = other.sums[cell].terms();
+            add(&mut self.sums, &mut self.spills, cell, first);
+            add(&mut self.sums, &mut self.spills, cell, second);
         }
         for (key, sum) in other.spills {
             let own = self.spills.entry(key).or_default();
@@ -101,9 +107,25 @@ impl<S: Sum> Sums<S> {
     }
 
     /// The target's cell that a sum belongs to.
+    #[inline(always)]
     fn cell(&self, sum: usize) -> usize {
         let Some(named) = &self.named else { return sum };
         named.rows[sum / self.width] as usize * self.width + sum % self.width
+    }
+}
+
+#[inline(always)]
+fn add_each<S: Sum, const LONG: bool>(
+    sums: &mut [S],
+    spills: &mut Spills,
+    cells: &[u32],
+    terms: &[S::Term],
+) {
+    let terms = &terms[..cells.len()];
+    for k in 0..cells.len() {
+        if !sums[cells[k] as usize].try_add::<LONG>(terms[k]) {
+            add(sums, spills, cells[k] as usize, terms[k]);
+        }
     }
 }
 
@@ -131,6 +153,7 @@ fn pieces(term: f64) -> impl Iterator<Item = (u32, i64)> {
 }
 
 /// The bits of a cell.
+#[inline(always)]
 fn load(ty: ScalarType, target: &[u8], cell: usize) -> u64 {
     match ty.bytes() {
         4 => bytemuck::pod_read_unaligned::<u32>(&target[4 * cell..][..4]).into(),
@@ -138,6 +161,7 @@ fn load(ty: ScalarType, target: &[u8], cell: usize) -> u64 {
     }
 }
 
+#[inline(always)]
 fn store(ty: ScalarType, target: &mut [u8], cell: usize, bits: u64) {
     match ty.bytes() {
         4 => target[4 * cell..][..4].copy_from_slice(&(bits as u32).to_ne_bytes()),
@@ -168,6 +192,22 @@ impl Sum for [f64; 2] {
         (rest != 0.0).then_some(rest)
     }
 
+    #[inline(always)]
+    fn try_add<const LONG: bool>(&mut self, term: f64) -> bool {
+        let (high, error) = two_sum::<f64, Host>(self[0], term);
+        let (a, b) = if LONG { (self[1], error) } else { (self[0], term) };
+        // Taking away the larger of the two rounds nothing, and so shows any rounding of their sum.
+        let is_exact = (a + b - b - a).abs() + (a + b - a - b).abs() <= 0.0;
+        if is_exact {
+            self[0] = high;
+            if LONG {
+                self[1] = a + b;
+            }
+        }
+        is_exact
+    }
+
+    #[inline(always)]
     fn terms(self) -> [f64; 2] {
         self
     }
@@ -195,6 +235,7 @@ impl Sum for [f64; 2] {
 }
 
 /// What [`digits::round`] gives, if `sum` can hold `old` too.
+#[inline(always)]
 fn round_short(ty: ScalarType, old: u64, mut sum: [f64; 2]) -> Option<u64> {
     let is_single = ty == ScalarType::F32;
     let value = if is_single { f32::from_bits(old as u32).into() } else { f64::from_bits(old) };
@@ -246,6 +287,12 @@ impl Sum for i128 {
         None
     }
 
+    #[inline(always)]
+    fn try_add<const LONG: bool>(&mut self, term: i128) -> bool {
+        self.add(term).is_none()
+    }
+
+    #[inline(always)]
     fn terms(self) -> [i128; 2] {
         [self, 0]
     }
