@@ -83,8 +83,9 @@ impl Scope<'_> {
 
     fn kind_of_result(&self, call: &ExprMethodCall) -> Option<Kind> {
         match (self.kind(&call.receiver)?, call.method.to_string().as_str()) {
-            (Kind::Table, "get" | "at" | "along" | "neighbour")
-            | (Kind::Index, "element" | "column") => Some(Kind::Lanes),
+            (Kind::Table, "get" | "at" | "along") | (Kind::Index, "element" | "column") => {
+                Some(Kind::Lanes)
+            }
             (Kind::Table, "len" | "uniform_at") | (Kind::Index, "row" | "columns") => {
                 Some(Kind::Uniform)
             }

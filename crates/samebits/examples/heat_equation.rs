@@ -20,15 +20,11 @@ fn start<B: Backend>(at: Index3<B>) -> F32<B> {
 
 #[kernel]
 fn step<B: Backend>(at: Index3<B>, temperature: Table<F32<B>>) -> F32<B> {
-    let edges = [Boundary::Reflect, Boundary::Wrap, Boundary::Wrap];
-    let near = |offset| temperature.neighbour(at, offset, edges);
-    let around = near([-1, 0, 0])
-        + near([1, 0, 0])
-        + near([0, -1, 0])
-        + near([0, 1, 0])
-        + near([0, 0, -1])
-        + near([0, 0, 1]);
-    (1.0 - 6.0 * RATE) * near([0, 0, 0]) + RATE * around
+    let near = temperature.neighbours(at, [Boundary::Reflect, Boundary::Wrap, Boundary::Wrap]);
+    let vertical = near.get([-1, 0, 0]) + near.get([1, 0, 0]);
+    let level =
+        near.get([0, -1, 0]) + near.get([0, 1, 0]) + near.get([0, 0, -1]) + near.get([0, 0, 1]);
+    (1.0 - 6.0 * RATE) * near.get([0, 0, 0]) + RATE * (vertical + level)
 }
 
 fn simulate(device: &Device) -> samebits::Result<Vec<f32>> {

@@ -59,7 +59,7 @@ pub use backend::{Backend, Value};
 pub use cpu::{Host, with_standard_floats};
 pub use device::{Buffer, BufferSlice, BufferSliceMut, Device};
 pub use error::{Error, Result};
-pub use lanes::{Boundary, Index3, Offset};
+pub use lanes::{Boundary, Index3, Neighbours, Offset};
 pub use lanes::{
     C32, C64, Compensated, Complex, Element, F32, F64, Float, I32, I64, Index, Int, Integer, Mask,
     Operand, Real, Record, Table, U32, U64, Uniform,

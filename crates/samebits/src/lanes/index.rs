@@ -31,7 +31,7 @@ impl<B: Backend> Index<B> {
 /// Which element of a grid of up to three dimensions a lane is computing.
 ///
 /// As a kernel's parameter it takes `[planes, rows, columns]`, or `[rows, columns]` or a `usize` for a
-/// single plane or row. It knows the whole shape, so it can find [neighbours](super::Table::neighbour).
+/// single plane or row. It knows the whole shape, so it can find [neighbours](super::Table::neighbours).
 #[derive(Clone, Copy)]
 pub struct Index3<B: Backend> {
     pub(crate) flat: Index<B>,

@@ -22,7 +22,7 @@ pub use complex::{C32, C64, Complex};
 pub use index::{Index, Index3};
 pub use int::{I32, I64, Int, Integer, U32, U64};
 pub use mask::Mask;
-pub use neighbour::{Boundary, Offset};
+pub use neighbour::{Boundary, Neighbours, Offset};
 pub use operand::Operand;
 pub(crate) use real::FloatType;
 pub use real::{F32, F64, Float, Real};

@@ -42,118 +42,127 @@ impl<B: Backend> Step<B> for Uniform<B> {
     inlined! { fn step(self) -> Self = self; }
 }
 
+/// A table that has the launch's shape, seen from each lane's element along the last `N` axes.
+#[derive(Clone, Copy)]
+pub struct Neighbours<R: Record, const N: usize> {
+    table: Table<R>,
+    at: Index3<R::Backend>,
+    rules: [Boundary<R>; N],
+}
+
+/// For planes, rows and columns.
+type Steps<R> = [Uniform<<R as Record>::Backend>; 3];
+
 impl<R: Record> Table<R> {
-    /// The record at `offset` from each lane's element, in a table that has the launch's shape.
+    /// The records around each lane's element, in a table that has the launch's shape.
     ///
-    /// `offset` has a step, of any size, for each of the last one, two or three axes. `boundary` is one
-    /// [`Boundary`], or an array with one for each step. Away from the edges this is as fast as
-    /// [`along`](Self::along).
+    /// `boundary` is one [`Boundary`], or an array with one for each of the last one, two or three axes.
     #[inline(always)]
-    pub fn neighbour<const N: usize>(
+    pub fn neighbours<const N: usize>(
         self,
         at: Index3<R::Backend>,
-        offset: [impl Offset<R::Backend>; N],
         boundary: impl Into<[Boundary<R>; N]>,
-    ) -> R {
-        const { assert!(matches!(N, 1..=3), "an offset has one, two or three steps") };
-        let (mut steps, rules) = ([Uniform::from(0); 3], boundary.into());
+    ) -> Neighbours<R, N> {
+        const { assert!(matches!(N, 1..=3), "a grid has one, two or three axes") };
+        Neighbours { table: self, at, rules: boundary.into() }
+    }
+}
+
+impl<R: Record, const N: usize> Neighbours<R, N> {
+    /// The record at `offset`, which has a step of any size for each axis. Away from the edges this is
+    /// as fast as [`Table::along`].
+    #[inline(always)]
+    pub fn get(&self, offset: [impl Offset<R::Backend>; N]) -> R {
+        let (Self { table, at, .. }, mut steps) = (*self, [Uniform::from(0); 3]);
         for k in 0..N {
             steps[3 - N + k] = offset[k].step();
         }
         let offset = (at.flat.row + steps[0] * at.rows + steps[1]) * at.columns() + steps[2];
         if const { R::Backend::TRACES } {
-            // A program has one lane, which takes a branch only if it steps over an edge.
-            let axes = axes(at, steps);
-            let is_outside = (3 - N..3).map(|k| !is_inside(at, steps, k)).reduce(|a, b| a | b);
-            return is_outside.expect("there is a step").rare(self.along(at.flat, offset), || {
-                let place = |k: usize| fold(axes[k], edges(rules)[k]);
-                let record = self.get((place(0) * at.rows + place(1)) * at.columns() + place(2));
-                with_constants(record, at, steps, rules)
-            });
+            return self.traced(steps, table.along(at.flat, offset));
         }
         let (Window { address, last, size, .. }, first) =
-            (self.window(), offset + at.flat.first_column);
-        if !R::Backend::interior(axes(at, steps), [first.0, last]) {
-            return self.at_edges(at, steps, rules);
+            (table.window(), offset + at.flat.first_column);
+        if !R::Backend::interior(self.axes(steps), [first.0, last]) {
+            // Only these copies are in memory, so the usual path stores nothing.
+            return Self::at_edges(*self, [steps[0], steps[1], steps[2]]);
         }
         // SAFETY: the table has a record for each lane there.
         unsafe { record::load(R::Backend::advance(address, first.0, size)) }
     }
 
+    /// A program has one lane, which takes a branch only if it steps over an edge.
+    fn traced(&self, steps: Steps<R>, inside: R) -> R {
+        let is_outside = (3 - N..3).map(|axis| !self.is_inside(steps, axis)).reduce(|a, b| a | b);
+        is_outside.expect("there is an axis").rare(inside, || {
+            let [plane, row, column] =
+                [0, 1, 2].map(|k| fold(self.axes(steps)[k], self.edges()[k]));
+            let record = self.table.get((plane * self.at.rows + row) * self.at.columns() + column);
+            self.with_constants(steps, record)
+        })
+    }
+
     /// A CPU's neighbours anywhere.
     #[cold]
     #[inline(never)]
-    fn at_edges<const N: usize>(
-        self,
-        at: Index3<R::Backend>,
-        steps: [Uniform<R::Backend>; 3],
-        rules: [Boundary<R>; N],
-    ) -> R {
+    fn at_edges(self, steps: Steps<R>) -> R {
         R::Backend::enter(
             #[inline(always)]
             || {
                 let mut spare = MaybeUninit::<[R::Element; MOST_LANES]>::uninit();
                 let (Window { address, last, size, .. }, spare) =
-                    (self.window(), spare.as_mut_ptr().cast());
-                // SAFETY: the records are this table's, and either they or the spare ones fill the lanes.
+                    (self.table.window(), spare.as_mut_ptr().cast());
+                let (axes, edges) = (self.axes(steps), self.edges());
+                // SAFETY: the records are the table's, and either they or the spare ones fill the lanes.
                 let record = unsafe {
-                    record::load(R::Backend::neighbours(
-                        (address, last),
-                        axes(at, steps),
-                        edges(rules),
-                        size,
-                        spare,
-                    ))
+                    record::load(R::Backend::neighbours((address, last), axes, edges, size, spare))
                 };
-                with_constants(record, at, steps, rules)
+                self.with_constants(steps, record)
             },
         )
     }
-}
 
-#[inline(always)]
-fn axes<B: Backend>(at: Index3<B>, steps: [Uniform<B>; 3]) -> [GridAxis<B::Count>; 3] {
-    [
-        GridAxis { place: at.plane.0, step: steps[0].0, len: at.planes.0 },
-        GridAxis { place: at.row.0, step: steps[1].0, len: at.rows.0 },
-        GridAxis { place: at.flat.first_column.0, step: steps[2].0, len: at.flat.columns.0 },
-    ]
-}
-
-#[inline(always)]
-fn is_inside<B: Backend>(at: Index3<B>, steps: [Uniform<B>; 3], axis: usize) -> Mask<B> {
-    let places = [at.plane.into(), at.row.into(), at.column()];
-    (places[axis] + steps[axis]).lt([at.planes, at.rows, at.columns()][axis])
-}
-
-/// The rules for all three axes. Where there is a constant, any record will do.
-#[inline(always)]
-fn edges<R, const N: usize>(rules: [Boundary<R>; N]) -> [Edge; 3] {
-    let mut edges = [Edge::Clamp; 3];
-    for k in 0..N {
-        edges[3 - N + k] = match rules[k] {
-            Boundary::Clamp | Boundary::Constant(_) => Edge::Clamp,
-            Boundary::Wrap => Edge::Wrap,
-            Boundary::Mirror => Edge::Mirror,
-            Boundary::Reflect => Edge::Reflect,
-        };
+    #[inline(always)]
+    fn axes(&self, steps: Steps<R>) -> [GridAxis<<R::Backend as Machine>::Count>; 3] {
+        let at = self.at;
+        [
+            GridAxis { place: at.plane.0, step: steps[0].0, len: at.planes.0 },
+            GridAxis { place: at.row.0, step: steps[1].0, len: at.rows.0 },
+            GridAxis { place: at.flat.first_column.0, step: steps[2].0, len: at.flat.columns.0 },
+        ]
     }
-    edges
-}
 
-#[inline(always)]
-fn with_constants<R: Record, const N: usize>(
-    mut record: R,
-    at: Index3<R::Backend>,
-    steps: [Uniform<R::Backend>; 3],
-    rules: [Boundary<R>; N],
-) -> R {
-    for k in 0..N {
-        if let Boundary::Constant(constant) = rules[k] {
-            record = is_inside(at, steps, 3 - N + k).select(record, constant);
+    #[inline(always)]
+    fn is_inside(&self, steps: Steps<R>, axis: usize) -> Mask<R::Backend> {
+        let at = self.at;
+        let places = [at.plane.into(), at.row.into(), at.column()];
+        (places[axis] + steps[axis]).lt([at.planes, at.rows, at.columns()][axis])
+    }
+
+    /// The rules for all three axes. Where there is a constant, any record will do.
+    #[inline(always)]
+    fn edges(&self) -> [Edge; 3] {
+        let mut edges = [Edge::Clamp; 3];
+        for k in 0..N {
+            edges[3 - N + k] = match self.rules[k] {
+                Boundary::Clamp | Boundary::Constant(_) => Edge::Clamp,
+                Boundary::Wrap => Edge::Wrap,
+                Boundary::Mirror => Edge::Mirror,
+                Boundary::Reflect => Edge::Reflect,
+            };
         }
+        edges
     }
-    record
+
+    #[inline(always)]
+    fn with_constants(&self, steps: Steps<R>, mut record: R) -> R {
+        for k in 0..N {
+            if let Boundary::Constant(constant) = self.rules[k] {
+                record = self.is_inside(steps, 3 - N + k).select(record, constant);
+            }
+        }
+        record
+    }
 }
 
 /// In a program, the place within an axis that stands for the one at its step.

@@ -38,15 +38,15 @@ fn around<B: Backend>(
     use Boundary::*;
     let (offset, constant) = ([plane, row, column], Constant(OUTSIDE.into()));
     let [a, b, c, d, e] =
-        [Clamp, Wrap, Mirror, Reflect, constant].map(|rule| grid.neighbour(at, offset, rule));
+        [Clamp, Wrap, Mirror, Reflect, constant].map(|rule| grid.neighbours(at, rule).get(offset));
     [
         a,
         b,
         c,
         d,
         e,
-        grid.neighbour(at, [row, column], [constant, Wrap]),
-        grid.neighbour(at, [-2], Mirror),
+        grid.neighbours(at, [constant, Wrap]).get([row, column]),
+        grid.neighbours(at, Mirror).get([-2]),
     ]
 }
 
@@ -101,6 +101,17 @@ fn neighbours_follow_their_rule_at_any_distance() {
                     around::launch(device, shape, &grid, plane as u32, row as u32, column as u32);
                 assert_eq!(found.collect().unwrap(), expected, "{device} {shape:?} {offset:?}");
             }
+        }
+    }
+}
+
+#[test]
+fn a_table_of_another_shape_is_still_read_within_itself() {
+    for device in devices() {
+        for len in [0, 1, 17, 100] {
+            let all = [vec![7; len], vec![8; 300]].concat();
+            let found = around::launch(device, [2, 3, 50], &all[..len], 0, 1, 1).collect().unwrap();
+            assert!(!found.as_flattened().contains(&8), "{device}");
         }
     }
 }
