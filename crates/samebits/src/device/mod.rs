@@ -26,6 +26,7 @@ pub use buffer::Buffer;
 pub use interrupt::Interrupt;
 pub(crate) use layout::Layout;
 pub use opened::Device;
+pub(crate) use pages::touch;
 pub(crate) use programs::Form;
 pub(crate) use runner::Runner;
 pub(crate) use slices::Part;

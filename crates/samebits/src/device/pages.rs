@@ -21,7 +21,7 @@ pub(super) fn advise_huge(bytes: &mut [u8]) -> bool {
 
 /// Overwrites a byte in each page, so that fresh memory is mapped while the GPU is still at work.
 /// Mapping it during the copy can take longer than the kernel did.
-pub(super) fn touch(bytes: &mut [u8]) {
+pub(crate) fn touch(bytes: &mut [u8]) {
     if advise_huge(bytes) {
         bytes.iter_mut().step_by(PAGE).for_each(|byte| *byte = 0);
     }

@@ -3,7 +3,7 @@
 use super::digits::{self, INFINITIES};
 use super::job::Job;
 use crate::cpu::Host;
-use crate::device::zeroed_vec;
+use crate::device::{touch, zeroed_vec};
 use crate::lanes::record::ScalarType;
 use crate::lanes::two_sum;
 use crate::{Element, I64, Int, Result, U32};
@@ -59,7 +59,11 @@ impl<S: Sum> Sums<S> {
 
     pub fn new(job: Job) -> Result<Self> {
         let named = Self::is_sparse(job).then(Named::default);
-        let sums = zeroed_vec(if named.is_some() { job.terms() } else { job.cells() })?;
+        let mut sums = zeroed_vec(if named.is_some() { job.terms() } else { job.cells() })?;
+        if named.is_none() {
+            // A page that is first read would be mapped twice.
+            touch(bytemuck::cast_slice_mut(&mut sums));
+        }
         Ok(Self { sums, spills: Spills::default(), named, width: job.width, ty: job.value })
     }
 
