@@ -234,7 +234,24 @@ def test_python_numbers_compute_as_in_python():
         )
 
     check(formula, samples("f4"), 40.1, -3)
+    check(lambda x, c, n: (x / c**4, x * (c * c * c % n)), samples("f8"), 299_792_458, 1000)
     assert sb.kernel(lambda a, b: a * b)(3, 4) == 12
+    with pytest.raises(OverflowError, match="is 256, which uint8 cannot hold"):
+        sb.kernel(lambda x, n: x + (n + 1))(np.zeros(2, np.uint8), 255)
+
+
+def test_a_kernel_changes_only_its_own_copy():
+    @sb.kernel
+    def doubled(x, rate):
+        x *= 2
+        x[x > 3] = 0
+        return x * rate
+
+    x = np.arange(3.0)
+    assert sb.kernel(lambda x: doubled(x, 1) + x)(x).tolist() == [0, 3, 2]
+    np.testing.assert_array_equal(sb.grad(doubled, 1)(x, 5.0), [0, 2, 0])
+    np.testing.assert_array_equal(sb.grad(doubled)(x, 5.0), [10, 10, 0])
+    assert x.tolist() == [0, 1, 2]
 
 
 def test_half_precision_is_computed_as_single():

@@ -44,7 +44,7 @@ TRAPS = [
     (lambda x: sum(k for k in range(x.astype(int))), "sb.loop"),
     (lambda x: scipy.special.zeta(x, 2), "samebits has no|cannot be put in a NumPy array"),
     (lambda x: scipy.special.dawsn(x), "samebits has no `dawsn`"),
-    (lambda x: np.unwrap(x), "samebits has no `unwrap`"),
+    (lambda x: np.unwrap(x), "samebits has no `numpy.unwrap`"),
     (lambda x: scipy.special.erf(x + 1j), "`erf` needs a real number"),
     (lambda x: x - np.mean(x), "kernel.sum"),
     (lambda x: x / x.max(), "kernel.sum"),

@@ -115,6 +115,7 @@ def _trace_pullback(forward: Trace, wanted: Sequence[int], given: Sequence[int])
     outputs = [forward.outputs[k] for k in given]
     kinds = [Kind(graph.Type(output.type.dtype)) for output in outputs]
     with graph.entered(Block(None), None) as block:
+        block.computed = forward.block.computed
         sources = [Source("value", len(forward.kinds) + k) for k in range(len(given))]
         cotangents = [
             Traced(graph.source(s, kind.type)) for s, kind in zip(sources, kinds, strict=True)

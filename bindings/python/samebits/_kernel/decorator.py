@@ -3,6 +3,8 @@
 import contextlib
 import functools
 import inspect
+import itertools
+import operator
 import sys
 from collections.abc import Callable, Sequence
 from types import FunctionType, MethodType
@@ -20,12 +22,13 @@ from .graph import Block, Source, thread
 from .launch import Kind, Launch, Trace, kind_of
 from .origin import signature_of
 from .table import Table
-from .traced import Traced, lift
+from .traced import Traced, copied, lift
 from .watch import Watch
 
 _OPTIONS = frozenset(["out", "tier", "device", "threads", "shape"])
 #: Of each kernel. More come from arguments such as new functions, which must not be kept for ever.
 _MOST_TRACES = 64
+_DTYPE, _NDIM, _NONE = map(itertools.repeat, ["dtype", "ndim", None])
 
 
 class _Known(NamedTuple):
@@ -39,6 +42,31 @@ class _Known(NamedTuple):
         if self.form is None:
             return results
         return trees.unflatten(self.form, results if isinstance(results, tuple) else [results])
+
+    def quickest(self, args: Sequence[Any]) -> Callable[..., Any]:
+        """The call for plain arguments of the same classes as these."""
+        run = self.launch.quickest()
+
+        def of_tensors(*args: Any, **options: Any) -> Any:
+            if any(map(needs_gradient, args)):
+                return autograd.call(self.launch, args, **options)
+            return run(*args, **options)
+
+        flat = of_tensors if any(hasattr(x, "requires_grad") for x in args) else run
+        return (
+            flat
+            if self.form is None
+            else lambda *args, **options: self.shaped(flat(*args, **options))
+        )
+
+
+def _is_plain(x: Any) -> bool:
+    """Whether its class, dtype and number of axes tell how a launch takes it."""
+    return (
+        type(x) in (int, float, complex, np.ndarray)
+        or isinstance(x, np.generic)
+        or bool(library_of(x))
+    )
 
 
 def _reduction(name: str) -> Callable[..., Any]:
@@ -82,12 +110,18 @@ class Kernel:
         self._defaults = getattr(self.__wrapped__, "__defaults__", None)
         self._tables = arguments.table_parameters(self.__signature__)
         self._options = _OPTIONS.difference(self.__signature__.parameters)
-        self._quick_options = self._options - {"shape"}
+        parameters = self.__signature__.parameters.values()
+        self._positionals = [p for p in parameters if p.kind <= p.POSITIONAL_OR_KEYWORD]
+        self._count = len(self._positionals)
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        key = None
-        if thread.block is None and (not kwargs or self._quick_options.issuperset(kwargs)):
-            key = (*map(type, args), *[getattr(x, "dtype", None) for x in args])
+        if len(args) < self._count:
+            args = self._by_position(args, kwargs)
+        key: tuple[Any, ...] | None = None
+        if thread.block is None and (not kwargs or self._options.issuperset(kwargs)):
+            key = (*map(type, args), *map(getattr, args, _DTYPE, _NONE))
+            if self._tables or "shape" in kwargs:
+                key += (*map(getattr, args, _NDIM, _NONE), kwargs.get("shape") is None)
             if (quick := self._quick.get(key)) and quick[0]():
                 return quick[1](*args, **kwargs)
         options = self._take_options(kwargs)
@@ -97,16 +131,33 @@ class Kernel:
         layout, numbers = arguments.part(bound.arguments, self._tables)
         call = _Call(self, layout)
         results = call.of_any(numbers, options)
-        if key is not None and call.known:
-            self._remember(key, args, numbers, call.known)
-        return call.known.shaped(results) if call.known else results
+        assert call.known
+        is_flat = len(numbers) == len(layout.leaves) == len(args) and all(
+            map(operator.is_, args, numbers)
+        )
+        if key and is_flat and all(map(_is_plain, args)) and options.get("shape", ()) is not None:
+            self._quick[key] = call.known.watch.holds, call.known.quickest(args)
+        return call.known.shaped(results)
+
+    def _by_position(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, ...]:
+        """Moves keywords and defaults to their positions, as far as they are there."""
+        self._check_defaults()
+        for parameter in self._positionals[len(args) :]:
+            is_named = parameter.name in kwargs and parameter.kind != parameter.POSITIONAL_ONLY
+            if not is_named and parameter.default is parameter.empty:
+                break
+            args += (kwargs.pop(parameter.name) if is_named else parameter.default,)
+        return args
+
+    def _check_defaults(self) -> None:
+        if getattr(self.__wrapped__, "__defaults__", None) is not self._defaults:
+            self._read_signature()
 
     def _take_options(self, kwargs: dict[str, Any]) -> dict[str, Any]:
         return {name: kwargs.pop(name) for name in self._options.intersection(kwargs)}
 
     def _bind(self, args: Sequence[Any], kwargs: dict[str, Any]) -> inspect.BoundArguments:
-        if getattr(self.__wrapped__, "__defaults__", None) is not self._defaults:
-            self._read_signature()
+        self._check_defaults()
         try:
             bound = self.__signature__.bind(*args, **kwargs)
         except TypeError as error:
@@ -132,7 +183,7 @@ class Kernel:
             if bound.arguments[name] is not None:
                 bound.arguments[name] = Table(bound.arguments[name])
         with graph.entered(graph.current(), rows.checked(tier) or thread.tier):
-            return standins.seen(self.__wrapped__)(*bound.args, **bound.kwargs)
+            return standins.seen(self.__wrapped__)(*copied(bound.args), **copied(bound.kwargs))
 
     def _specialized(self, layout: Layout, numbers: Sequence[Any], is_shaped: bool) -> _Known:
         labels = layout.labels(self.__name__)
@@ -162,7 +213,7 @@ class Kernel:
             standins.enabled(not Watch(*roots).compares_identities),
         ):
             named = layout.filled(parameter(*each) for each in enumerate(kinds))
-            bound = inspect.BoundArguments(self.__signature__, named)  # type: ignore[arg-type]
+            bound = inspect.BoundArguments(self.__signature__, named)
             form = trees.flatten(
                 standins.seen(self.__wrapped__)(*bound.args, **bound.kwargs), leaves
             )
@@ -175,44 +226,12 @@ class Kernel:
         definition = getattr(inspect.unwrap(self.__wrapped__), "__code__", None)
         for leaf in leaves or [()]:
             is_number = isinstance(leaf, int | float | complex | np.number | np.bool)
-            if not is_number and not isinstance(leaf, Traced) and getattr(leaf, "ndim", 1):
+            if not is_number and not isinstance(leaf, Traced) and getattr(leaf, "ndim", None) != 0:
                 raise refusal(
                     f"{self.__name__} must return numbers, or a tuple of them, not {leaf!r}",
                     definition,
                 )
         return [graph.whole(lift(leaf)) for leaf in leaves]
-
-    def _remember(
-        self, key: object, args: Sequence[Any], numbers: Sequence[Any], known: _Known
-    ) -> None:
-        """Later calls whose arguments have the same types may go straight to the launch."""
-        leaves: list[Any] = list(self._bind(args, {}).arguments.values())
-        is_plain = all(
-            type(x) in (int, float, complex, np.ndarray)
-            or isinstance(x, np.generic)
-            or library_of(x)
-            for x in numbers
-        )
-        is_flat = len(leaves) == len(numbers) and all(
-            a is b for a, b in zip(leaves, numbers, strict=True)
-        )
-        defaults = tuple(numbers[len(args) :])
-        if not is_plain or not is_flat or self._tables or any(hasattr(x, "ndim") for x in defaults):
-            return
-        run = direct = known.launch.quickest(defaults)
-        if any(hasattr(x, "requires_grad") for x in args):
-
-            def run(*args: Any, **options: Any) -> Any:
-                if any(map(needs_gradient, args)):
-                    return autograd.call(known.launch, args + defaults, **options)
-                return direct(*args, **options)
-
-        shaped = (
-            run
-            if known.form is None
-            else lambda *args, **options: known.shaped(run(*args, **options))
-        )
-        self._quick[key] = known.watch.holds, shaped
 
     def _reduced(self, name: str, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
         own = {"axis", "keepdims", "ddof"}.difference(self.__signature__.parameters)
@@ -281,8 +300,9 @@ def _found_by_name(function: FunctionType) -> object:
 
 
 def _unpickled(function: FunctionType) -> Kernel:
-    found = _found_by_name(function)
-    return found if isinstance(found, Kernel) and found._pickled is function else Kernel(function)
+    found: Any = _found_by_name(function)
+    kernel: Kernel = found if getattr(found, "_pickled", None) is function else Kernel(function)
+    return kernel
 
 
 class _Indexed(Exception):
@@ -307,6 +327,7 @@ class _Call:
 
     def of_any(self, numbers: Sequence[Any], options: dict[str, Any]) -> Any:
         """One result, or a tuple of several."""
+        options = dict(options)
         shape = options.pop("shape", None)
         if any(_labels.is_container(x) for x in numbers):
             return self._of_containers(numbers, shape, options)
@@ -314,10 +335,6 @@ class _Call:
         self.known = self.kernel._specialized(self.layout, numbers, shape is not None)
         if self._is_in_pieces and self.known.launch.is_indexed and shape is None:
             raise _Indexed
-        if self.known.form is not None and options.get("out") is not None:
-            outs: list[Any] = []
-            trees.flatten(options["out"], outs)
-            options["out"] = tuple(outs)
         return autograd.call(self.known.launch, numbers, shape=shape, **options)
 
     def _of_containers(self, numbers: Sequence[Any], shape: Any, options: dict[str, Any]) -> Any:

@@ -16,7 +16,7 @@ from .rows import SIGNATURES, Math
 from .rules import Tangent, choose, rule_of, times, total
 from .standins import seen
 from .table import Table
-from .traced import Traced, convert, lift, make_complex, operate
+from .traced import Traced, convert, copied, lift, make_complex, operate
 
 
 class Dual(NamedTuple):
@@ -187,6 +187,9 @@ class Derivative:
 
     def __init__(self, function: Callable[..., Any], argnums: Any) -> None:
         self.__wrapped__, self.argnums = function, argnums
+        self.__doc__ = (
+            f"The derivative of {getattr(function, '__name__', 'a kernel')}, by {argnums!r}."
+        )
         self.__name__ = f"grad_{getattr(function, '__name__', 'kernel')}"
 
     @property
@@ -203,7 +206,7 @@ class Derivative:
         outputs: list[Any] = []
         with graph.nested() as block:
             forms = [self._mark(holder, key, inputs) for holder, key in places]
-            form = trees.flatten(seen(self.__wrapped__)(*given, **named), outputs)
+            form = trees.flatten(seen(self.__wrapped__)(*copied(given), **copied(named)), outputs)
             nodes = [graph.whole(lift(output)) for output in outputs]
         rows = iter(differentiate(block, inputs, nodes))
         by_input = (trees.unflatten(form, map(_gradient, row)) for row in rows)

@@ -16,7 +16,7 @@ All others are operations of the lane types, which `script/operation.rs` in the 
 
 import contextlib
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,6 +28,8 @@ DType = np.dtype[Any]
 #: Python's loops are unrolled, and compilers would take minutes for more.
 MOST_NODES = 50_000
 MOST_DEPTH = 16
+#: A GPU's kernel takes only so many parameters.
+_MOST_COMPUTED = 64
 #: No loop takes more steps.
 MOST_STEPS = 2**32 - 1
 
@@ -73,10 +75,18 @@ def promote(*types: Type) -> Type:
 class Source(NamedTuple):
     """Where a launch finds an input."""
 
-    #: `value` or `table`, an `extent` of a table, the element's `index`, or an `axis` of the result.
+    #: `value` or `table`, an `extent` of a table, the element's `index`, an `axis` of the result,
+    #: or an integer that is `computed` by Python.
     role: str
     argument: int = 0
     axis: int = 0
+
+
+class Computed(NamedTuple):
+    """An operator on Python's integers, which each call applies itself, so that they cannot overflow."""
+
+    operator: Callable[..., int]
+    operands: tuple[Source | int, ...]
 
 
 class Node:
@@ -103,6 +113,8 @@ class Block:
         self.known: dict[object, Node] = {}
         #: In the outermost block, the nodes of all.
         self.size = 0
+        #: In the outermost block, the number of each `computed` input.
+        self.computed: dict[Computed, int] = {}
 
 
 class Loop(NamedTuple):
@@ -215,6 +227,16 @@ def source(origin: Source, type: Type) -> Node:
 def is_python_argument(node: Node) -> bool:
     """Whether it is a Python number that the launch can pass in any type that holds it."""
     return node.operation == "input" and node.type.weak
+
+
+def computed(operator: Callable[..., int], operands: Sequence[Node]) -> Node | None:
+    """The input that holds the result, if the operands are Python's integers that a call knows."""
+    known = (*current().outer, current())[0].computed
+    is_known = all(x.type == WEAK[int] and x.operation in ("input", "literal") for x in operands)
+    if not is_known or len(known) >= _MOST_COMPUTED:
+        return None
+    number = known.setdefault(Computed(operator, tuple(x.detail for x in operands)), len(known))
+    return source(Source("computed", number), WEAK[int])
 
 
 def narrowest(node: Node) -> Node:

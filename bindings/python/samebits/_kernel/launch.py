@@ -70,8 +70,12 @@ class Launch:
 
         def described(source: Source, type: Type) -> tuple[str, str, str]:
             role = source.role if source.role in ("table", "index") else "value"
-            is_shape = source.role in ("index", "axis")
-            label = f"`shape` of {trace.name}" if is_shape else trace.labels[source.argument]
+            if source.role in ("index", "axis"):
+                label = f"`shape` of {trace.name}"
+            elif source.role == "computed":
+                label = f"an integer that {trace.name} computes from its arguments"
+            else:
+                label = trace.labels[source.argument]
             return role, type.dtype.name, label
 
         inputs = tuple(described(*each) for each in lowered.inputs)
@@ -82,38 +86,44 @@ class Launch:
     def inputs(self, arguments: Sequence[Any], shape: Any = None) -> list[Any]:
         """What the launcher takes for these arguments."""
         shape = () if shape is None else shape
+        computed: list[int] = []
 
         def given(source: Source) -> Any:
-            if source.role == "index":
-                return shape
-            if source.role == "axis":
-                whole = np.broadcast_shapes(shape, *[arguments[k].shape for k in self.arrays])
-                if len(whole) < -source.axis:
-                    raise ValueError(
-                        f"{self.trace.name} takes indices along {-source.axis} axes, but its result "
-                        f"has the shape {whole}; give it `shape=`"
-                    )
-                return whole[source.axis]
-            argument = arguments[source.argument]
-            return argument.shape[source.axis] if source.role == "extent" else argument
+            match source.role:
+                case "value" | "table":
+                    return arguments[source.argument]
+                case "extent":
+                    return arguments[source.argument].shape[source.axis]
+                case "computed":
+                    return computed[source.argument]
+                case "index":
+                    return shape
+            return self._extent(arguments, shape, source.axis)
 
+        for apply, operands in self.trace.block.computed:
+            computed.append(apply(*[given(x) if isinstance(x, Source) else x for x in operands]))
         return list(map(given, self.sources))
+
+    def _extent(self, arguments: Sequence[Any], shape: Any, axis: int) -> int:
+        whole = np.broadcast_shapes(shape, *[arguments[k].shape for k in self.arrays])
+        if len(whole) < -axis:
+            raise ValueError(
+                f"{self.trace.name} takes indices along {-axis} axes, but its result has the "
+                f"shape {whole}; give it `shape=`"
+            )
+        return whole[axis]
 
     def __call__(self, arguments: Sequence[Any], shape: Any = None, **options: Any) -> Any:
         """One result, or a tuple of several."""
         return self.launcher(*self.inputs(arguments, shape), **options)
 
-    def quickest(self, defaults: tuple[Any, ...]) -> Callable[..., Any]:
-        """The same call as a function of the arguments before `defaults`, without a shape."""
-        launcher = self.launcher
-        if any(source.role != "value" for source in self.sources) or not self.sources:
-            return lambda *args, **options: self(args + defaults, **options)
-        order = [source.argument for source in self.sources]
-        if not defaults and order == list(range(len(self.trace.kinds))):
-            return launcher
-        pick = (
-            operator.itemgetter(*order)
-            if order[1:]
-            else operator.itemgetter(slice(order[0], order[0] + 1))
-        )
-        return lambda *args, **options: launcher(*pick(args + defaults), **options)
+    def quickest(self) -> Callable[..., Any]:
+        """The same call, with the arguments one by one. On few elements, its every step counts."""
+        launcher, order = self.launcher, [source.argument for source in self.sources]
+        if all(source.role == "value" for source in self.sources):
+            if order == list(range(len(self.trace.kinds))):
+                return launcher
+            if len(order) > 1:
+                pick = operator.itemgetter(*order)
+                return lambda *arguments, **options: launcher(*pick(arguments), **options)
+        return lambda *arguments, **options: self(arguments, **options)

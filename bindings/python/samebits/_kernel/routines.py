@@ -101,13 +101,15 @@ def _piecewise(x: Any, condlist: Any, funclist: Sequence[Any], *args: Any, **kw:
 
 
 @_routine(np.full_like)
-def _full_like(a: Any, fill_value: Any, dtype: Any = None) -> Traced:
+def _full_like(a: Any, fill_value: Any, dtype: Any = None, order: str = "K") -> Traced:
     node = convert(fill_value, type_named(lift(a).type.dtype if dtype is None else dtype)).node
     return Traced(graph.emit("copy", node.type, node, scalar=False))
 
 
-_routine(np.zeros_like, np.empty_like)(lambda a, dtype=None: _full_like(a, False, dtype))
-_routine(np.ones_like)(lambda a, dtype=None: _full_like(a, True, dtype))
+_routine(np.zeros_like, np.empty_like)(
+    lambda a, *rest, **named: _full_like(a, False, *rest, **named)
+)
+_routine(np.ones_like)(lambda a, *rest, **named: _full_like(a, True, *rest, **named))
 
 
 @_routine(np.clip)
@@ -132,7 +134,7 @@ def _clip(a: Any, a_min: Any = None, a_max: Any = None, out: Any = None, **bound
 
 @_routine(np.round, np.around)
 def _round(a: Any, decimals: int = 0, out: Any = None) -> Any:
-    x = _array(a)
+    x: Any = _array(a)
     scale = float(10 ** min(abs(decimals), 308))
     if x.type.kind == "c":
         x = make_complex(_round(x.real, decimals), _round(x.imag, decimals))

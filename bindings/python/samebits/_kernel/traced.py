@@ -1,6 +1,7 @@
 """The value that a traced function computes with. It behaves as an array does in a formula."""
 
 import linecache
+import operator
 import re
 import sys
 from collections.abc import Callable
@@ -8,7 +9,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from . import graph
+from . import graph, trees
 from .errors import TraceError, refusal, users_line
 from .graph import BOOL, WEAK, DType, Node, Type, emit
 
@@ -23,6 +24,21 @@ _ONE_ELEMENT = (
     "annotate a parameter `sb.Table` to index it"
 )
 _OF_WHOLE_ARRAYS = ("amax", "amin", "average", "concatenate", "diff", "median", "norm", "roll")
+_OF_INTEGERS: dict[np.ufunc, Callable[..., int]] = {
+    np.add: operator.add,
+    np.subtract: operator.sub,
+    np.multiply: operator.mul,
+    np.floor_divide: operator.floordiv,
+    np.remainder: operator.mod,
+    np.power: operator.pow,
+    np.left_shift: operator.lshift,
+    np.right_shift: operator.rshift,
+    np.bitwise_and: operator.and_,
+    np.bitwise_or: operator.or_,
+    np.bitwise_xor: operator.xor,
+    np.negative: operator.neg,
+    np.absolute: operator.abs,
+}
 _MATH_NAMES = {"erf": "sb.erf", "erfc": "sb.erfc", "gamma": "sb.tgamma", "lgamma": "sb.lgamma"}
 
 
@@ -105,6 +121,10 @@ def _operator(ufunc: np.ufunc, *operands: Any) -> Any:
         # Python's `10**-3` is a float.
         is_whole = values[1].node.operation == "literal" and values[1].node.detail >= 0
         values[0] = values[0] if is_whole else convert(values[0], WEAK[float])
+    if ufunc in _OF_INTEGERS and (
+        node := graph.computed(_OF_INTEGERS[ufunc], [x.node for x in values])
+    ):
+        return Traced(node)
     result = apply(ufunc, *values)
     weak = [convert(x, Type(x.dtype, True)) for x in (result if ufunc.nout > 1 else [result])]
     return tuple(weak) if ufunc.nout > 1 else weak[0]
@@ -289,7 +309,7 @@ class Traced:
         name = function.__name__
         if hasattr(np.ndarray, name) or name in _OF_WHOLE_ARRAYS:
             raise refusal(f"`np.{name}` cannot be traced: {_ONE_ELEMENT}")
-        raise lacking(name)
+        raise lacking(f"{function.__module__}.{name}")
 
     def __getattr__(self, name: str) -> NoReturn:
         if name.startswith("_") or not hasattr(np.ndarray, name):
@@ -333,8 +353,18 @@ class Traced:
         raise refusal(
             "a traced value cannot be put in a NumPy array, nor index one. To convert it, write "
             "`x.astype(dtype)`; for several values, a tuple; to index an array, annotate its "
-            "parameter `sb.Table`, or write `sb.Table(array)[i]`"
+            "parameter `sb.Table`, or write `sb.Table(array)[i]`. If another library's function "
+            "needs the array, write its formula out"
         )
+
+
+def copied(tree: Any) -> Any:
+    """The same values, for a function whose changes to them must stay its own."""
+    leaves: list[Any] = []
+    form = trees.flatten(tree, leaves)
+    if not any(isinstance(leaf, Traced) for leaf in leaves):
+        return tree
+    return trees.unflatten(form, [x.copy() if isinstance(x, Traced) else x for x in leaves])
 
 
 def stored(result: Any, outs: tuple[Any, ...], where: Any = True) -> Any:

@@ -15,7 +15,8 @@ class Branch(NamedTuple):
 
 def flatten(tree: Any, leaves: list[Any], lists: bool = True) -> Branch | None:
     """Appends its leaves, and gives its form. Without `lists`, a list is a leaf."""
-    kind, keys = type(tree), ()
+    kind = type(tree)
+    keys: tuple[Any, ...] = ()
     if kind is tuple or (kind is list and lists) or _is_named_tuple(kind):
         children = tree
     elif kind is dict:

@@ -82,7 +82,9 @@ _ufunc("conjugate")(Traced.conjugate)
 _ufunc("square")(lambda x: x * x)
 _ufunc("deg2rad", "radians")(lambda x: x * (x.dtype.type(math.pi) / 180))
 _ufunc("rad2deg", "degrees")(lambda x: x * (180 / x.dtype.type(math.pi)))
-_ufunc("heaviside")(lambda x, at_zero: select(x == 0, at_zero, select(x < 0, 0, _sign(x))))
+_ufunc("heaviside")(
+    lambda x, at_zero: select(x == 0, at_zero, select(x < 0, 0, select(x > 0, 1, x)))
+)
 _ufunc("modf")(lambda x: (sb.copysign(select(sb.isinf(x), 0, x - sb.trunc(x)), x), sb.trunc(x)))
 _ufunc("xlogy")(lambda x, y: x * select((x == 0) & (y == y), 0, sb.log(y)))  # noqa: PLR0124
 _ufunc("xlog1py")(lambda x, y: x * select((x == 0) & (y == y), 0, sb.log1p(y)))  # noqa: PLR0124
