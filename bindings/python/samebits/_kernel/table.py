@@ -90,13 +90,13 @@ class Table(NDArrayOperatorsMixin):
         if table.shape:
             return table
         position = convert(0, U32)
-        for index, extent in table._leading:
+        for axis, (index, extent) in enumerate(table._leading):
             extent = convert(extent, U32)
             place = _from_start(index, extent)
             # The read itself stays within the whole table.
             if len(table._leading) > 1:
                 place = select(place < extent, place, extent - 1)
-            position = position * extent + place
+            position = position * extent + place if axis else place
         entry = graph.emit("read", self._stored, position.node, detail=self._content, scalar=False)
         return convert(Traced(entry), Type(self.dtype))
 

@@ -138,6 +138,16 @@ def _binary(ufunc: np.ufunc) -> Callable[["Traced", Any], "Traced"]:
     return lambda self, other: _operator(ufunc, self, other)
 
 
+def _equality(ufunc: np.ufunc) -> Callable[[Any, Any], Any]:
+    """A number is known to differ from a string and from `None`, as in `if width == "auto"`."""
+
+    def compare(self: Any, other: Any) -> Any:
+        is_other = other is None or isinstance(other, str)
+        return NotImplemented if is_other else _operator(ufunc, self, other)
+
+    return compare
+
+
 def _reflected(ufunc: np.ufunc) -> Callable[["Traced", Any], "Traced"]:
     return lambda self, other: _operator(ufunc, other, self)
 
@@ -196,7 +206,7 @@ class Traced:
     __divmod__, __rdivmod__ = _binary(np.divmod), _reflected(np.divmod)
     __lt__, __le__ = _binary(np.less), _binary(np.less_equal)
     __gt__, __ge__ = _binary(np.greater), _binary(np.greater_equal)
-    __eq__, __ne__ = _binary(np.equal), _binary(np.not_equal)  # type: ignore[assignment]
+    __eq__, __ne__ = _equality(np.equal), _equality(np.not_equal)
     __neg__, __pos__ = _unary(np.negative), _unary(np.positive)
     __abs__, __invert__ = _unary(np.absolute), _unary(np.invert)
 
