@@ -69,6 +69,15 @@ def test_every_function_has_the_bits_of_the_command():
             assert_same_bits(result, expected.astype("i4") if expected.dtype == bool else expected)
 
 
+def test_the_correct_tier_rounds_to_nearest_or_is_refused():
+    x = np.arange(4097, 5793, 2, dtype=np.float32)
+    assert_same_bits(evaluate("powf", x, np.full_like(x, 2), tier="correct")[0], x * x)
+    x = sample("double", 1)
+    for count in [0, len(x)]:
+        with fails("ARGUMENT: `erf` has no `correct` tier in f64"):
+            evaluate("erf", x[:count], tier="correct")
+
+
 def test_results_are_right():
     x, y, z = sample("double", 1), sample("double", 2), sample("samebits_complexf", 3)
     np.testing.assert_allclose(evaluate("sincos", x), [np.sin(x), np.cos(x)], rtol=1e-15)

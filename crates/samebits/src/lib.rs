@@ -156,6 +156,10 @@ struct Tutorial;
 struct MathPage;
 
 #[cfg(doctest)]
+#[doc = include_str!("../../../docs/correct-rounding.md")]
+struct CorrectRoundingPage;
+
+#[cfg(doctest)]
 #[doc = include_str!("../../../docs/fft.md")]
 struct FftPage;
 

@@ -16,8 +16,8 @@ Arguments are numbers, lists or arrays, and broadcast as in NumPy. Arrays of
 CuPy, PyTorch and JAX give results of their own kind, on their own device.
 
 out      An array of the result's dtype to write to, or a tuple for two.
-tier     'precise', 'fast', 'rough' or 'native'. All but 'native' give the
-         same bits on every device.
+tier     'correct', 'precise', 'fast', 'rough' or 'native'. All but 'native'
+         give the same bits on every device. Not every function has 'correct'.
 device   'auto', 'cpu', 'cuda', 'opencl' or a name from `devices()`. The
          default is SAMEBITS_DEVICE, or else 'auto'.
 threads  The threads of a CPU device. The default is one for each core.";

@@ -3,7 +3,7 @@
 use crate::support::{BOTH, case, cpu, judge, judges, numbers};
 use samebits::Device;
 use samebits_catalog::Precision::{self, Double, Single};
-use samebits_catalog::Tier::{self, Fast, Precise, Rough};
+use samebits_catalog::Tier::{self, Correct, Fast, Precise, Rough};
 use samebits_oracle::strided::{self, Stride};
 use samebits_oracle::{Measure, sample};
 
@@ -26,6 +26,16 @@ fn assert_error(name: &str, precision: Precision, tier: Tier, row: &str, expecte
     );
     let bound = Measure::new(judge.subject, tier).bound;
     assert_eq!(judge.complaint(tier, &worst).is_some(), error > bound);
+}
+
+#[test]
+fn the_correct_tier_is_allowed_only_the_nearest_number_and_the_even_one_at_a_tie() {
+    assert_error("pow", Single, Correct, "4097 2 > 16785408", 0.5);
+    assert_error("pow", Single, Correct, "4097 2 > 16785410", WRONG);
+    assert_error("exp2", Single, Correct, "-150 > 0x1p-149", WRONG);
+    // This is 1 + 2^-53 + 2^-107.
+    assert_error("exp", Double, Correct, "0x1p-53 > 0x1.0000000000001p0", 0.5);
+    assert_error("exp", Double, Correct, "0x1p-53 > 1", WRONG);
 }
 
 #[test]

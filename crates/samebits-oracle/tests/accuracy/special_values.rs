@@ -119,7 +119,7 @@ fn check(table: &str, tiers: &[Tier]) {
             Some(word) => same(subject.format().round(number(word)), found.abs()),
             None => same(subject.format().round(number(word)), found),
         };
-        for &tier in tiers {
+        for &tier in tiers.iter().filter(|&&tier| subject.function.has(tier, precision)) {
             let found = subject.evaluate(&cpu()[0], tier, &[case]).unwrap()[0];
             if !expected.split_whitespace().zip(found).all(meets) {
                 complaints.push(format!("{tier} {subject}:{row}, but gave {found:?}"));
@@ -135,7 +135,7 @@ fn check(table: &str, tiers: &[Tier]) {
 
 #[test]
 fn real_functions_follow_annex_f_in_every_bounded_tier() {
-    check(REAL, &[Tier::Precise, Tier::Fast, Tier::Rough]);
+    check(REAL, &[Tier::Correct, Tier::Precise, Tier::Fast, Tier::Rough]);
 }
 
 #[test]

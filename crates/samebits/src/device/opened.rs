@@ -58,9 +58,9 @@ impl Device {
         Self { opened, approximations: Approximations::NativeTier, serial: false, interrupt: None }
     }
 
-    /// The same device, with the same buffers, on which every tier is [`Native`](crate::Native)
-    /// wherever a GPU has an instruction for the `f32` function. **Its bits differ between GPUs**,
-    /// and have no error bound. On a CPU nothing changes.
+    /// The same device, with the same buffers, on which every tier but `Correct` is
+    /// [`Native`](crate::Native) wherever a GPU has an instruction for the `f32` function.
+    /// **Its bits differ between GPUs**, and have no error bound. On a CPU nothing changes.
     #[must_use]
     pub fn with_native_math(&self) -> Self {
         Self { approximations: Approximations::Always, ..self.clone() }

@@ -37,7 +37,7 @@ pub fn acos<B: Backend>(x: F32<B>) -> F32<B> {
 
 /// `atan(small / large)`, or `pi/2` less that where `steep`. It errs by the polynomial's 2^-41.8.
 #[inline(always)]
-fn first_quadrant<B: Backend>(small: F32<B>, large: F32<B>, steep: Mask<B>) -> F64<B> {
+pub fn first_quadrant<B: Backend>(small: F32<B>, large: F32<B>, steep: Mask<B>) -> F64<B> {
     let t = small.to_f64() / large.to_f64();
     let angle = t * evaluate(ATAN, t * t);
     steep.select(FRAC_PI_2 - angle, angle)

@@ -10,6 +10,8 @@ mod pow;
 mod roots;
 mod rounding;
 mod sincos;
+#[cfg(test)]
+mod tests;
 
 pub use erf::{erf, erfc};
 pub use exp::{cosh, exp, exp2, exp10, expm1, sinh, tanh};

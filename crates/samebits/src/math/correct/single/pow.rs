@@ -38,13 +38,17 @@ pub fn cube<B: Backend>(x: F32<B>) -> F32<B> {
 
 #[kernel(inline)]
 fn power<B: Backend>(x: F32<B>, y: F64<B>) -> F32<B> {
-    let t = (y * binary_log(x, FINE_LOG)).at_least(-200.0).at_most(200.0);
-    round_any(fine_exp2(t, 1.0), move || accurate_power(x.to_f64(), y))
+    round_any(estimate(x, y), move || accurate_power(x.to_f64(), y))
+}
+
+#[inline(always)]
+pub fn estimate<B: Backend>(x: F32<B>, y: F64<B>) -> F64<B> {
+    fine_exp2((y * binary_log(x, FINE_LOG)).at_least(-200.0).at_most(200.0), 1.0)
 }
 
 #[kernel(helper)]
 #[inline(never)]
-fn accurate_power<B: Backend>(x: F64<B>, y: F64<B>) -> Pair<B> {
+pub fn accurate_power<B: Backend>(x: F64<B>, y: F64<B>) -> Pair<B> {
     let exact = exact_power(x, y);
     exact.is_nan().select(accurate::exp2(accurate::log2(x.into()) * y, 0.0), Pair::from(exact))
 }
