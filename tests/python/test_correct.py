@@ -44,6 +44,6 @@ def test_a_missing_tier_is_refused(size):
     with pytest.raises(ValueError, match=message):
         sb.pow(x, x, tier="correct")
     with pytest.raises(ValueError, match=message):
-        sb.kernel(lambda x: x**x)(x, tier="correct")
+        sb.kernel(lambda x: x**x)(np.ones(3), tier="correct")
     with pytest.raises(ValueError, match="`cabs` has no `correct` tier in f32"):
         sb.abs(x.astype(np.complex64), tier="correct")

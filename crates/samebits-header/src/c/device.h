@@ -5,6 +5,8 @@
 #define sb_eq32(a, b) ((a) == (b))
 #define sb_lt32(a, b) ((a) < (b))
 #define sb_le32(a, b) ((a) <= (b))
+#define sb_widen32(a) ((double)(a))
+#define sb_narrow64(a) ((float)(a))
 #endif
 
 // The operations in device code. No product may fuse with a sum, even if the caller wrote one of
@@ -57,6 +59,10 @@ SB_COMPARISON(eq)
 SB_COMPARISON(lt)
 SB_COMPARISON(le)
 SB_PTX1(float, sb_neg32, "neg.f32", "=f", "f")
+#ifdef SB_HAS_DOUBLE
+SB_FUNCTION double sb_widen32(float a) { double y; asm("cvt.f64.f32 %0, %1;" : "=d"(y) : "f"(a)); return y; }
+SB_FUNCTION float sb_narrow64(double a) { float y; asm("cvt.rn.f32.f64 %0, %1;" : "=f"(y) : "d"(a)); return y; }
+#endif
 #else
 // In a function's body, the pragma ends with it.
 #define SB_UNFUSED(T, name, op) \

@@ -95,6 +95,8 @@ pub fn unary(op: Unary, to: Type, from: Type, a: Term) -> Term {
                 (Type::W32, Type::F32) => {
                     Term::loose(format!("sb_abs32({a}) < 0x1p31f ? (sb_u32)(int){a} : 0u"))
                 }
+                (Type::F64, Type::F32) => operation("widen", from, &[a]),
+                (Type::F32, Type::F64) => operation("narrow", from, &[a]),
                 _ => a.cast(type_name(to)),
             };
         }
