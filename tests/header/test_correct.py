@@ -24,7 +24,9 @@ def cases(names=None):
         name, dtype = row["function"], {"f32": np.float32, "f64": np.float64}[row["precision"]]
         if name not in UNNAMED and (names is None or name in names):
             hardest = np.array(row["input"].split(", "), dtype)
-            values = reals(dtype, len(hardest), np.random.default_rng(1))[:, :: 4096 // COUNT].copy()
+            values = reals(dtype, len(hardest), np.random.default_rng(1))[
+                :, :: 4096 // COUNT
+            ].copy()
             values[:, -1] = hardest
             yield name, dtype, values
 

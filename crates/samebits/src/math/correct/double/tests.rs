@@ -75,7 +75,8 @@ const KNOWN: &[(u8, f64, [f64; 3])] = &[
 fn accurate_paths_are_within_their_bound() {
     for &(function, x, truth) in KNOWN {
         let found = both(function, x).1;
-        let error: f64 = found.iter().zip(truth).map(|(found, truth)| found - truth).sum();
+        // In this order, no step rounds until the last words.
+        let error = found.iter().zip(truth).fold(0.0, |sum, (found, truth)| sum + found - truth);
         assert!((error / truth[0]).abs() < two_to(-140), "{function} at {x:e}: {found:?}");
     }
 }
