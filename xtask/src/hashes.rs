@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use samebits::Device;
 use samebits_catalog::Function;
-use samebits_catalog::verify::Hashes;
+use samebits_catalog::verify::{Algorithm, Hashes};
 
 const PATH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../crates/samebits-catalog/hashes.txt");
 
@@ -16,6 +16,7 @@ pub fn run(check: bool) -> Result<()> {
     };
     let device = Device::open("cpu")?;
     Function::all().try_for_each(|function| hashes.record(&device, function))?;
+    Algorithm::all().try_for_each(|algorithm| hashes.record_algorithm(&device, algorithm))?;
     let new = hashes.to_string();
     // Writing the same text again would make Cargo rebuild the catalog.
     if new == old {

@@ -1,28 +1,30 @@
 //! The sum of an array whose type is known only at run time.
 
 use crate::{Array, Dtype, Error, Input, Result};
-use samebits::prelude::*;
+use samebits::reduce::{self, Number};
+use samebits::{Axis, Device, Sink, Source};
 
-#[kernel]
-fn real<T: Float, B: Backend>(x: Real<T, B>) -> Real<T, B> {
-    x
-}
-
-#[kernel]
-fn complex<T: Float, B: Backend>(x: Complex<T, B>) -> Complex<T, B> {
-    x
-}
-
-/// The sum of real or complex numbers, as an array of one element. See [`samebits::Launch::sum`].
+/// The sum of real or complex numbers, as an array of one element. See [`reduce::sum`].
 pub fn sum(device: &Device, input: Input<'_>) -> Result<Array> {
     Ok(match input {
-        Input::F32(x) => Array::F32(vec![real::<f32>::launch(device, x).sum()?]),
-        Input::F64(x) => Array::F64(vec![real::<f64>::launch(device, x).sum()?]),
-        Input::C32(x) => Array::C32(vec![complex::<f32>::launch(device, x).sum()?]),
-        Input::C64(x) => Array::C64(vec![complex::<f64>::launch(device, x).sum()?]),
+        Input::F32(x) => Array::F32(total(device, x)?),
+        Input::F64(x) => Array::F64(total(device, x)?),
+        Input::C32(x) => Array::C32(total(device, x)?),
+        Input::C64(x) => Array::C64(total(device, x)?),
         Input::I32(_) => {
             let (expected, found) = (Dtype::F64, Dtype::I32);
             return Err(Error::Dtype { function: "sum", argument: "x", expected, found });
         }
     })
+}
+
+fn total<E: Number>(device: &Device, x: Source<'_, E>) -> Result<Vec<E::Sum>> {
+    let len = match x {
+        Source::Slice(slice) => slice.len(),
+        Source::Buffer(buffer) => buffer.len(),
+        _ => 1,
+    };
+    let mut total = Vec::new();
+    reduce::sum(device, x, Axis::flat(len), Sink::Vec(&mut total))?;
+    Ok(total)
 }

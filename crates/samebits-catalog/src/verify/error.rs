@@ -11,6 +11,9 @@ pub enum Error {
     #[error("{first}\nchecks that differ: {count}")]
     Differs { first: Box<Difference>, count: usize },
 
+    #[error("{device} differs from the reference bits in {algorithm}, {precision}")]
+    AlgorithmDiffers { device: String, algorithm: &'static str, precision: Precision },
+
     #[error("there is no reference hash for {function} in {precision}")]
     NoHash { function: &'static str, precision: Precision },
 

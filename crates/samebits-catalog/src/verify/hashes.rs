@@ -1,8 +1,8 @@
 //! The reference hashes, and the text that holds them.
 
-use super::Error;
 use super::case::Case;
-use crate::Function;
+use super::{Algorithm, Error};
+use crate::{Function, Precision};
 use samebits::Device;
 use std::collections::BTreeMap;
 use std::fmt;
@@ -10,7 +10,8 @@ use std::str::FromStr;
 
 const HEADING: &str = "\
 # Hashes of the results that `samebits verify` expects. `cargo xtask hashes` writes this file.
-# function, precision, precise, fast, rough, and correct if that has code of its own";
+# function, precision, precise, fast, rough, and correct if that has code of its own
+# An array algorithm has one hash for each precision.";
 
 /// A hash of the reference results for each function, precision and portable tier.
 ///
@@ -18,8 +19,8 @@ const HEADING: &str = "\
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Hashes(BTreeMap<[String; 2], Vec<u64>>);
 
-fn key(case: &Case) -> [String; 2] {
-    [case.function.name.into(), case.precision.to_string()]
+fn key(name: &str, precision: Precision) -> [String; 2] {
+    [name.into(), precision.to_string()]
 }
 
 impl Hashes {
@@ -32,15 +33,32 @@ impl Hashes {
     pub fn record(&mut self, device: &Device, function: &'static Function) -> crate::Result<()> {
         for case in Case::both(function) {
             let hashes = case.tiers().map(|tier| Ok(case.evaluate(device, tier)?.hash()));
-            self.0.insert(key(&case), hashes.collect::<crate::Result<_>>()?);
+            self.0
+                .insert(key(function.name, case.precision), hashes.collect::<crate::Result<_>>()?);
         }
         Ok(())
     }
 
-    pub(super) fn of(&self, case: &Case) -> Result<&[u64], Error> {
-        let missing = Error::NoHash { function: case.function.name, precision: case.precision };
-        let hashes = self.0.get(&key(case)).map(Vec::as_slice);
-        hashes.filter(|hashes| hashes.len() == case.tiers().count()).ok_or(missing)
+    /// The same for an array algorithm.
+    pub fn record_algorithm(
+        &mut self,
+        device: &Device,
+        algorithm: &Algorithm,
+    ) -> crate::Result<()> {
+        for precision in [Precision::Single, Precision::Double] {
+            self.0.insert(key(algorithm.name, precision), vec![algorithm.hash(device, precision)?]);
+        }
+        Ok(())
+    }
+
+    pub(super) fn named(
+        &self,
+        function: &'static str,
+        precision: Precision,
+        count: usize,
+    ) -> Result<&[u64], Error> {
+        let hashes = self.0.get(&key(function, precision)).map(Vec::as_slice);
+        hashes.filter(|hashes| hashes.len() == count).ok_or(Error::NoHash { function, precision })
     }
 }
 
@@ -53,7 +71,7 @@ impl FromStr for Hashes {
             let [function, precision, ref hashes @ ..] = words[..] else { return None };
             let hashes = hashes.iter().map(|word| u64::from_str_radix(word, 16).ok());
             let hashes =
-                hashes.collect::<Option<Vec<_>>>().filter(|all| matches!(all.len(), 3 | 4));
+                hashes.collect::<Option<Vec<_>>>().filter(|all| matches!(all.len(), 1 | 3 | 4));
             Some(([function.into(), precision.into()], hashes?))
         };
         let lines = text.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));

@@ -1,4 +1,5 @@
-//! Checks that a device gives the reference bits, for every function, precision and portable tier.
+//! Checks that a device gives the reference bits, for every function, precision and portable tier,
+//! and for the array algorithms.
 //!
 //! ```
 //! use samebits_catalog::Function;
@@ -10,16 +11,18 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod algorithm;
 mod case;
 mod error;
 mod hashes;
 mod inputs;
 mod near_ties;
 
+pub use algorithm::Algorithm;
 pub use error::{Difference, Error, Example};
 pub use hashes::Hashes;
 
-use crate::Function;
+use crate::{Function, Precision};
 use case::Case;
 use rayon::prelude::*;
 use samebits::Device;
@@ -73,6 +76,29 @@ pub fn verify(
     differences.into_iter().next().map_or(Ok(summary), |first| Err(Error::Differs { first, count }))
 }
 
+/// Compares the results of one algorithm on `device` with `hashes`, in both precisions.
+///
+/// Gives the number of precisions that were skipped, because they need `f64`.
+pub fn verify_algorithm(
+    device: &Device,
+    algorithm: &Algorithm,
+    hashes: &Hashes,
+) -> Result<usize, Error> {
+    let mut skipped = 0;
+    for precision in [Precision::Single, Precision::Double] {
+        match algorithm.hash(device, precision) {
+            Ok(hash) if [hash] == hashes.named(algorithm.name, precision, 1)? => {}
+            Ok(_) => {
+                let (device, algorithm) = (device.name().into(), algorithm.name);
+                return Err(Error::AlgorithmDiffers { device, algorithm, precision });
+            }
+            Err(samebits::Error::NeedsF64 { .. }) => skipped += 1,
+            Err(error) => return Err(crate::Error::Device(error).into()),
+        }
+    }
+    Ok(skipped)
+}
+
 fn check(device: &Device, case: &Case, hashes: &Hashes) -> Result<Vec<Outcome>, Error> {
     let each = |(tier, expected)| match case.evaluate(device, tier) {
         Ok(results) if results.hash() == expected => Ok(Outcome::Passed),
@@ -86,5 +112,6 @@ fn check(device: &Device, case: &Case, hashes: &Hashes) -> Result<Vec<Outcome>, 
         Err(crate::Error::Device(samebits::Error::NeedsF64 { .. })) => Ok(Outcome::Skipped),
         Err(error) => Err(error.into()),
     };
-    case.tiers().zip(hashes.of(case)?.iter().copied()).map(each).collect()
+    let hashes = hashes.named(case.function.name, case.precision, case.tiers().count())?;
+    case.tiers().zip(hashes.iter().copied()).map(each).collect()
 }

@@ -2,7 +2,7 @@
 
 use crate::machine::devices;
 use samebits::Device;
-use samebits_catalog::verify::{Error, Hashes, verify};
+use samebits_catalog::verify::{Algorithm, Error, Hashes, verify, verify_algorithm};
 use samebits_catalog::{Function, Precision, Tier};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -62,4 +62,20 @@ fn a_missing_or_malformed_hash_is_a_failure() {
     assert_eq!(missing.to_string(), "there is no reference hash for log in f64");
     let malformed = with_edited(|words| words.truncate(2));
     assert_eq!(malformed.to_string(), "`exp f32` is not a function, a precision and its hashes");
+}
+
+#[test]
+fn every_device_gives_the_algorithms_committed_bits() {
+    for (device, algorithm) in devices().iter().flat_map(|d| Algorithm::all().map(move |a| (d, a)))
+    {
+        let skipped = verify_algorithm(device, algorithm, &Hashes::committed());
+        assert_eq!(skipped.unwrap_or_else(|error| panic!("{error}")) == 0, device.has_f64());
+    }
+}
+
+#[test]
+fn an_algorithm_that_differs_is_named() {
+    let (device, hashes) = (Device::open("cpu").unwrap(), "sum f32 0".parse().unwrap());
+    let error = verify_algorithm(&device, Algorithm::all().next().unwrap(), &hashes).unwrap_err();
+    assert!(error.to_string().ends_with("differs from the reference bits in sum, f32"), "{error}");
 }
