@@ -277,7 +277,10 @@ def test_arguments_and_results_of_any_form():
     def formula(x, line, *more, shape=2.0, kind="plain", flip=False, through=None, **named):
         y = line.at(x) * shape + sum(more) + named.get("extra", 0)
         y = through(y) if through else y
-        return {"point": Point(x, -y if flip else y), "rest": (y * (2 if "twice" in (kind, shape) else 1),)}
+        return {
+            "point": Point(x, -y if flip else y),
+            "rest": (y * (2 if "twice" in (kind, shape) else 1),),
+        }
 
     x = np.arange(3.0)
     calls = [

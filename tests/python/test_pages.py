@@ -8,6 +8,7 @@ from support import need
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
 PAGES = [
+    "python-arrays.md",
     "../README.md",
     "python.md",
     "python-kernels.md",

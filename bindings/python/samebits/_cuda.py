@@ -124,13 +124,6 @@ def call(
     return results
 
 
-def total(library: Library, x: Any) -> Any:
-    """The sum, as a NumPy scalar."""
-    dtype = _native.sum_dtype(np.empty(0, library.dtype(x)))
-    check_integers(library, x, dtype, "`x` of sum")
-    return _native.cuda_sum(dense(library, x, dtype), dtype)
-
-
 def dense(library: Library, x: Any, dtype: DType) -> CudaArray:
     """The memory of `x`, or of a copy if it is not dense or has another dtype."""
     view = library.view(x)

@@ -58,17 +58,6 @@ def call(
     return results[0] if len(results) == 1 else tuple(results)
 
 
-def total(x: Any, device: str | None, threads: int | None) -> Any:
-    library, _, on_gpu = home_of([x], device)
-    if library is None:
-        return _subclasses.total(x, device, threads)
-    x = library.plain(x)
-    if not on_gpu:
-        return _adopt(_native.sum(library.to_numpy(x), device=device, threads=threads), library, x)
-    with library.scope(x):
-        return _adopt(_cuda.total(library, x), library, x)
-
-
 def _is_recorded(x: object) -> bool:
     """Whether it is a traced value, or a tensor whose history PyTorch keeps."""
     return hasattr(type(x), "_is_traced") or needs_gradient(x)

@@ -62,6 +62,25 @@ class Library:
     def prepare_to_write(self, out: Any) -> None:
         """Comes before any change to an array of the caller's."""
 
+    def check_writable(self, out: Any, label: str) -> None:
+        """The same, for a caller that writes only to what `plain` gives."""
+        self.prepare_to_write(out)
+        if self.plain(out).dtype != out.dtype:
+            raise TypeError(f"{label} is {out.dtype}, which no result is")
+
+    def holds(self, dtype: DType) -> bool:
+        return True
+
+    def permute(self, x: Any, order: Shape) -> Any:
+        return x.transpose(order)
+
+    def broadcast(self, x: Any, shape: Shape) -> Any:
+        return self.xp.broadcast_to(x, shape)
+
+    def positions(self, mask: Any) -> Any:
+        """Where a mask of one axis is set."""
+        return self.xp.where(mask)[0]
+
     def to_numpy(self, x: Any) -> NDArray[Any]:
         """A view of an array in main memory."""
         return np.asarray(x)
@@ -157,6 +176,14 @@ class Torch(Library):
         # Autograd must learn that values which it may have saved have changed.
         self.xp.autograd.graph.increment_version(out)
 
+    def check_writable(self, out: Any, label: str) -> None:
+        if out.is_conj() or out.is_neg():
+            raise ValueError(f"{label} is a conjugated or negated view, which cannot be written")
+        super().check_writable(out, label)
+
+    def permute(self, x: Any, order: Shape) -> Any:
+        return x.permute(order)
+
     def to_numpy(self, x: Any) -> NDArray[Any]:
         array: NDArray[Any] = x.numpy()
         return array
@@ -168,8 +195,14 @@ class Torch(Library):
 class Jax(Library):
     name, module, array_type = "JAX", "jax", "Array"
 
+    def holds(self, dtype: DType) -> bool:
+        return bool(self.xp.dtypes.canonicalize_dtype(dtype) == dtype)
+
+    def broadcast(self, x: Any, shape: Shape) -> Any:
+        return self.xp.numpy.broadcast_to(x, shape)
+
     def _check(self, dtype: DType) -> None:
-        if self.xp.dtypes.canonicalize_dtype(dtype) != dtype:
+        if not self.holds(dtype):
             raise TypeError(
                 f"this call needs {dtype}, which JAX would round; "
                 "give it single precision, or set jax_enable_x64"
@@ -195,7 +228,7 @@ class Jax(Library):
         return self.xp.numpy.broadcast_to(self.cast(x, dtype), shape).reshape(-1)
 
     def prepare_to_write(self, out: Any) -> None:
-        raise TypeError("a JAX array cannot change, so it cannot be `out`")
+        raise TypeError("a JAX array cannot change, so it cannot be `out` or a target")
 
     def from_numpy(self, x: NDArray[Any], like: Any) -> Any:
         self._check(x.dtype)

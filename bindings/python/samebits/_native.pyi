@@ -23,13 +23,20 @@ __all__ = [
     "SarLoadedImage",
     "SarProfiles",
     "__version__",
+    "add_at",
+    "bincount",
     "command",
-    "cuda_sum",
+    "count_bins",
     "cuda_widen",
     "devices",
+    "draw",
     "dubins_batch",
     "dubins_sample",
+    "fft",
+    "fft_shape",
     "functions",
+    "matmul",
+    "reduce",
     "sar_coherence",
     "sar_compare",
     "sar_convert",
@@ -51,7 +58,6 @@ __all__ = [
     "sas_polar_angles",
     "signatures",
     "sum",
-    "sum_dtype",
     "with_standard_floats",
 ]
 
@@ -136,9 +142,44 @@ class CudaArray:
     @property
     def span(self) -> tuple[int, int]: ...
 
+_Dense: TypeAlias = NDArray[Any] | CudaArray
+_Options: TypeAlias = tuple[str | None, int | None]
+_Transform: TypeAlias = tuple[str, tuple[int, ...], list[tuple[int, int | None]], str]
+_Matrices: TypeAlias = tuple[_Dense, tuple[int, ...], bool]
+
+def reduce(
+    name: str,
+    dtype: str,
+    arrays: list[_Dense],
+    axis: tuple[int, int, int],
+    ddof: float,
+    out: _Dense,
+    options: _Options,
+) -> None: ...
+def matmul(dtype: str, a: _Matrices, b: _Matrices, out: _Dense, options: _Options) -> None: ...
+def fft_shape(request: _Transform) -> list[int]: ...
+def fft(dtype: str, request: _Transform, x: _Dense, out: _Dense, options: _Options) -> None: ...
+def draw(
+    distribution: str,
+    dtype: str,
+    state: tuple[int, int, int],
+    ends: tuple[int, int],
+    out: _Dense,
+    options: _Options,
+) -> None: ...
+def add_at(
+    types: tuple[str, str],
+    target: _Dense,
+    width: int,
+    indices: _Dense,
+    values: _Dense,
+    options: _Options,
+) -> None: ...
+def count_bins(dtype: str, indices: _Dense, least: int, options: _Options) -> int: ...
+def bincount(
+    types: tuple[str, str], indices: _Dense, weights: _Dense | None, out: _Dense, options: _Options
+) -> None: ...
 def sum(x: object, /, *, device: str | None = None, threads: int | None = None) -> Any: ...
-def sum_dtype(x: object) -> np.dtype[Any]: ...
-def cuda_sum(array: CudaArray, dtype: np.dtype[Any]) -> np.inexact[Any]: ...
 def cuda_widen(single: CudaArray, double: CudaArray) -> None: ...
 def sas_models() -> list[str]: ...
 def sas_parameters(model: str) -> list[tuple[str, float, str, tuple[float, float], bool]]: ...

@@ -79,11 +79,3 @@ def call(
 
 def _hides_integers(x: Any) -> bool:
     return np.ma.isMaskedArray(x) and x.dtype.kind in "iu"
-
-
-def total(x: Any, device: str | None, threads: int | None) -> Any:
-    if np.ma.isMaskedArray(x):
-        if x.size and not x.count():
-            return np.ma.masked
-        x = x.filled(0)
-    return _native.sum(unwrap(x), device=device, threads=threads)

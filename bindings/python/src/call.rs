@@ -54,12 +54,17 @@ pub fn defer(error: Error) -> samebits::Error {
 /// Gives `work` a device whose long launches on a CPU let Python handle its signals, and end if a
 /// handler raises an exception.
 pub fn interruptible<T>(device: &Device, work: impl FnOnce(&Device) -> Result<T>) -> Result<T> {
+    with_interrupt(|interrupt| work(&device.with_interrupt(interrupt)))
+}
+
+/// The same, for work that passes the interrupt on by itself.
+pub fn with_interrupt<T>(work: impl FnOnce(Arc<Interrupt>) -> Result<T>) -> Result<T> {
     let check = Mutex::new(signal_checks());
     let is_raised = move || {
         let checked = check.try_lock().map_or(Ok(()), |mut check| check());
         checked.map_err(|error| defer(error.into())).is_err()
     };
-    let outcome = work(&device.with_interrupt(Arc::new(Interrupt::new(is_raised))));
+    let outcome = work(Arc::new(Interrupt::new(is_raised)));
     DEFERRED.take().map_or(outcome, Err)
 }
 

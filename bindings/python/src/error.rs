@@ -1,7 +1,9 @@
 //! From our errors to Python's ordinary exceptions.
 
 use pyo3::PyErr;
-use pyo3::exceptions::{PyMemoryError, PyRuntimeError, PyTypeError, PyValueError};
+use pyo3::exceptions::{
+    PyIndexError, PyMemoryError, PyOverflowError, PyRuntimeError, PyTypeError, PyValueError,
+};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -39,8 +41,18 @@ impl From<samebits::Error> for Error {
     fn from(error: samebits::Error) -> Self {
         use samebits::Error::*;
         match error {
-            UnknownDevice { .. } | ThreadCount { .. } | LengthMismatch { .. } | TooLong { .. } => {
-                Self::value(error)
+            UnknownDevice { .. }
+            | ThreadCount { .. }
+            | LengthMismatch { .. }
+            | TooLong { .. }
+            | FftLength { .. }
+            | FftWithoutAxes
+            | NegativeBin { .. }
+            | EmptyReduction { .. }
+            | MatrixShapes { .. } => Self::value(error),
+            IndexOutOfRange { .. } => Self(PyIndexError::new_err(error.to_string())),
+            Overflow { .. } | BinOverflow { .. } => {
+                Self(PyOverflowError::new_err(error.to_string()))
             }
             OutOfMemory { .. } => Self(PyMemoryError::new_err(error.to_string())),
             _ => Self::runtime(error),

@@ -1,6 +1,7 @@
 //! The compiled part of the Python package. Importing it must not import NumPy, which the command
 //! does not need.
 
+mod algorithms;
 mod call;
 mod devices;
 mod dlpack;
@@ -33,6 +34,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     devices::register(module)?;
     module.add_class::<dlpack::CudaArray>()?;
     math::register(module)?;
+    algorithms::register(module)?;
     formula::register(module)?;
     sas::register(module)?;
     sar::register(module)?;

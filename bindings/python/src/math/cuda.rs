@@ -4,55 +4,15 @@
 //! freed at once.
 
 use super::Few;
-use super::ndarray::{Descr, descr, number_descr};
+use super::ndarray::{Descr, number_descr};
 use super::plan::{Callee, Operands, Plan};
-use super::sum::Sums;
 use super::view::{Walk, broadcast};
 use crate::call;
 use crate::dlpack::{CudaArray, finish};
 use crate::error::{Error, Result};
-use num_complex::{Complex32, Complex64};
-use numpy::prelude::*;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
-use samebits::Source;
 use samebits::prelude::*;
-use samebits_catalog::{Dtype, Input};
-
-/// The core's sum takes a copy of a block.
-const SUM_BLOCK: usize = 1 << 26;
-
-macro_rules! borrowed {
-    ($($Variant:ident $t:ty),*) => {
-        enum Borrowed {
-            $($Variant(Buffer<$t>),)*
-        }
-
-        impl Borrowed {
-            /// # Safety
-            /// As for [`CudaArray::borrow`].
-            unsafe fn new(
-                (array, start): (&CudaArray, usize),
-                device: &Device,
-                dtype: Dtype,
-                count: usize,
-            ) -> Result<Self> {
-                assert_eq!(array.size, dtype.size(), "the array is not {dtype}");
-                // SAFETY: passed on to the caller.
-                Ok(unsafe {
-                    match dtype {
-                        $(Dtype::$Variant => Self::$Variant(array.borrow(device, start, count)?),)*
-                    }
-                })
-            }
-
-            fn input(&self) -> Input<'_> {
-                match self { $(Self::$Variant(buffer) => Input::$Variant(Source::Buffer(buffer)),)* }
-            }
-        }
-    };
-}
-borrowed!(F32 f32, F64 f64, C32 Complex32, C64 Complex64, I32 i32);
 
 type Given<'py> = Bound<'py, CudaArray>;
 
@@ -186,23 +146,4 @@ pub fn cuda_widen(py: Python<'_>, single: &CudaArray, double: &CudaArray) -> Res
         }
         Ok(())
     })
-}
-
-/// The sum of a dense array of this dtype, as a NumPy scalar.
-#[pyfunction]
-pub fn cuda_sum<'py>(array: &CudaArray, dtype: Descr<'py>) -> Result<Bound<'py, PyAny>> {
-    let (py, inexact) = (dtype.py(), [Dtype::F32, Dtype::F64, Dtype::C32, Dtype::C64]);
-    let ours = inexact.into_iter().find(|&ours| descr(py, ours).is_equiv_to(&dtype));
-    let ours = ours.ok_or_else(|| Error::kind(format!("{dtype} cannot be added")))?;
-    let device = array.device(py)?;
-    let total = finish(py, &device, || {
-        let mut sums = Sums::new(&device, ours);
-        for start in (0..array.len()).step_by(SUM_BLOCK) {
-            let count = SUM_BLOCK.min(array.len() - start);
-            // SAFETY: `finish` waits while the array lives, and nothing writes it.
-            sums.add(unsafe { Borrowed::new((array, start), &device, ours, count) }?.input())?;
-        }
-        sums.total()
-    })?;
-    Ok(total.scalar(&dtype)?)
 }

@@ -12,7 +12,8 @@ mod plan;
 mod sum;
 mod view;
 
-pub use ndarray::number_descr;
+pub use chunks::TINY;
+pub use ndarray::{address, number_descr};
 pub use view::{View, Walk};
 
 use crate::call;
@@ -114,7 +115,5 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<launcher::Launcher>()?;
     module.add_class::<Plan>()?;
     module.add_function(wrap_pyfunction!(sum::sum, module)?)?;
-    module.add_function(wrap_pyfunction!(sum::sum_dtype, module)?)?;
-    module.add_function(wrap_pyfunction!(cuda::cuda_sum, module)?)?;
     module.add_function(wrap_pyfunction!(cuda::cuda_widen, module)?)
 }

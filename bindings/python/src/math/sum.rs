@@ -1,12 +1,12 @@
-//! The sum of an array.
+//! The sum of a NumPy array of any size, type and layout.
 //!
 //! The core adds neighbours in pairs, then those pairs in pairs. So the sum of the sums of blocks has
 //! the bits of one sum over all, if a block's length is a power of two.
 
 use super::chunks::{self, IN_PLACE, Order, TINY};
-use super::ndarray::{Descr, Value, as_array, descr, is_plain};
+use super::host;
+use super::ndarray::{Value, as_array, descr};
 use super::operand::{Class, Operand};
-use super::{foreign, host};
 use crate::call;
 use crate::devices::Choice;
 use crate::error::Result;
@@ -17,12 +17,7 @@ use samebits_catalog::{Dtype, Input, Kind, Precision};
 
 const BLOCK: usize = 1 << 20;
 
-/// The sum of all elements, added in pairs in row-major order.
-///
-/// Its bits depend on neither the device, the threads nor the array's layout,
-/// and its error grows only with the logarithm of the length. Integers are
-/// added as float64, and float16 as float32. `device` and `threads` are as for
-/// the math functions.
+/// The sum of all elements, added in pairs in row-major order, and converted a part at a time.
 #[pyfunction]
 #[pyo3(signature = (x, /, *, device=None, threads=None))]
 pub fn sum<'py>(
@@ -32,9 +27,6 @@ pub fn sum<'py>(
 ) -> Result<Bound<'py, PyAny>> {
     call::guarded(|| {
         let (py, choice) = (x.py(), Choice::new(device, threads)?);
-        if !is_plain(x) {
-            return Ok(foreign("total", &(x, device, threads).into_pyobject(py)?)?);
-        }
         let array = as_array(x)?;
         let (dtype, device) = (dtype_of(&array)?, host::device(py, choice, [&array].into_iter())?);
         let quick = device.is_cpu() && array.len() < TINY;
@@ -71,12 +63,6 @@ pub fn sum<'py>(
     })
 }
 
-/// The dtype in which `x` is added.
-#[pyfunction]
-pub fn sum_dtype<'py>(x: &Bound<'py, PyAny>) -> Result<Descr<'py>> {
-    call::guarded(|| Ok(descr(x.py(), dtype_of(x)?)))
-}
-
 fn dtype_of(x: &Bound<'_, PyAny>) -> Result<Dtype> {
     let operand = Operand::new(x.clone(), "sum", "x")?;
     let precision = operand.precision.unwrap_or(Precision::Double);
@@ -90,24 +76,24 @@ fn dtype_of(x: &Bound<'_, PyAny>) -> Result<Dtype> {
 }
 
 /// The sums of the blocks so far.
-pub struct Sums<'a> {
+struct Sums<'a> {
     device: &'a Device,
     dtype: Dtype,
     sums: Bytes,
 }
 
 impl<'a> Sums<'a> {
-    pub fn new(device: &'a Device, dtype: Dtype) -> Self {
+    fn new(device: &'a Device, dtype: Dtype) -> Self {
         Self { device, dtype, sums: Bytes::default() }
     }
 
     /// All blocks but the last must have one length, which is a power of two. None may be empty.
-    pub fn add(&mut self, block: Input<'_>) -> Result<()> {
+    fn add(&mut self, block: Input<'_>) -> Result<()> {
         self.sums.extend(samebits_catalog::sum(self.device, block)?.bytes());
         Ok(())
     }
 
-    pub fn total(&mut self) -> Result<Value> {
+    fn total(&mut self) -> Result<Value> {
         let sums = self.sums.take();
         if sums.len() <= self.dtype.size() {
             return Ok(Value::from_bytes(sums));
