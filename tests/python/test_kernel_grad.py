@@ -187,6 +187,7 @@ def test_torch_gradients(torch):
     for function, inputs in [
         (lambda *xs: formula(*xs, table, device=DEVICE)[:2], (x, z, rate)),
         (lambda x, rate: sb.hypot(x, rate, device=DEVICE), (x, rate)),
+        (lambda z: (sb.sum(z * z), sb.mean(z * z, keepdims=True)), (z,)),
         (lambda x: sb.sincos(x, device=DEVICE)[1], (x,)),
         (lambda x, z: sb.kernel(np.multiply).mean(x, z, axis=0, device=DEVICE), (x, z)),
     ]:

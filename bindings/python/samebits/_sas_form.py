@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-import samebits as reductions
-
 from . import _native
+from ._algorithms import reductions
 from ._kernel import Kernel, Table, loop
 
 _Array = NDArray[np.float64]

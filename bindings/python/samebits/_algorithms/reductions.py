@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from .. import _native
-from .._libraries import DType
+from .._libraries import DType, needs_gradient
 from .dtypes import INT64, inexact, real_of, summed, widened
+from .gradients import recorded
 from .lines import Axes, lines_of, one_axis
 from .place import Memory, Place, exact
 
@@ -69,6 +70,9 @@ def sum(
     logarithm of the length. Integers are added as float64. With `dtype=np.int64` or `np.uint64`
     their sum is exact, or else an OverflowError. Masked elements are left out.
     """
+    if needs_gradient(x):
+        options = {"dtype": dtype, "keepdims": keepdims, "device": device, "threads": threads}
+        return recorded(sum, x, axis, False, out, **options)
     if np.ma.isMaskedArray(x):
         return _sum_unmasked(x, axis, keepdims, out, dtype=dtype, device=device, threads=threads)
     with Place("sum", [x, out], device, threads) as place:
@@ -100,6 +104,8 @@ def mean(
     threads: int | None = None,
 ) -> Any:
     """The mean along `axis`, or of all elements. That of none is NaN."""
+    if needs_gradient(x):
+        return recorded(mean, x, axis, True, out, keepdims=keepdims, device=device, threads=threads)
     with Place("mean", [x, out], device, threads) as place:
         x = place.array(x, "x")
         stored = place.dtype(x)

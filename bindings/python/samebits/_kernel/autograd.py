@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 
-import samebits as reductions
-
 from .. import _native
+from .._algorithms import reductions
 from .._libraries import needs_gradient
 from . import graph
 from .derivative import differentiate
@@ -33,16 +32,11 @@ def call(launch: Launch, arguments: Sequence[Any], out: Any = None, **options: A
             raise ValueError(
                 f"{label} is a table, which gets no gradient; give it `tensor.detach()`"
             )
-    return _functions()[0].apply(launch, options, *arguments)
-
-
-def reduced(name: str, x: Any, axis: Any = None, keepdims: bool = False, **options: Any) -> Any:
-    """`sb.sum` or `sb.mean`, with a gradient."""
-    return _functions()[1].apply(name, x, axis, keepdims, options)
+    return _function().apply(launch, options, *arguments)
 
 
 @functools.cache
-def _functions() -> tuple[Any, Any]:
+def _function() -> Any:
     torch: Any = sys.modules["torch"]
 
     class Elementwise(torch.autograd.Function):  # type: ignore[misc]
@@ -71,24 +65,7 @@ def _functions() -> tuple[Any, Any]:
                     gradients[k] = _unbroadcast(each, arguments[k], options)
             return None, None, *gradients
 
-    class Reduction(torch.autograd.Function):  # type: ignore[misc]
-        @staticmethod
-        def forward(
-            context: Any, name: str, x: Any, axis: Any, keepdims: bool, options: Any
-        ) -> Any:
-            result = getattr(reductions, name)(x, axis, keepdims=keepdims, **options)
-            axes = range(x.ndim) if axis is None else np.atleast_1d(axis) % max(x.ndim, 1)
-            context.kept = [1 if k in axes else extent for k, extent in enumerate(x.shape)]
-            context.shape = x.shape
-            context.share = result.numel() / max(x.numel(), 1) if name == "mean" else 1
-            return result
-
-        @staticmethod
-        def backward(context: Any, cotangent: Any) -> Any:
-            gradient = (cotangent * context.share).reshape(context.kept).expand(context.shape)
-            return None, gradient, None, None, None
-
-    return Elementwise, Reduction
+    return Elementwise
 
 
 def _unbroadcast(gradient: Any, like: Any, options: dict[str, Any]) -> Any:
@@ -97,7 +74,7 @@ def _unbroadcast(gradient: Any, like: Any, options: dict[str, Any]) -> Any:
     axes = tuple(k for k, extent in enumerate(gradient.shape) if extent != shape[k])
     if axes:
         placement = {name: options.get(name) for name in ("device", "threads")}
-        gradient = reduced("sum", gradient, axes, True, **placement)
+        gradient = reductions.sum(gradient, axes, keepdims=True, **placement)
     return gradient.reshape(like.shape).to(like.device, like.dtype)
 
 

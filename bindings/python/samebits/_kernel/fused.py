@@ -3,10 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import samebits as reductions
-import samebits as scatter
-
-from .._libraries import needs_gradient
+from .._algorithms import reductions, scatter
 from . import autograd
 from .launch import Launch
 
@@ -28,16 +25,10 @@ def reduce(
     placement = {key: options.get(key) for key in ("device", "threads")}
     results = autograd.call(launch, arguments, **options)
     found = tuple(
-        _reduced(name, result, out, **reduction, **placement)
+        getattr(reductions, name)(result, out=out, **reduction, **placement)
         for result, out in zip(results if count > 1 else [results], outs, strict=True)
     )
     return found if count > 1 else found[0]
-
-
-def _reduced(name: str, x: Any, out: Any, **options: Any) -> Any:
-    if name in ("sum", "mean") and out is None and needs_gradient(x):
-        return autograd.reduced(name, x, **options)
-    return getattr(reductions, name)(x, out=out, **options)
 
 
 def add_at(target: Any, launch: Launch, arguments: Sequence[Any], **options: Any) -> None:
