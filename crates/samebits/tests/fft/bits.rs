@@ -101,6 +101,19 @@ fn every_device_and_layout_gives_the_same_bits_in_f64() {
     on_every_device::<f64>(&FEW[..1]);
 }
 
+/// A GPU takes a batch in parts if the arrays between its launches would be large.
+#[test]
+fn a_large_batch_has_the_same_bits() {
+    let Some(gpu) = devices().iter().find(|device| device.has_own_memory()) else {
+        return skipped("a large batch of FFTs: there is no GPU");
+    };
+    for (kind, shape) in [(Rfft, [37, 1 << 20]), (Ifft, [301, 30_011])] {
+        let (x, transform) = (input::<f32>(kind, &shape), along(&shape, &[(1, None)]));
+        let [found, expected] = [gpu, &cpu()].map(|on| run(&Planner::new(on), kind, &x, transform));
+        assert!(bytes(&found) == bytes(&expected), "{kind:?} of {shape:?} on {gpu}");
+    }
+}
+
 /// Later axes are transformed in place: here in one stage, in several, and by Bluestein's method.
 #[test]
 fn several_axes_have_the_bits_of_one_after_another() {

@@ -16,8 +16,8 @@ use view::{Bundle, Pieces, Stream, View};
 
 /// A bundle has about this much, or one line for each lane.
 const BUNDLE_BYTES: usize = 64 << 10;
-/// With fewer large bundles for each thread, the threads share each step.
-const BUNDLES_PER_THREAD: usize = 2;
+/// The values that repay another thread.
+const GRAIN: usize = 8 << 10;
 
 /// How an array's lines are divided into bundles.
 struct Bundles {
@@ -34,11 +34,6 @@ impl Bundles {
         let size = match across || bytes * lanes <= TILE_BYTES {
             true => (BUNDLE_BYTES / bytes / lanes).max(1) * lanes,
             false => (BUNDLE_BYTES / bytes).max(1),
-        };
-        let size = if across {
-            size.max(super::gpu::tuned("FFT_WIDE", 128) / (2 * job.word))
-        } else {
-            size
         };
         let total = if across { axis.inner } else { axis.outer };
         Self { axis, across, pieces: Pieces { total, size } }
@@ -78,10 +73,11 @@ impl<'a> Pool<'a> {
         Ok(Self { device, bytes, idle: Mutex::new(vec![device.scratch(bytes)?]) })
     }
 
-    /// Runs each of `0..total` once, on the device's threads, with memory that no other has.
-    fn share(&self, total: usize, work: &(dyn Fn(Range<usize>, *mut u8) + Sync)) {
+    /// Runs each of `0..total` once, on the device's threads, with memory that no other has. Together they
+    /// compute `values`.
+    fn share(&self, [total, values]: [usize; 2], work: &(dyn Fn(Range<usize>, *mut u8) + Sync)) {
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
-        self.device.share(total, &|_, range| {
+        self.device.share_by(total, GRAIN.div_ceil(values.div_ceil(total)), &|range| {
             let mut memory = loop {
                 let spare = idle().pop();
                 match spare.or_else(|| self.device.scratch(self.bytes).ok()) {
@@ -124,7 +120,7 @@ impl<'a> Schedule<'a> {
         let half = (largest.lines * longest * 2 * job.word).next_multiple_of(64);
 
         let bytes = between.len().min(2) * half;
-        let are_few = bundles.count() < BUNDLES_PER_THREAD * device.threads();
+        let are_few = bundles.count() < device.threads();
         let shared =
             (are_few && half > 2 * BUNDLE_BYTES).then(|| device.scratch(bytes)).transpose()?;
         let pool = Pool::new(device, steps.tile_bytes + if shared.is_some() { 0 } else { bytes })?;
@@ -146,26 +142,35 @@ impl<'a> Schedule<'a> {
         let goes_on = |_: &usize| !pool.device.is_interrupted();
 
         let Some(scratch) = shared else {
-            return pool.share(bundles.count(), &|range, tile| {
-                for bundle in range.take_while(goes_on) {
-                    let mut workspace = Workspace { tile, ahead: self.after(bundle, arrays) };
-                    for (number, step) in steps.list.iter().enumerate() {
-                        let scratch = tile.wrapping_add(steps.tile_bytes);
-                        let place = self.place(bundle, number, arrays, scratch);
-                        // SAFETY: the arrays were checked. The bundle and the memory are this thread's.
-                        unsafe {
-                            steps.run(step, place, 0..steps.units(step, place.0), &mut workspace)
-                        };
+            return pool.share(
+                [bundles.count(), job.axis.lines() * job.recipe.points],
+                &|range, tile| {
+                    for bundle in range.take_while(goes_on) {
+                        let mut workspace = Workspace { tile, ahead: self.after(bundle, arrays) };
+                        for (number, step) in steps.list.iter().enumerate() {
+                            let scratch = tile.wrapping_add(steps.tile_bytes);
+                            let place = self.place(bundle, number, arrays, scratch);
+                            // SAFETY: the arrays were checked. The bundle and the memory are this thread's.
+                            unsafe {
+                                steps.run(
+                                    step,
+                                    place,
+                                    0..steps.units(step, place.0),
+                                    &mut workspace,
+                                )
+                            };
+                        }
                     }
-                }
-            });
+                },
+            );
         };
         for bundle in 0..bundles.count() {
             for number in (0..steps.list.len()).take_while(goes_on) {
                 let (step, place) =
                     (&steps.list[number], self.place(bundle, number, arrays, scratch));
+                let work = [steps.units(step, place.0), place.0.lines * step.len];
                 // SAFETY: the arrays were checked. The units and the tile are each thread's own.
-                pool.share(steps.units(step, place.0), &|units, tile| unsafe {
+                pool.share(work, &|units, tile| unsafe {
                     steps.run(step, place, units, &mut Workspace { tile, ahead: None });
                 });
             }

@@ -49,7 +49,6 @@ pub struct Steps<'a> {
     pub tile_bytes: usize,
     /// The points of all passes, over a line's values.
     passes_per_line: usize,
-    prefetch: usize,
 }
 
 /// What a thread works with.
@@ -124,15 +123,7 @@ impl<'a> Steps<'a> {
         let tile_bytes = stages.iter().map(|stage| stage.points * point).max().unwrap_or(0);
         let turns = if recipe.bluestein.is_some() { 2 } else { 1 };
         let passes_per_line = turns * recipe.passes.len() * recipe.points / inputs.max(outputs);
-        Self {
-            job,
-            kernels,
-            tables,
-            list,
-            tile_bytes,
-            passes_per_line,
-            prefetch: crate::fft::gpu::tuned("FFT_PRE", 256),
-        }
+        Self { job, kernels, tables, list, tile_bytes, passes_per_line }
     }
 
     /// The bytes in a tile's point.
@@ -227,8 +218,8 @@ impl<'a> Steps<'a> {
         let (count, steps) =
             (count.min(lanes), [stage.left * stage.done * from.step, stage.done * to.step]);
         // The share of a tile's points that each pass prefetches, in 256ths.
-        let share = self.prefetch
-            / if workspace.ahead.is_some() { self.passes_per_line } else { passes.len() };
+        let share =
+            256 / if workspace.ahead.is_some() { self.passes_per_line } else { passes.len() };
 
         let mut tiles = tiles(dimensions, count, units).peekable();
         while let Some(offsets) = tiles.next() {
@@ -425,11 +416,7 @@ fn cost(stage: &Stage, bundle: Bundle, lanes: usize, point: usize) -> Option<f64
     };
     let (bytes, passes) = (stage.points * point, stage.passes.len());
     let moves = if columns < lanes { 20 + 4 * columns } else { 12 + 6 * transpositions };
-    let misses = if bytes > crate::fft::gpu::tuned("FFT_CACHED", CACHED_BYTES) {
-        3 * passes + crate::fft::gpu::tuned("FFT_MISS", 4)
-    } else {
-        0
-    };
+    let misses = if bytes > CACHED_BYTES { 3 * passes + 4 } else { 0 };
     let cycles = (8 * passes + moves + misses) * columns.next_multiple_of(lanes);
     (bytes <= TILE_BYTES).then(|| cycles as f64 / columns as f64 + 100.0 / stage.points as f64)
 }

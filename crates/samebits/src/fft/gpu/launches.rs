@@ -9,13 +9,16 @@ use crate::fft::stages::{Job, Stage, partition};
 pub const LINE: usize = 128;
 const SECTOR: usize = 32;
 const WARP: usize = 32;
+/// A block takes about this much, unless its columns need more, and each of its threads so many values.
+const BLOCK_BYTES: usize = 32 << 10;
+const THREAD_VALUES: usize = 16;
+/// The time of a launch, in percent, by the neighbouring bytes that it loads and stores.
+const BY_WIDTH: [(usize, usize); 3] = [(LINE, 100), (LINE / 2, 102), (SECTOR, 112)];
+/// The same for one and for two resident blocks, which leave memory idle while they compute.
+const BY_RESIDENT: [usize; 2] = [130, 104];
 /// The 32-bit registers of a multiprocessor, and the most that a thread can have.
 const REGISTERS: usize = 1 << 16;
 const THREAD_REGISTERS: usize = 255;
-
-pub fn tuned(name: &str, default: usize) -> usize {
-    std::env::var(name).map_or(default, |text| text.parse().unwrap())
-}
 
 /// One stage, with whatever comes before and after it. Without rounds, it only untangles.
 #[derive(Clone, Hash)]
@@ -145,9 +148,8 @@ impl Launch {
         let (first, size) = (self.rounds[0], 2 * self.word);
         let copy =
             |done, across| Round { radix: 1, done, twiddles: None, filter: None, across, ..first };
-        let is_scattered = |radix: usize| {
-            points * size > SECTOR / 2 && points / radix * size < tuned("FFT_RUN", 2 * SECTOR)
-        };
+        let is_scattered =
+            |radix: usize| points * size > SECTOR / 2 && points / radix * size < 2 * SECTOR;
         if !reads_across && is_scattered(first.radix) {
             self.rounds.insert(0, copy(1, false));
         }
@@ -164,22 +166,14 @@ impl Launch {
     /// Chooses the batch and the threads, and gives the time in copies of the array, roughly.
     fn fit(&mut self, limits: BlockLimits) -> Option<f64> {
         let (points, size) = (self.stage.points, 2 * self.word);
-        let usual = 1 << (tuned("FFT_BLOCK", 32 << 10) / size / points).max(1).ilog2();
-        let widths = match self.rounds[0].across {
-            true => {
-                &[(LINE, 100), (LINE / 2, tuned("FFT_W64", 108)), (SECTOR, tuned("FFT_W32", 140))][..]
-            }
-            false => &[(size, 100)],
-        };
+        let usual = 1 << (BLOCK_BYTES / size / points).max(1).ilog2();
+        let widths = if self.rounds[0].across { &BY_WIDTH[..] } else { &[(size, 100)] };
         // A small device may have room only for less than the usual batch.
         let smaller = (1..=usize::ilog2(usual)).map(|halvings| (usual >> halvings, 400));
         let batches = widths.iter().map(|&(bytes, percent)| (usual.max(bytes / size), percent));
         let options = batches.chain(smaller).filter_map(|(batch, percent)| {
             let (threads, resident) = self.threads_for(batch, limits)?;
-            let waits = [tuned("FFT_R1", 145), tuned("FFT_R2", 110)]
-                .get(resident - 1)
-                .copied()
-                .unwrap_or(100);
+            let waits = BY_RESIDENT.get(resident - 1).unwrap_or(&100);
             Some((percent * waits, [batch, threads, resident]))
         });
         let cost;
@@ -189,20 +183,22 @@ impl Launch {
         Some(cost as f64 / 1e4 + 1e-6 * points as f64)
     }
 
-    /// The threads that leave the fewest idle, with about 16 values each, and their resident blocks.
+    /// The threads that leave the fewest idle, with about [`THREAD_VALUES`] each, and their resident blocks.
     fn threads_for(&self, batch: usize, limits: BlockLimits) -> Option<(usize, usize)> {
         let (values, words) = (batch.checked_mul(self.stage.points)?, self.word / 2);
         if values * 2 * self.word > limits.shared_bytes {
             return None;
         }
         let options = (WARP.min(limits.threads)..=limits.threads.min(1024)).step_by(WARP);
-        let (aim, spare) = (tuned("FFT_VALUES", 16), tuned("FFT_SPARE", 24));
+        // The registers for addresses and twiddles. In a convolution, the assembler keeps more twiddles.
+        let convolves = self.rounds.iter().any(|round| round.direction != self.rounds[0].direction);
+        let spare = 24 + if convolves { 12 } else { 4 } * words;
         let options = options.filter_map(|threads| {
             let held = |round: &Round| (values / round.radix).div_ceil(threads) * round.radix;
             let most = self.rounds.iter().map(held).max()?;
-            let registers = (most * words + spare + 4 * words).next_multiple_of(8);
+            let registers = (most * words + spare).next_multiple_of(8);
             let slots = threads * self.rounds.iter().map(held).sum::<usize>();
-            let cost = slots * (70 + 10 * most.max(aim) / most.min(aim));
+            let cost = slots * (70 + 10 * most.max(THREAD_VALUES) / most.min(THREAD_VALUES));
             // Each of four schedulers has a quarter of the registers, for whole warps.
             let resident = REGISTERS / (4 * WARP * registers) * 4 / threads.div_ceil(WARP);
             (registers <= THREAD_REGISTERS && resident > 0).then_some((

@@ -7,7 +7,7 @@ mod index;
 mod launches;
 mod program;
 
-pub use launches::{Launch, launches, tuned};
+pub use launches::{Launch, launches};
 
 use super::recipe::Packing;
 use super::stages::Job;
