@@ -19,6 +19,8 @@ const BY_RESIDENT: [usize; 2] = [130, 104];
 /// The 32-bit registers of a multiprocessor, and the most that a thread can have.
 const REGISTERS: usize = 1 << 16;
 const THREAD_REGISTERS: usize = 255;
+/// Those that a thread needs besides its values and a few twiddles.
+const INDEX_REGISTERS: usize = 24;
 
 /// One stage, with whatever comes before and after it. Without rounds, it only untangles.
 #[derive(Clone, Hash)]
@@ -133,6 +135,11 @@ fn rounds(recipe: &Recipe, stage: &Stage, turn: (Direction, Option<usize>)) -> V
     stage.passes.clone().map(round).collect()
 }
 
+/// The blocks that a multiprocessor holds. Each of its four schedulers has registers for whole warps.
+fn resident(threads: usize, registers: usize) -> usize {
+    (REGISTERS / (4 * WARP * registers) * 4 / threads.div_ceil(WARP)).min(16)
+}
+
 impl Launch {
     /// Whether its last round's results go through shared memory, to meet their mirrors.
     pub fn untangles(&self) -> bool {
@@ -190,22 +197,17 @@ impl Launch {
             return None;
         }
         let options = (WARP.min(limits.threads)..=limits.threads.min(1024)).step_by(WARP);
-        // The registers for addresses and twiddles. In a convolution, the assembler keeps more twiddles.
+        // A convolution has the same twiddles twice, and the assembler keeps some of them if it can.
         let convolves = self.rounds.iter().any(|round| round.direction != self.rounds[0].direction);
-        let spare = 24 + if convolves { 12 } else { 4 } * words;
+        let kept = if convolves { 8 * words } else { 0 };
         let options = options.filter_map(|threads| {
             let held = |round: &Round| (values / round.radix).div_ceil(threads) * round.radix;
             let most = self.rounds.iter().map(held).max()?;
-            let registers = (most * words + spare).next_multiple_of(8);
+            let registers = ((most + 4) * words + INDEX_REGISTERS).next_multiple_of(8);
             let slots = threads * self.rounds.iter().map(held).sum::<usize>();
             let cost = slots * (70 + 10 * most.max(THREAD_VALUES) / most.min(THREAD_VALUES));
-            // Each of four schedulers has a quarter of the registers, for whole warps.
-            let resident = REGISTERS / (4 * WARP * registers) * 4 / threads.div_ceil(WARP);
-            (registers <= THREAD_REGISTERS && resident > 0).then_some((
-                cost,
-                threads,
-                resident.min(16),
-            ))
+            let fits = registers <= THREAD_REGISTERS && resident(threads, registers) > 0;
+            fits.then(|| (cost, threads, resident(threads, registers + kept).max(1)))
         });
         options.min().map(|(_, threads, resident)| (threads, resident))
     }
