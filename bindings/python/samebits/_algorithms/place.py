@@ -58,7 +58,7 @@ class Place:
         return self
 
     def __exit__(self, *fault: object) -> None:
-        self._scope.__exit__(*fault)
+        self._scope.__exit__(None, None, None)
 
     def array(self, x: Any, parameter: str) -> Any:
         """A plain array of NumPy's, or of the library's on a GPU."""

@@ -79,8 +79,8 @@ impl Dense {
         let first = match self {
             _ if len == 0 => std::ptr::dangling_mut(),
             Self::Host { address, .. } => std::ptr::with_exposed_provenance_mut::<E>(*address),
-            // SAFETY: passed on to the caller.
             Self::Cuda(array) => {
+                // SAFETY: passed on to the caller.
                 return Ok(Lent::Cuda(unsafe { array.get().borrow(device, 0, len) }?));
             }
         };
