@@ -47,10 +47,12 @@ impl Stride {
     }
 
     /// The low bits vary too, or every product would be exact.
+    #[inline(always)]
     fn bits(self, index: u32) -> u32 {
         index << self.skipped | index.wrapping_mul(hash::SCATTER) & self.mask()
     }
 
+    #[inline(always)]
     fn mask(self) -> u32 {
         (1 << self.skipped) - 1
     }

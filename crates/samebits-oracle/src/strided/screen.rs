@@ -111,7 +111,9 @@ impl<'a> Screen<'a> {
                 (*x, *key) = (f32::from_bits(bits), hash::key(bits));
             }
             self.find_truth(sign == SIGN);
-            self.round_truth();
+            if self.judge.tiers != [Tier::Correct] {
+                self.round_truth();
+            }
             for tally in 0..self.tallies.len() {
                 self.evaluate(tally)?;
                 if self.tallies[tally].tier == Tier::Correct {
@@ -231,13 +233,15 @@ impl<'a> Screen<'a> {
     fn confirm_rounding(&mut self, tally: usize) {
         let tally = &mut self.tallies[tally];
         for (truth, found) in self.truth.iter().zip(&self.found).take(self.judge.subject.parts()) {
-            let confirmed =
-                || truth.iter().zip(found).map(|(&y, &ours)| rounding::confirms(y, ours));
+            let mut in_doubt = false;
+            for (&y, &ours) in truth.iter().zip(found) {
+                in_doubt |= !rounding::confirms(y, ours);
+            }
             // One wrong result is enough, and there may be billions.
-            if confirmed().fold(true, |all, one| all & one) || tally.worst.error.is_infinite() {
+            if !in_doubt || tally.worst.error.is_infinite() {
                 continue;
             }
-            for (index, _) in confirmed().enumerate().filter(|(_, confirmed)| !confirmed) {
+            for index in (0..CHUNK).filter(|&k| !rounding::confirms(truth[k], found[k])) {
                 let (case, found) = ([self.x[index].into(), 0.0, 0.0, 0.0], self.found.each_ref());
                 let judged = self.judge.judge(tally.tier, case, found.map(|y| y[index].into()));
                 tally.worst = tally.worst.or(judged);

@@ -42,9 +42,11 @@ fn the_correct_tier_is_allowed_only_the_nearest_number_and_the_even_one_at_a_tie
 fn every_function_fails_if_its_results_are_moved_past_the_bound() {
     for judge in judges() {
         let (subject, format) = (judge.subject, judge.subject.format());
-        let case = subject.case(&[2.0, 1.0, 1.0, 3.0].map(|x| x * 0.3));
-        let case =
-            if subject.function.name == "cpown" { subject.case(&[0.6, 0.3, 1.0]) } else { case };
+        let case = match subject.function.name {
+            "cpown" => subject.case(&[0.6, 0.3, 1.0]),
+            "acosh" => subject.case(&[1.6]),
+            _ => subject.case(&[2.0, 1.0, 1.0, 3.0].map(|x| x * 0.3)),
+        };
         let right = judge.truth(&case).rounded(subject).unwrap();
         for tier in subject.tiers() {
             let steps = match tier {

@@ -28,14 +28,11 @@ pub struct Rounds(Vec<Input>);
 impl Rounds {
     /// A program with a loop of its own has enough work for each load, and takes one round.
     pub(super) fn of(program: &Program) -> Self {
-        if program.block_size.is_some() {
+        if program.block_size.is_some() || has_usual_loop(program) {
             return Self(Vec::new());
         }
         let mut inputs = Vec::new();
         for statement in walk(&program.body) {
-            if let Statement::Block(Block { control: Control::Loop { .. }, .. }) = statement {
-                return Self(Vec::new());
-            }
             if let Statement::Load(load) = statement
                 && let Some(Stream { array, size }) = program.stream(load.address)
                 && let Op::Parameter(parameter) = program.op(array)
@@ -98,4 +95,14 @@ impl Rounds {
     fn if_any(&self, text: String) -> String {
         if self.0.is_empty() { String::new() } else { text }
     }
+}
+
+/// Whether it has a loop, apart from those of a fixed length in rare branches.
+fn has_usual_loop(program: &Program) -> bool {
+    let count = |statement: &Statement| match statement {
+        Statement::Block(Block { control: Control::Loop { count, .. }, .. }) => Some(*count),
+        _ => None,
+    };
+    program.body.iter().any(|statement| count(statement).is_some())
+        || walk(&program.body).filter_map(count).any(|count| program.literal(count).is_none())
 }
