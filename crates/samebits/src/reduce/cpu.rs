@@ -4,8 +4,7 @@
 //! successive tiles are the rows of another tile, and so on.
 
 use super::plan::{Field, Input, Output, Place, Plan};
-use super::steps::{Grid, Planes, SLACK, Step};
-use super::trees::MOST_WORDS;
+use super::steps::{Grid, Planes, SLACK, Sizes, Step, Stepper};
 use super::words::{Aligned, Disjoint, Spacing, copy};
 use crate::backend::MOST_LANES;
 use crate::cpu::{Level, with_standard_floats};
@@ -18,7 +17,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 const TILE_BYTES: usize = 16 << 10;
 const SMALLEST_TILE: usize = 256;
 /// A tile has this many rows if the lines are that long.
-const FEWEST_ROWS: usize = 4;
+const FEWEST_ROWS: usize = 8;
 /// Lines are cut until each thread has this many parts to take.
 const PARTS_PER_THREAD: usize = 16;
 
@@ -36,7 +35,10 @@ pub struct Tiling {
 impl Tiling {
     pub fn new(plan: &Plan, axis: Axis) -> Self {
         let Axis { outer, len, inner } = axis;
-        let room = (TILE_BYTES / plan.widest_node().max(plan.element_bytes())).max(SMALLEST_TILE);
+        // Leaves that are nodes already take no room in the cache but their own.
+        let is_direct = plan.fields.iter().all(|field| field.sizes.leaf_is_node);
+        let bytes = if is_direct { 2 * TILE_BYTES } else { TILE_BYTES };
+        let room = (bytes / plan.widest_node().max(plan.element_bytes())).max(SMALLEST_TILE);
         let widest = room / len.next_power_of_two().min(FEWEST_ROWS);
         let width = inner.min(inner.div_ceil(inner.div_ceil(widest)).next_multiple_of(MOST_LANES));
         let rows = (1 << (room / width).max(2).ilog2()).min(len.next_power_of_two());
@@ -150,13 +152,16 @@ struct Pass<'a> {
 /// One thread's scratch memory. All its planes have one pitch, and room for a tile.
 struct Worker<'a> {
     pass: &'a Pass<'a>,
+    stepper: Stepper,
     pitch: usize,
     /// A kernel's results for the tile.
     results: Vec<Aligned>,
     /// One field's leaves, end to end.
     leaves: Aligned,
-    /// Two successive levels of one field's tree.
-    levels: [Aligned; 2],
+    /// The same as nodes.
+    lifted: Aligned,
+    /// Two successive levels of that field's tree.
+    levels: Aligned,
     /// Room for the nodes of all fields, which is not in use.
     spare: Vec<Aligned>,
 }
@@ -167,15 +172,17 @@ impl<'a> Worker<'a> {
         let room = groups * rows.min(axis.len) * width + SLACK;
         let most = |size: fn(&Field) -> usize| plan.fields.iter().map(size).max().unwrap_or(0);
         let pitch = (room * most(|field| field.sizes.word)).next_multiple_of(64);
-        let words = most(|field| field.sizes.words).clamp(2, MOST_WORDS);
+        let words = most(|field| field.sizes.words);
         let results = match pass.source {
             Source::Kernel(_) => {
                 plan.inputs.iter().map(|of| Aligned::new(room * of.bytes)).collect()
             }
             _ => Vec::new(),
         };
-        let levels = [(); 2].map(|()| Aligned::new(words * pitch));
-        Self { pass, pitch, results, leaves: Aligned::new(pitch), levels, spare: Vec::new() }
+        let [leaves, lifted, levels] =
+            [1, words, 2 * words].map(|planes| Aligned::new(planes * pitch));
+        let stepper = Stepper::new(pass.level);
+        Self { pass, stepper, pitch, results, leaves, lifted, levels, spare: Vec::new() }
     }
 
     fn take_nodes(&mut self) -> Aligned {
@@ -219,30 +226,36 @@ impl<'a> Worker<'a> {
             let below = Grid { rows: each.min(grid.rows - row * each), ..grid };
             self.climb(first + row * each * grid.stride, below, &mut nodes, row * grid.width);
         }
+        let pitch = self.pitch;
+        let mut fold = Fold { stepper: &self.stepper, pitch, levels: &mut self.levels, roots, at };
         for field in &plan.fields {
-            let from = Planes { bytes: &nodes[field.plane * self.pitch..], pitch: self.pitch };
-            let fold = Fold { level: self.pass.level, field, pitch: self.pitch };
-            fold.run(Some(from), (above, each * span), &mut self.levels, (roots, at));
+            let from = Planes { bytes: &nodes[field.plane * pitch..], pitch };
+            fold.run(field, from, above, each * span);
         }
         self.spare.push(nodes);
     }
 
     fn climb_tile(&mut self, first: usize, mut grid: Grid, roots: &mut [u8], at: usize) {
-        let (Pass { level, plan, span, source, .. }, pitch) = (self.pass, self.pitch);
+        let (Pass { plan, span, source, .. }, stepper, pitch) =
+            (self.pass, &self.stepper, self.pitch);
+        if let Source::Array(array) = source {
+            let (size, next) =
+                (plan.element_bytes(), first + grid.groups * grid.rows * grid.stride);
+            stepper.look_ahead(array.get(next * size..).unwrap_or_default(), grid, size);
+        }
         if let Source::Kernel(runner) = source {
             compute(runner, plan, first, grid, &mut self.results);
             grid = grid.dense();
         }
+        let mut fold = Fold { stepper, pitch, levels: &mut self.levels, roots, at };
         for field in &plan.fields {
-            let (fold, sizes) = (Fold { level: *level, field, pitch }, field.sizes);
-            let record = plan.inputs[field.leaf.array].bytes;
+            let (sizes, record) = (field.sizes, plan.inputs[field.leaf.array].bytes);
             let mut leaves = match source {
                 Source::Array(array) => &array[first * record + field.leaf.offset..],
                 Source::Kernel(_) => &self.results[field.leaf.array][field.leaf.offset..],
                 Source::Nodes(nodes) => {
                     let bytes = &nodes.bytes[field.plane * nodes.pitch + first * sizes.word..];
-                    let from = Planes { bytes, ..*nodes };
-                    fold.run(Some(from), (grid, *span), &mut self.levels, (roots, at));
+                    fold.run(field, Planes { bytes, ..*nodes }, grid, *span);
                     continue;
                 }
             };
@@ -258,30 +271,29 @@ impl<'a> Worker<'a> {
                 (leaves, grid) = (&self.leaves, grid.dense());
             }
             if sizes.leaf_is_node {
-                let from = Planes { bytes: leaves, pitch };
-                fold.run(Some(from), (grid, 1), &mut self.levels, (roots, at));
+                fold.run(field, Planes { bytes: leaves, pitch }, grid, 1);
                 continue;
             }
             let [runs, len] = grid.runs();
             for run in 0..runs {
                 let from = Planes { bytes: &leaves[run * grid.stride * record..], pitch };
-                let to = Planes { bytes: &mut self.levels[0][run * len * sizes.word..], pitch };
-                field.tree.run(*level, Step::Lift(len), from, to);
+                let to = Planes { bytes: &mut self.lifted[run * len * sizes.word..], pitch };
+                field.tree.run(stepper, Step::Lift(len), from, to);
             }
-            fold.run(None, (grid.dense(), 1), &mut self.levels, (roots, at));
+            fold.run(field, Planes { bytes: &self.lifted, pitch }, grid.dense(), 1);
         }
     }
 
     /// Hands over the roots that have these numbers among those of the whole pass.
     fn deliver(&mut self, roots: &[u8], numbers: Range<usize>) {
-        let (Pass { level, plan, destination, .. }, pitch) = (self.pass, self.pitch);
+        let (Pass { plan, destination, .. }, pitch) = (self.pass, self.pitch);
         let (Range { start, end }, count) = (numbers.clone(), numbers.len());
         let mut finish = |field: &Field, scale: u64, take: &mut dyn FnMut([&[u8]; 2])| {
             let from = Planes { bytes: &roots[field.plane * pitch..], pitch };
             let imaginary = field.is_real_part.then(|| &from.bytes[field.sizes.words * pitch..]);
-            let to = Planes { bytes: &mut self.levels[0][..], pitch };
-            field.tree.run(*level, Step::Finish { count, imaginary, scale }, from, to);
-            take([0, pitch].map(|plane| &self.levels[0][plane..][..count * field.sizes.word]));
+            let to = Planes { bytes: &mut self.levels[..], pitch };
+            field.tree.run(&self.stepper, Step::Finish { count, imaginary, scale }, from, to);
+            take([0, pitch].map(|plane| &self.levels[plane..][..count * field.sizes.word]));
         };
         match destination {
             Destination::Nodes(nodes) => {
@@ -349,36 +361,29 @@ fn compute(runner: &Runner<'_>, plan: &Plan, first: usize, grid: Grid, results: 
 }
 
 /// Combines all rows of one field's nodes.
-#[derive(Clone, Copy)]
 struct Fold<'a> {
-    level: Level,
-    field: &'a Field,
+    stepper: &'a Stepper,
     pitch: usize,
+    levels: &'a mut [u8],
+    /// The roots go to these nodes, from number `at` on.
+    roots: &'a mut [u8],
+    at: usize,
 }
 
 impl Fold<'_> {
-    /// The nodes are in `first`, or else in the first of `levels`.
-    fn run(
-        self,
-        mut first: Option<Planes<&[u8]>>,
-        (mut grid, mut span): (Grid, usize),
-        [below, above]: &mut [Aligned; 2],
-        (roots, at): (&mut [u8], usize),
-    ) {
-        let Self { level, field, pitch } = self;
-        let (mut below, mut above) = (&mut below[..], &mut above[..]);
-        while grid.rows > 1 {
-            let from = first.take().unwrap_or(Planes { bytes: below, pitch });
-            let step = Step::Combine { grid, span: span as u32 };
-            field.tree.run(level, step, from, Planes { bytes: above, pitch });
-            (grid, span) = (grid.above(), 2 * span);
-            std::mem::swap(&mut below, &mut above);
-        }
-        let from = first.unwrap_or(Planes { bytes: below, pitch });
-        let bytes = grid.groups * grid.width * field.sizes.word;
-        for word in 0..field.sizes.words {
-            let to = &mut roots[(field.plane + word) * pitch + at * field.sizes.word..];
-            to[..bytes].copy_from_slice(&from.bytes[word * from.pitch..][..bytes]);
+    /// Each row stands for `span` leaves.
+    fn run(&mut self, field: &Field, from: Planes<&[u8]>, grid: Grid, span: usize) {
+        let (Self { stepper, pitch, at, .. }, Sizes { word, words, .. }) = (&*self, field.sizes);
+        let (pitch, at, levels) = (*pitch, *at, grid.rows.next_power_of_two().ilog2() as usize);
+        let step = Step::Combine { grid, span: span as u32 };
+        field.tree.run(stepper, step, from, Planes { bytes: self.levels, pitch });
+        let last =
+            |level: usize| Planes { bytes: &self.levels[level % 2 * words * pitch..], pitch };
+        let (from, bytes) =
+            (levels.checked_sub(1).map_or(from, last), grid.groups * grid.width * word);
+        for k in 0..words {
+            let to = &mut self.roots[(field.plane + k) * pitch + at * word..];
+            to[..bytes].copy_from_slice(&from.bytes[k * from.pitch..][..bytes]);
         }
     }
 }

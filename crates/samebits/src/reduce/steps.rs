@@ -2,11 +2,12 @@
 
 use super::trees::{MOST_WORDS, Node, Tree, Word};
 use crate::backend::{MOST_LANES, Value};
-use crate::cpu::{CpuMachine, Level, OnLevel};
+use crate::cpu::{CpuMachine, Level, OnLevel, prefetch};
 use crate::lanes::record::{self, Record};
 use crate::trace::{Tracer, variables, with_variables};
 use crate::{Int, U64, Uniform};
 use samebits_ir::Var;
+use std::cell::Cell;
 
 /// The words after its last that a loop may read or write in each plane.
 pub const SLACK: usize = 2 * MOST_LANES;
@@ -36,11 +37,13 @@ impl Grid {
     }
 
     /// The same nodes, end to end.
+    #[inline(always)]
     pub fn dense(self) -> Self {
         Self { stride: self.width, ..self }
     }
 
     /// The next level of the tree.
+    #[inline(always)]
     pub fn above(self) -> Self {
         Self { rows: self.rows.div_ceil(2), ..self.dense() }
     }
@@ -57,10 +60,58 @@ impl Grid {
 pub enum Step<'a> {
     /// Makes this many leaves nodes.
     Lift(usize),
-    /// Combines neighbouring rows, each of which stands for `span` leaves.
+    /// Combines all rows, each of which stands for `span` leaves. Levels are written to two sets of
+    /// planes in turn, and the first level to the first.
     Combine { grid: Grid, span: u32 },
     /// Turns roots into a plane of results and one of remarks.
     Finish { count: usize, imaginary: Option<&'a [u8]>, scale: u64 },
+}
+
+/// Runs steps on one thread, which must have the standard floating-point mode.
+pub struct Stepper {
+    level: Level,
+    ahead: Cell<Ahead>,
+}
+
+/// The rest of the next tile, as addresses. Steps fetch a little of it for each vector that they
+/// compute, which keeps memory busy while they work in the cache.
+#[derive(Clone, Copy, Default)]
+struct Ahead {
+    next: usize,
+    run_end: usize,
+    end: usize,
+    /// The bytes in a run, and from one to the next.
+    run: usize,
+    stride: usize,
+}
+
+impl Stepper {
+    pub fn new(level: Level) -> Self {
+        Self { level, ahead: Cell::default() }
+    }
+
+    /// The next tile will be `grid`, from the start of `array` on, whose records have `size` bytes.
+    pub fn look_ahead(&self, array: &[u8], grid: Grid, size: usize) {
+        let (next, run, stride) =
+            (array.as_ptr().addr(), grid.runs()[1] * size, grid.stride * size);
+        let end = next + array.len().min(grid.extent() * size);
+        self.ahead.set(Ahead { next, run_end: end.min(next + run), end, run, stride });
+    }
+}
+
+impl Ahead {
+    #[inline(always)]
+    fn fetch(&mut self, bytes: usize) {
+        if self.next < self.run_end {
+            for line in 0..bytes.div_ceil(64) {
+                prefetch(std::ptr::without_provenance::<u8>(self.next.wrapping_add(64 * line)));
+            }
+            self.next = self.next.wrapping_add(bytes);
+        } else if self.run_end < self.end {
+            self.run_end = self.run_end.wrapping_add(self.stride);
+            self.next = self.run_end.wrapping_sub(self.run);
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -77,8 +128,7 @@ pub struct Sizes {
 /// A [`Tree`], whose traced nodes are lists of words.
 pub trait AnyTree: Sync {
     fn sizes(&self) -> Sizes;
-    /// The thread must have the standard floating-point mode.
-    fn run(&self, level: Level, step: Step<'_>, from: Planes<&[u8]>, to: Planes<&mut [u8]>);
+    fn run(&self, on: &Stepper, step: Step<'_>, from: Planes<&[u8]>, to: Planes<&mut [u8]>);
 
     fn lift(&self, leaf: Var) -> Vec<Var>;
     fn nothing(&self) -> Vec<Var>;
@@ -92,11 +142,11 @@ impl<T: Tree> AnyTree for T {
         Sizes { leaf, word, words: T::WORDS, leaf_is_node: self.leaf_is_node() }
     }
 
-    fn run(&self, level: Level, step: Step<'_>, from: Planes<&[u8]>, to: Planes<&mut [u8]>) {
+    fn run(&self, on: &Stepper, step: Step<'_>, from: Planes<&[u8]>, to: Planes<&mut [u8]>) {
         check(self.sizes(), step, from, Planes { bytes: &*to.bytes, pitch: to.pitch });
         let from = Planes { bytes: from.bytes.as_ptr().cast_mut(), pitch: from.pitch };
         let to = Planes { bytes: to.bytes.as_mut_ptr(), pitch: to.pitch };
-        level.run(Checked { tree: *self, step, from, to });
+        on.level.run(Checked { tree: *self, step, from, to, ahead: &on.ahead });
     }
 
     fn lift(&self, leaf: Var) -> Vec<Var> {
@@ -139,7 +189,7 @@ fn check(sizes: Sizes, step: Step<'_>, from: Planes<&[u8]>, to: Planes<&[u8]>) {
         Step::Combine { grid, .. } => {
             assert!(grid.width <= grid.stride);
             holds(from, words, word, grid.extent());
-            holds(to, words, word, grid.above().extent());
+            holds(to, 2 * words, word, grid.above().extent());
         }
         Step::Finish { count, imaginary, .. } => {
             holds(from, words, word, count);
@@ -157,6 +207,7 @@ struct Checked<'a, T> {
     step: Step<'a>,
     from: Cursor,
     to: Cursor,
+    ahead: &'a Cell<Ahead>,
 }
 
 impl Cursor {
@@ -209,12 +260,15 @@ impl Cursor {
 
 /// Runs `body` for the first of each vector of `count` nodes.
 #[inline(always)]
-fn vectors<B: CpuMachine>(count: usize, body: impl Fn(usize)) {
+fn vectors<T: Tree, B: CpuMachine>(count: usize, ahead: &mut Ahead, body: impl Fn(usize)) {
     let mut first = 0;
     while first < count {
         // Without it, the compiler would vectorize or unroll this again.
         // SAFETY: it has no instruction.
         unsafe { std::arch::asm!("", options(nomem, nostack, preserves_flags)) };
+        if const { B::LANES > 1 } {
+            ahead.fetch(B::LANES * size_of::<T::Leaf>());
+        }
         body(first);
         first = first.wrapping_add(B::LANES);
     }
@@ -223,12 +277,14 @@ fn vectors<B: CpuMachine>(count: usize, body: impl Fn(usize)) {
 impl<T: Tree> OnLevel for Checked<'_, T> {
     #[inline(always)]
     fn run<B: CpuMachine>(self) {
-        let Self { tree, step, from, to } = self;
+        let Self { tree, step, from, to, ahead: kept } = self;
+        let ahead = &mut kept.get();
         // SAFETY: `check` has seen room for each step's nodes, and for two vectors more.
         unsafe {
             match step {
-                Step::Lift(count) => vectors::<B>(
+                Step::Lift(count) => vectors::<T, B>(
                     count,
+                    ahead,
                     #[inline(always)]
                     |k| {
                         let node =
@@ -236,11 +292,18 @@ impl<T: Tree> OnLevel for Checked<'_, T> {
                         to.skip::<T::Word>(k).store::<T, B>(&node[..T::WORDS]);
                     },
                 ),
-                Step::Combine { grid, span } => {
-                    combine::<T, B>(tree, grid, Uniform(span), from, to)
+                Step::Combine { mut grid, mut span } => {
+                    let (mut from, mut sets) =
+                        (from, [to, Cursor { bytes: to.plane(T::WORDS), ..to }]);
+                    while grid.rows > 1 {
+                        combine::<T, B>(tree, grid, Uniform(span), [from, sets[0]], ahead);
+                        (from, sets) = (sets[0], [sets[1], sets[0]]);
+                        (grid, span) = (grid.above(), span.wrapping_mul(2));
+                    }
                 }
-                Step::Finish { count, imaginary, scale } => vectors::<B>(
+                Step::Finish { count, imaginary, scale } => vectors::<T, B>(
                     count,
+                    ahead,
                     #[inline(always)]
                     |k| {
                         let mut roots =
@@ -255,6 +318,7 @@ impl<T: Tree> OnLevel for Checked<'_, T> {
                 ),
             }
         }
+        kept.set(*ahead);
     }
 }
 
@@ -267,8 +331,8 @@ unsafe fn combine<T: Tree, B: CpuMachine>(
     tree: T,
     Grid { groups, rows, width, stride }: Grid,
     span: Uniform<B>,
-    mut from: Cursor,
-    mut to: Cursor,
+    [mut from, mut to]: [Cursor; 2],
+    ahead: &mut Ahead,
 ) {
     let (groups, rows) = if rows % 2 == 0 { (1, groups * rows) } else { (groups, rows) };
     let pairs = rows / 2;
@@ -276,8 +340,9 @@ unsafe fn combine<T: Tree, B: CpuMachine>(
     unsafe {
         for _ in 0..groups {
             if stride == 1 {
-                vectors::<B>(
+                vectors::<T, B>(
                     pairs,
+                    ahead,
                     #[inline(always)]
                     |k| {
                         let pair = from.skip::<[T::Word; 2]>(k).load_pairs::<T, B>();
@@ -288,8 +353,9 @@ unsafe fn combine<T: Tree, B: CpuMachine>(
                 (from, to) = (from.skip::<[T::Word; 2]>(pairs), to.skip::<T::Word>(pairs));
             } else {
                 for _ in 0..pairs {
-                    vectors::<B>(
+                    vectors::<T, B>(
                         width,
+                        ahead,
                         #[inline(always)]
                         |k| {
                             let left = from.skip::<T::Word>(k);
@@ -303,8 +369,9 @@ unsafe fn combine<T: Tree, B: CpuMachine>(
                 }
             }
             if rows % 2 == 1 {
-                vectors::<B>(
+                vectors::<T, B>(
                     width,
+                    ahead,
                     #[inline(always)]
                     |k| {
                         let node = from.skip::<T::Word>(k).load::<T, B>();

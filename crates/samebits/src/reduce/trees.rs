@@ -49,7 +49,10 @@ pub trait Tree: Copy + Sync + 'static {
 #[inline(always)]
 fn node<W: Integer, B: Backend, const N: usize>(words: [Int<W, B>; N]) -> [Int<W, B>; MOST_WORDS] {
     let mut node = [words[0]; MOST_WORDS];
-    node[..N].copy_from_slice(&words);
+    // `copy_from_slice` would not always be inlined.
+    for k in 1..MOST_WORDS {
+        node[k] = words[k % N];
+    }
     node
 }
 

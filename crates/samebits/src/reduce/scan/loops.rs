@@ -1,13 +1,16 @@
 //! The vector loops of prefix sums.
 
 use crate::backend::{Backend, FloatRegister, MOST_LANES, Register, inlined, unrolled};
-use crate::cpu::{CpuMachine, Level, OnLevel};
+use crate::cpu::{CpuMachine, Level, OnLevel, prefetch};
 use crate::lanes::word::Word;
 
 /// The vectors that are summed in registers.
 const VECTORS: usize = 8;
 /// [`along`] takes multiples of this many terms.
 pub const RUN: usize = VECTORS * MOST_LANES;
+
+/// How far ahead of its work [`along`] fetches both arrays, in bytes.
+const AHEAD: usize = 4096;
 
 /// What is summed: a real, or an integer modulo 2^64.
 pub trait Term: Word + Send + Sync {
@@ -109,6 +112,10 @@ impl<T: Term> OnLevel for Along<'_, T> {
     fn run<B: CpuMachine>(self) {
         let (Self { from, to, len, left }, run) = (self, VECTORS * B::LANES);
         for (from, to) in from.chunks_exact(run).zip(to.chunks_exact_mut(run)) {
+            for line in 0..size_of_val(from) / 64 {
+                prefetch(from.as_ptr().wrapping_byte_add(AHEAD + 64 * line));
+                prefetch(to.as_ptr().wrapping_byte_add(AHEAD + 64 * line));
+            }
             let mut sums = [splat::<T, B>(T::NOTHING); VECTORS];
             for k in 0..VECTORS {
                 sums[k] = load::<T, B>(&from[k * B::LANES..]);
