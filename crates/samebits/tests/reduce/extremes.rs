@@ -15,7 +15,7 @@ fn search<E: PartialOrd>(line: &[E], largest: bool, nan: Nan) -> usize {
 }
 
 /// Most elements are `usual` ones, with many ties. A line has about one that is `rare`.
-fn check<E: Ordered + PartialOrd + Debug>(shapes: usize, first: usize, usual: &[E], rare: &[E]) {
+fn check<E: Ordered + PartialOrd + Debug>(shapes: usize, usual: &[E], rare: &[E]) {
     let rng = &mut Rng::with_seed(6);
     for (number, axis) in SHAPES.into_iter().enumerate().take(shapes) {
         let mut x: Vec<E> = (0..axis.elements()).map(|_| *rng.choice(usual).unwrap()).collect();
@@ -27,7 +27,7 @@ fn check<E: Ordered + PartialOrd + Debug>(shapes: usize, first: usize, usual: &[
         {
             let positions = per_line(&x, axis, |line| search(line, largest, nan) as i64);
             let values = per_line(&x, axis, |line| line[search(line, largest, nan)]);
-            for device in devices_for(number, if largest { 0 } else { first }) {
+            for device in devices_for(number, 0) {
                 let (found, place) = match largest {
                     true => (
                         written(|out| reduce::max(device, &x, axis, nan, out)),
@@ -48,15 +48,15 @@ fn check<E: Ordered + PartialOrd + Debug>(shapes: usize, first: usize, usual: &[
 #[test]
 fn the_first_extreme_real_is_found() {
     let (nan, infinity) = (canonical(f32::NAN), f32::INFINITY);
-    check(5, 0, &[0.0, -0.0], &[nan, infinity, -infinity, 1e-45, -1e-45]);
-    check(3, 0, &[nan], &[infinity, -infinity, 1.0]);
-    check(3, 0, &[f64::INFINITY], &[f64::MAX, f64::NEG_INFINITY]);
+    check(5, &[0.0, -0.0], &[nan, infinity, -infinity, 1e-45, -1e-45]);
+    check(3, &[nan], &[infinity, -infinity, 1.0]);
+    check(3, &[f64::INFINITY], &[f64::MAX, f64::NEG_INFINITY]);
 }
 
 #[test]
 fn the_first_extreme_integer_is_found() {
-    check(3, 0, &[-1, 0, 1], &[i32::MIN, i32::MAX]);
-    check(1, 0, &[u32::MAX], &[1 << 31, 0]);
-    check(1, 0, &[i64::MIN], &[i64::MAX, -1]);
-    check(2, 0, &[1 << 63, (1 << 63) - 1], &[u64::MAX, 0]);
+    check(3, &[-1, 0, 1], &[i32::MIN, i32::MAX]);
+    check(1, &[u32::MAX], &[1 << 31, 0]);
+    check(1, &[i64::MIN], &[i64::MAX, -1]);
+    check(2, &[1 << 63, (1 << 63) - 1], &[u64::MAX, 0]);
 }

@@ -39,7 +39,7 @@ fn a_tuple_is_reduced_along_any_axis_of_any_launch() -> Result<()> {
             parts.map(|part| written(|out| reduce::argmax(cpu, &part, axis, Nan::Skip, out)));
         let last = written(|out| reduce::argmax(cpu, &whole, axis, Nan::Skip, out));
         let positions: Vec<_> = (0..axis.lines()).flat_map(|k| [re[k], im[k], last[k]]).collect();
-        for device in devices_for(number, 0) {
+        for device in devices_for(number, 1) {
             let (mut found, mut on_device) = (Vec::new(), device.buffer());
             launch(device).along(axis).sum((&mut found, &mut on_device))?;
             assert_bits(&found, &sums, (device, axis));

@@ -50,7 +50,7 @@ fn only_a_result_that_does_not_fit_overflows() {
         ([least + 1, 0, -1], Some(least), true),
         ([most, 0, 1], None, false),
     ];
-    for device in devices_for(0, 0) {
+    for device in all_devices() {
         for (terms, sum, prefixes_fit) in cases {
             let mut x = vec![0; 70_001];
             (x[5], x[40_000], x[70_000]) = terms.into();
@@ -64,6 +64,8 @@ fn only_a_result_that_does_not_fit_overflows() {
                 Err(error) => assert!(!prefixes_fit && out == [7, 7], "{error} on {device}"),
             }
         }
+    }
+    for device in devices_for(0, 0) {
         let (x, axis) = ([1, u64::MAX - 1, 2, 1, 3, 1], axis(1, 3, 2));
         let error = reduce::sum(device, &x, axis, &mut Vec::new()).unwrap_err();
         assert!(error.to_string().starts_with("`sum` overflows u64"), "{error}");

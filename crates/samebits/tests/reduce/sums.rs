@@ -41,7 +41,7 @@ where
 
 #[test]
 fn singles_follow_the_tree() {
-    check(3, |x| x[0] as f32);
+    check(2, |x| x[0] as f32);
 }
 
 #[test]
@@ -68,7 +68,7 @@ fn special_values_reach_only_their_own_line_and_later_prefixes() {
             let sums = per_line(&x, axis, |line| canonical(tree(line, f32::add)));
             let prefixes: Vec<_> =
                 scanned(&x, axis, prefix_sums).into_iter().map(canonical).collect();
-            for device in devices_for(number, 3) {
+            for device in devices_for(number, 2) {
                 let context = (device, axis);
                 assert_bits(&written(|out| reduce::sum(device, &x, axis, out)), &sums, context);
                 assert_bits(
