@@ -82,6 +82,11 @@ impl Program {
         })
     }
 
+    /// Whether it has no loops or branches, and so takes no longer than its [size](Self::size) says.
+    pub fn is_straight(&self) -> bool {
+        !self.body.iter().any(|statement| matches!(statement, Statement::Block(_)))
+    }
+
     /// About how many instructions a copy of it takes.
     pub fn size(&self) -> usize {
         self.variables.len()

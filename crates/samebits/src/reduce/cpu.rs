@@ -20,6 +20,8 @@ const SMALLEST_TILE: usize = 256;
 const FEWEST_ROWS: usize = 8;
 /// Lines are cut until each thread has this many parts to take.
 const PARTS_PER_THREAD: usize = 16;
+/// With fewer tiles for each thread, a kernel's results are stored first.
+const FEWEST_TILES: usize = 8;
 
 /// How the array is cut into tiles.
 #[derive(Clone, Copy)]
@@ -47,6 +49,11 @@ impl Tiling {
         Self { axis, groups, rows, width }
     }
 
+    /// The most that a tile has.
+    fn elements(self) -> usize {
+        self.groups * self.rows.min(self.axis.len) * self.width
+    }
+
     /// The number of tiles side by side, and of those stacks.
     fn stacks(self) -> [usize; 2] {
         let across = self.axis.inner.div_ceil(self.width);
@@ -62,7 +69,7 @@ impl Tiling {
 }
 
 enum Source<'a> {
-    Array(&'a [u8]),
+    Arrays(Vec<&'a [u8]>),
     Kernel(Runner<'a>),
     Nodes(Planes<&'a [u8]>),
 }
@@ -86,12 +93,25 @@ pub unsafe fn pass(
     mut output: Output<'_>,
 ) -> Result<()> {
     let span = if let Input::Nodes(nodes) = &input { nodes.span } else { 1 };
+    let mut tiling = Tiling::new(plan, axis);
+    if part < axis.len {
+        tiling.groups = 1;
+    }
+    let (units, threads) = (tiling.stacks()[1] * axis.len.div_ceil(part), device.threads());
+    let stored;
     let source = match &mut input {
-        Input::Array(slot) => Source::Array(array_bytes(slot)),
+        Input::Array(slot) => Source::Arrays(vec![array_bytes(slot)]),
         Input::Kernel(kernel, shape) => {
             let sizes: Vec<_> = plan.inputs.iter().map(|input| input.bytes).collect();
             // SAFETY: passed on to the caller.
-            Source::Kernel(unsafe { kernel.runner(*shape, &sizes) }?)
+            let runner = unsafe { kernel.runner(*shape, &sizes) }?;
+            // A slow kernel needs all threads, even if its results fill only a few tiles.
+            if threads > 1 && axis.elements() < FEWEST_TILES * threads * tiling.elements() {
+                stored = compute_all(device, &runner, &sizes, axis.elements());
+                Source::Arrays(stored.iter().map(|array| &array[..]).collect())
+            } else {
+                Source::Kernel(runner)
+            }
         }
         Input::Nodes(nodes) => {
             let bytes = bytemuck::cast_slice(nodes.words.on_host().expect(ON_HOST));
@@ -110,12 +130,8 @@ pub unsafe fn pass(
             Destination::Results(arrays.collect(), *scale)
         }
     };
-    let mut tiling = Tiling::new(plan, axis);
-    if part < axis.len {
-        tiling.groups = 1;
-    }
     let pass = Pass { level, plan, tiling, part, span, source, destination };
-    device.share(tiling.stacks()[1] * axis.len.div_ceil(part), &|_, units| {
+    device.share(units, &|_, units| {
         let mut worker = Worker::new(&pass);
         with_standard_floats(|| units.for_each(|unit| worker.run(unit)));
     });
@@ -168,8 +184,7 @@ struct Worker<'a> {
 
 impl<'a> Worker<'a> {
     fn new(pass: &'a Pass<'a>) -> Self {
-        let (Tiling { groups, rows, width, axis }, plan) = (pass.tiling, pass.plan);
-        let room = groups * rows.min(axis.len) * width + SLACK;
+        let (room, plan) = (pass.tiling.elements() + SLACK, pass.plan);
         let most = |size: fn(&Field) -> usize| plan.fields.iter().map(size).max().unwrap_or(0);
         let pitch = (room * most(|field| field.sizes.word)).next_multiple_of(64);
         let words = most(|field| field.sizes.words);
@@ -238,10 +253,10 @@ impl<'a> Worker<'a> {
     fn climb_tile(&mut self, first: usize, mut grid: Grid, roots: &mut [u8], at: usize) {
         let (Pass { plan, span, source, .. }, stepper, pitch) =
             (self.pass, &self.stepper, self.pitch);
-        if let Source::Array(array) = source {
+        if let Source::Arrays(arrays) = source {
             let (size, next) =
-                (plan.element_bytes(), first + grid.groups * grid.rows * grid.stride);
-            stepper.look_ahead(array.get(next * size..).unwrap_or_default(), grid, size);
+                (plan.inputs[0].bytes, first + grid.groups * grid.rows * grid.stride);
+            stepper.look_ahead(arrays[0].get(next * size..).unwrap_or_default(), grid, size);
         }
         if let Source::Kernel(runner) = source {
             compute(runner, plan, first, grid, &mut self.results);
@@ -251,7 +266,9 @@ impl<'a> Worker<'a> {
         for field in &plan.fields {
             let (sizes, record) = (field.sizes, plan.inputs[field.leaf.array].bytes);
             let mut leaves = match source {
-                Source::Array(array) => &array[first * record + field.leaf.offset..],
+                Source::Arrays(arrays) => {
+                    &arrays[field.leaf.array][first * record + field.leaf.offset..]
+                }
                 Source::Kernel(_) => &self.results[field.leaf.array][field.leaf.offset..],
                 Source::Nodes(nodes) => {
                     let bytes = &nodes.bytes[field.plane * nodes.pitch + first * sizes.word..];
@@ -341,6 +358,23 @@ impl<'a> Worker<'a> {
             }
         }
     }
+}
+
+/// All `len` of a kernel's results, whose records have `sizes`.
+fn compute_all(device: &Device, runner: &Runner<'_>, sizes: &[usize], len: usize) -> Vec<Aligned> {
+    let mut arrays: Vec<_> = sizes.iter().map(|size| Aligned::new(len * size)).collect();
+    let shared: Vec<_> = arrays.iter_mut().map(|array| Disjoint::new(array)).collect();
+    device.share(len.div_ceil(MOST_LANES), &|_, vectors| {
+        let (start, end) = (vectors.start * MOST_LANES, len.min(vectors.end * MOST_LANES));
+        // SAFETY: each thread has other elements, and each part has room for their records.
+        unsafe {
+            let place = |(array, size): (&Disjoint<'_, u8>, &usize)| {
+                array.part(start * size..end * size).as_mut_ptr()
+            };
+            runner.run(start..end, &shared.iter().zip(sizes).map(place).collect::<Vec<_>>());
+        }
+    });
+    arrays
 }
 
 /// Writes a kernel's results for the grid that starts at element `first`, end to end.

@@ -22,6 +22,8 @@ const BYTES_PER_THREAD: usize = 128;
 const NODE_BYTES_PER_THREAD: usize = 64;
 /// The most instructions that its copies of a kernel should have.
 const INLINED_SIZE: usize = 2048;
+/// The threads that fill a multiprocessor.
+const RESIDENT_THREADS: usize = 2048;
 
 /// The tile that suits a pass over `input`.
 pub fn tile(limits: BlockLimits, plan: &Plan, axis: Axis, input: &Input<'_>) -> Result<Tile> {
@@ -31,7 +33,14 @@ pub fn tile(limits: BlockLimits, plan: &Plan, axis: Axis, input: &Input<'_>) -> 
     };
     let mut share = (tuned("SB_BYTES", BYTES_PER_THREAD) / bytes).max(1);
     if let Input::Kernel(kernel, _) = input {
-        share = share.min(INLINED_SIZE / kernel.program(plan.inputs.len())?.size().max(1)).max(1);
+        // A slow kernel needs all of the device's threads. Few choices make few programs.
+        let spare = match axis.elements() / (limits.multiprocessors * RESIDENT_THREADS).max(1) {
+            0..4 => 1,
+            4..32 => 4,
+            _ => share,
+        };
+        let most = spare.min(INLINED_SIZE / kernel.program(plan.inputs.len())?.size().max(1));
+        share = share.min(most).max(1);
     }
     let run = 1 << share.min(tuned("SB_RUN", 4)).ilog2();
     Ok(Tile::new(limits, axis, run, share.min(run * NODE_BYTES_PER_THREAD / plan.widest_node())))
@@ -178,7 +187,8 @@ impl Pass<'_> {
             Source::Kernel(kernel, captured) => (item.elements.iter().zip(&item.exist))
                 .map(|(&element, &exists)| {
                     let compute = || self.compute(kernel, element, columns, captured.clone());
-                    if !kernel.updates(captured.clone()) {
+                    // Without a branch, the loads of all copies can be under way at once.
+                    if kernel.is_straight() && !kernel.updates(captured.clone()) {
                         return lift(plan, &compute());
                     }
                     let zero = |field: &Field| resized(Index::from(0).0.0, field.leaf.bytes);

@@ -35,7 +35,7 @@ pub struct Tile {
 impl Tile {
     /// A thread should take about `share` elements, in runs of `run`.
     pub fn new(limits: BlockLimits, axis: Axis, run: usize, share: usize) -> Self {
-        let threads = 1 << limits.threads.min(tuned("SB_THREADS", 256)).ilog2();
+        let threads = 1 << limits.threads.clamp(2, tuned("SB_THREADS", 256)).ilog2();
         let [outer, runs, inner] =
             [axis.outer, axis.len.div_ceil(run), axis.inner].map(usize::next_power_of_two);
         // Other drivers gain less from a long program, and are slow to compile it.

@@ -51,6 +51,29 @@ fn a_tuple_is_reduced_along_any_axis_of_any_launch() -> Result<()> {
     Ok(())
 }
 
+#[kernel]
+fn wobble<B: Backend>(at: Index<B>, visits: &mut U32<B>) -> F32<B> {
+    *visits += 1;
+    (at.element() * 2_654_435_761).to_f32() - 2e9
+}
+
+/// At these lengths, each of a GPU's threads takes one element, a few, or many.
+#[test]
+fn long_launches_follow_the_tree() -> Result<()> {
+    for device in devices_for(0, 0) {
+        let lengths: &[usize] =
+            if device.is_cpu() { &[400_003] } else { &[400_003, 2_000_003, 20_000_003] };
+        for &len in lengths {
+            let mut visits = device.zeros(len)?;
+            let x = wobble::launch(device, len, &mut visits).collect()?;
+            let sum = wobble::launch(device, len, &mut visits).sum()?;
+            assert_bits(&[sum], &[tree(&x, |a, b| a + b)], (device, len));
+            assert!(visits.to_vec()?.iter().all(|&visits| visits == 2), "{len} on {device}");
+        }
+    }
+    Ok(())
+}
+
 #[derive(Clone, Copy, Record)]
 struct Sample<B: Backend> {
     weight: F32<B>,
