@@ -365,7 +365,7 @@ fn compute_all(device: &Device, runner: &Runner<'_>, sizes: &[usize], len: usize
     let mut arrays: Vec<_> = sizes.iter().map(|size| Aligned::new(len * size)).collect();
     let shared: Vec<_> = arrays.iter_mut().map(|array| Disjoint::new(array)).collect();
     device.share(len.div_ceil(MOST_LANES), &|_, vectors| {
-        let (start, end) = (vectors.start * MOST_LANES, len.min(vectors.end * MOST_LANES));
+        let [start, end] = [vectors.start, vectors.end].map(|vector| len.min(vector * MOST_LANES));
         // SAFETY: each thread has other elements, and each part has room for their records.
         unsafe {
             let place = |(array, size): (&Disjoint<'_, u8>, &usize)| {

@@ -4,8 +4,7 @@
 
 use super::plan::{Field, Input, Output, Place, Plan};
 use super::tiles::{
-    Address, Index, Item, Position, SharedNodes, Tile, branch, counts, lanes, resized, select,
-    tuned,
+    Address, Index, Item, Position, RUN, SharedNodes, Tile, branch, counts, lanes, resized, select,
 };
 use crate::device::{self, BlockLimits, Slot};
 use crate::launch::{reads, updates, writes};
@@ -31,7 +30,7 @@ pub fn tile(limits: BlockLimits, plan: &Plan, axis: Axis, input: &Input<'_>) -> 
         Input::Nodes(_) => plan.fields.iter().map(|of| of.sizes.word * of.sizes.words).sum(),
         _ => plan.element_bytes(),
     };
-    let mut share = (tuned("SB_BYTES", BYTES_PER_THREAD) / bytes).max(1);
+    let mut share = (BYTES_PER_THREAD / bytes).max(1);
     if let Input::Kernel(kernel, _) = input {
         // A slow kernel needs all of the device's threads. Few choices make few programs.
         let spare = match axis.elements() / (limits.multiprocessors * RESIDENT_THREADS).max(1) {
@@ -42,7 +41,7 @@ pub fn tile(limits: BlockLimits, plan: &Plan, axis: Axis, input: &Input<'_>) -> 
         let most = spare.min(INLINED_SIZE / kernel.program(plan.inputs.len())?.size().max(1));
         share = share.min(most).max(1);
     }
-    let run = 1 << share.min(tuned("SB_RUN", 4)).ilog2();
+    let run = 1 << share.min(RUN).ilog2();
     Ok(Tile::new(limits, axis, run, share.min(run * NODE_BYTES_PER_THREAD / plan.widest_node())))
 }
 

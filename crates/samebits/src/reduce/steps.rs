@@ -258,16 +258,16 @@ impl Cursor {
     }
 }
 
-/// Runs `body` for the first of each vector of `count` nodes.
+/// Runs `body` for the first of each vector of `count` nodes, and fetches a `Fetched` for each lane.
 #[inline(always)]
-fn vectors<T: Tree, B: CpuMachine>(count: usize, ahead: &mut Ahead, body: impl Fn(usize)) {
+fn vectors<Fetched, B: CpuMachine>(count: usize, ahead: &mut Ahead, body: impl Fn(usize)) {
     let mut first = 0;
     while first < count {
         // Without it, the compiler would vectorize or unroll this again.
         // SAFETY: it has no instruction.
         unsafe { std::arch::asm!("", options(nomem, nostack, preserves_flags)) };
         if const { B::LANES > 1 } {
-            ahead.fetch(B::LANES * size_of::<T::Leaf>());
+            ahead.fetch(B::LANES * size_of::<Fetched>());
         }
         body(first);
         first = first.wrapping_add(B::LANES);
@@ -282,7 +282,7 @@ impl<T: Tree> OnLevel for Checked<'_, T> {
         // SAFETY: `check` has seen room for each step's nodes, and for two vectors more.
         unsafe {
             match step {
-                Step::Lift(count) => vectors::<T, B>(
+                Step::Lift(count) => vectors::<T::Leaf, B>(
                     count,
                     ahead,
                     #[inline(always)]
@@ -296,12 +296,19 @@ impl<T: Tree> OnLevel for Checked<'_, T> {
                     let (mut from, mut sets) =
                         (from, [to, Cursor { bytes: to.plane(T::WORDS), ..to }]);
                     while grid.rows > 1 {
-                        combine::<T, B>(tree, grid, Uniform(span), [from, sets[0]], ahead);
+                        let ends = [from, sets[0]];
+                        // Three levels at once leave the last in the same set as one at a time.
+                        if const { T::WORDS == 1 } && grid.stride > 1 && grid.rows % 8 == 0 {
+                            combine_eights::<T, B>(tree, grid, Uniform(span), ends, ahead);
+                            (grid.rows, span) = (grid.rows / 4, span.wrapping_mul(4));
+                        } else {
+                            combine::<T, B>(tree, grid, Uniform(span), ends, ahead);
+                        }
                         (from, sets) = (sets[0], [sets[1], sets[0]]);
                         (grid, span) = (grid.above(), span.wrapping_mul(2));
                     }
                 }
-                Step::Finish { count, imaginary, scale } => vectors::<T, B>(
+                Step::Finish { count, imaginary, scale } => vectors::<T::Leaf, B>(
                     count,
                     ahead,
                     #[inline(always)]
@@ -340,7 +347,7 @@ unsafe fn combine<T: Tree, B: CpuMachine>(
     unsafe {
         for _ in 0..groups {
             if stride == 1 {
-                vectors::<T, B>(
+                vectors::<T::Leaf, B>(
                     pairs,
                     ahead,
                     #[inline(always)]
@@ -353,7 +360,7 @@ unsafe fn combine<T: Tree, B: CpuMachine>(
                 (from, to) = (from.skip::<[T::Word; 2]>(pairs), to.skip::<T::Word>(pairs));
             } else {
                 for _ in 0..pairs {
-                    vectors::<T, B>(
+                    vectors::<T::Leaf, B>(
                         width,
                         ahead,
                         #[inline(always)]
@@ -369,7 +376,7 @@ unsafe fn combine<T: Tree, B: CpuMachine>(
                 }
             }
             if rows % 2 == 1 {
-                vectors::<T, B>(
+                vectors::<T::Leaf, B>(
                     width,
                     ahead,
                     #[inline(always)]
@@ -381,5 +388,43 @@ unsafe fn combine<T: Tree, B: CpuMachine>(
                 (from, to) = (from.skip::<T::Word>(stride), to.skip::<T::Word>(width));
             }
         }
+    }
+}
+
+/// The same for three levels, in registers. Each group has a multiple of eight rows.
+///
+/// # Safety
+/// As for [`combine`].
+#[inline(always)]
+unsafe fn combine_eights<T: Tree, B: CpuMachine>(
+    tree: T,
+    Grid { groups, rows, width, stride }: Grid,
+    span: Uniform<B>,
+    [mut from, mut to]: [Cursor; 2],
+    ahead: &mut Ahead,
+) {
+    for _ in 0..groups * rows / 8 {
+        vectors::<[T::Leaf; 8], B>(
+            width,
+            ahead,
+            #[inline(always)]
+            |k| {
+                let (mut nodes, mut row) = ([Tree::nothing::<B>(tree); 8], from.skip::<T::Word>(k));
+                for node in &mut nodes {
+                    // SAFETY: passed on to the caller.
+                    *node = unsafe { row.load::<T, B>() };
+                    row = row.skip::<T::Word>(stride);
+                }
+                for level in 0..3 {
+                    for pair in 0..4 >> level {
+                        let below = [nodes[2 * pair], nodes[2 * pair + 1]];
+                        nodes[pair] = Tree::combine(tree, below, span * (1 << level));
+                    }
+                }
+                // SAFETY: as above.
+                unsafe { to.skip::<T::Word>(k).store::<T, B>(&nodes[0][..T::WORDS]) };
+            },
+        );
+        (from, to) = (from.skip::<[T::Word; 8]>(stride), to.skip::<T::Word>(width));
     }
 }

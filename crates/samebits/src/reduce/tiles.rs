@@ -10,12 +10,11 @@ use samebits_ir::{Op, Type, Unary, Var};
 
 pub type Index = U32<Tracer>;
 
+const THREADS: usize = 256;
+/// The longest item. One of `f32` is a single load.
+pub const RUN: usize = 4;
 /// A tile is at least this wide if the array is, so that a warp reads whole cache lines.
 const WARP: usize = 32;
-
-pub fn tuned(name: &str, default: usize) -> usize {
-    std::env::var(name).map_or(default, |text| text.parse().unwrap())
-}
 
 /// Its extents are powers of two.
 #[derive(Clone, Copy, Hash)]
@@ -35,15 +34,15 @@ pub struct Tile {
 impl Tile {
     /// A thread should take about `share` elements, in runs of `run`.
     pub fn new(limits: BlockLimits, axis: Axis, run: usize, share: usize) -> Self {
-        let threads = 1 << limits.threads.clamp(2, tuned("SB_THREADS", 256)).ilog2();
+        let threads = 1 << limits.threads.clamp(2, THREADS).ilog2();
         let [outer, runs, inner] =
             [axis.outer, axis.len.div_ceil(run), axis.inner].map(usize::next_power_of_two);
         // Other drivers gain less from a long program, and are slow to compile it.
-        let most = if limits.has_warps { tuned("SB_ROUNDS", 8) } else { 2 };
+        let most = if limits.has_warps { 4 } else { 2 };
         let is_small = outer.saturating_mul(runs).saturating_mul(inner) <= threads;
         let rounds = if is_small { 1 } else { 1 << (share / run).clamp(1, most).ilog2() };
         let items = threads * rounds;
-        let width = inner.min((items / runs).max(tuned("SB_WIDTH", WARP).min(threads / 2)).max(1));
+        let width = inner.min((items / runs).max(WARP.min(threads / 2)).max(1));
         let groups = outer.min((items / width / runs).max(1));
         let depth = items / width / groups;
         let (adjacent, whole_runs) = (axis.inner == 1, axis.len.is_multiple_of(run));
@@ -63,8 +62,7 @@ impl Tile {
     pub fn cover(self, name: &'static str, axis: Axis) -> (Blocks, Slot<'static>) {
         let (across, parts) = (axis.inner.div_ceil(self.width), axis.len.div_ceil(self.rows()));
         let count = axis.outer.div_ceil(self.groups) * parts * across;
-        let blocks =
-            Blocks { name, count, threads: self.threads, resident: tuned("SB_RESIDENT", 0) };
+        let blocks = Blocks { name, count, threads: self.threads, resident: 0 };
         (blocks, counts(&[axis.outer, axis.len, axis.inner, parts, across]))
     }
 }

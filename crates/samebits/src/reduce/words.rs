@@ -1,11 +1,22 @@
 //! Words of 32 and 64 bits in host memory.
 
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
+use std::cell::RefCell;
 use std::marker::PhantomData;
 use std::ops::Range;
 
-/// Zeroed bytes that start on a cache line.
-pub struct Aligned(Vec<CacheLine>);
+/// Bytes that start on a cache line, with any contents.
+pub struct Aligned {
+    lines: Vec<CacheLine>,
+    len: usize,
+}
+
+thread_local! {
+    /// Clearing new memory would take longer than reducing a tile.
+    static SPARE: RefCell<Vec<Vec<CacheLine>>> = const { RefCell::new(Vec::new()) };
+}
+/// The most that a thread keeps.
+const SPARE_BYTES: usize = 512 << 10;
 
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]
@@ -18,7 +29,27 @@ unsafe impl Pod for CacheLine {}
 
 impl Aligned {
     pub fn new(bytes: usize) -> Self {
-        Self(vec![CacheLine::zeroed(); bytes.div_ceil(size_of::<CacheLine>())])
+        let count = bytes.div_ceil(size_of::<CacheLine>());
+        let spare = SPARE.try_with(|spare| {
+            let mut spare = spare.borrow_mut();
+            let fitting = (0..spare.len()).filter(|&k| spare[k].len() >= count);
+            fitting.min_by_key(|&k| spare[k].len()).map(|k| spare.remove(k))
+        });
+        let lines = spare.ok().flatten().unwrap_or_else(|| vec![CacheLine::zeroed(); count]);
+        Self { lines, len: bytes }
+    }
+}
+
+impl Drop for Aligned {
+    fn drop(&mut self) {
+        // A thread that is ending keeps nothing.
+        let _ = SPARE.try_with(|spare| {
+            let mut spare = spare.borrow_mut();
+            spare.push(std::mem::take(&mut self.lines));
+            while spare.iter().map(|lines| size_of_val(&lines[..])).sum::<usize>() > SPARE_BYTES {
+                spare.remove(0);
+            }
+        });
     }
 }
 
@@ -26,13 +57,13 @@ impl std::ops::Deref for Aligned {
     type Target = [u8];
 
     fn deref(&self) -> &[u8] {
-        cast_slice(&self.0)
+        &cast_slice(&self.lines)[..self.len]
     }
 }
 
 impl std::ops::DerefMut for Aligned {
     fn deref_mut(&mut self) -> &mut [u8] {
-        cast_slice_mut(&mut self.0)
+        &mut cast_slice_mut(&mut self.lines)[..self.len]
     }
 }
 

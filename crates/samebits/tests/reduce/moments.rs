@@ -16,14 +16,14 @@ fn exact_squares(line: &[i64]) -> i128 {
 
 /// The results on all devices, which must be those of each line alone.
 fn agreed<E: Copy, R: bytemuck::Pod + std::fmt::Debug>(
-    (number, first): (usize, usize),
+    number: usize,
     x: &[E],
     reduce: impl Fn(&Device, &[E], Axis, &mut Vec<R>) -> Result<()>,
 ) -> Vec<R> {
     let (axis, cpu) = (SHAPES[number], all_devices().last().unwrap());
     let alone =
         per_line(x, axis, |line| written(|out| reduce(cpu, line, Axis::flat(axis.len), out))[0]);
-    for device in devices_for(number, first) {
+    for device in devices_for(number, 0) {
         assert_bits(&written(|out| reduce(device, x, axis, out)), &alone, (device, axis));
     }
     alone
@@ -47,12 +47,12 @@ fn a_variance_is_accurate_whatever_the_mean() {
             let x: Vec<i64> = (0..axis.elements()).map(|_| rng.i64(-spread..=spread)).collect();
             let truth = per_line(&x, axis, exact_variance);
             let singles: Vec<_> = x.iter().map(|x| (x + mean) as f32).collect();
-            let found = agreed((number, 1), &singles, |device, x, axis, out| {
+            let found = agreed(number, &singles, |device, x, axis, out| {
                 reduce::variance(device, x, axis, 0.0, out)
             });
             assert_close(found, &truth, 4.0 * SINGLE);
             let doubles: Vec<_> = x.iter().map(|x| (x + (mean << 29)) as f64).collect();
-            let found = agreed((number, 0), &doubles, |device, x, axis, out| {
+            let found = agreed(number, &doubles, |device, x, axis, out| {
                 reduce::variance(device, x, axis, 0.0, out)
             });
             assert_close(found, &truth, 4.0 * f64::EPSILON);
@@ -76,11 +76,11 @@ fn a_norm_is_accurate_at_any_scale() {
                 |exponent| norms.iter().map(|&norm| scaled(norm, exponent)).collect::<Vec<_>>();
             let values =
                 |exponent| x.iter().map(|&x| scaled(x as f64, exponent)).collect::<Vec<_>>();
-            let found = agreed((number, 0), &singles(&values(single)), |device, x, axis, out| {
+            let found = agreed(number, &singles(&values(single)), |device, x, axis, out| {
                 reduce::norm(device, x, axis, out)
             });
             assert_close(found, &at(single), 2.0 * SINGLE);
-            let found = agreed((number, 0), &values(double), |device, x, axis, out| {
+            let found = agreed(number, &values(double), |device, x, axis, out| {
                 reduce::norm(device, x, axis, out)
             });
             assert_close(found, &at(double), 2.0 * f64::EPSILON);
@@ -99,12 +99,11 @@ fn complex_numbers_have_a_real_variance_and_norm() {
         let parts = per_line(&re, axis, of).into_iter().zip(per_line(&im, axis, of));
         parts.map(|(re, im)| (re + im).sqrt()).collect::<Vec<_>>()
     };
-    let found = agreed((1, 0), &z, |device, z, axis, out| {
-        reduce::standard_deviation(device, z, axis, 1.0, out)
-    });
+    let found =
+        agreed(1, &z, |device, z, axis, out| reduce::standard_deviation(device, z, axis, 1.0, out));
     let correction = axis.len as f64 / (axis.len - 1) as f64;
     assert_close(found, &roots(&|line| exact_variance(line) * correction), 3.0 * SINGLE);
-    let found = agreed((1, 0), &z, |device, z, axis, out| reduce::norm(device, z, axis, out));
+    let found = agreed(1, &z, |device, z, axis, out| reduce::norm(device, z, axis, out));
     assert_close(found, &roots(&|line| exact_squares(line) as f64), 2.0 * SINGLE);
 }
 

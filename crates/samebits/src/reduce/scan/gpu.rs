@@ -10,7 +10,7 @@ use crate::reduce::gpu::{Node, flag, read_array};
 use crate::reduce::passes::Cut;
 use crate::reduce::plan::{Field, Input, Nodes, Plan};
 use crate::reduce::tiles::{
-    Address, Index, Item, Position, SharedNodes, Tile, counts, lanes, select, tuned,
+    Address, Index, Item, Position, RUN, SharedNodes, Tile, counts, lanes, select,
 };
 use crate::trace::{Block, Tracer, build};
 use crate::{Axis, Device, Mask, Result, U64};
@@ -50,8 +50,8 @@ pub fn scan<'a>(
     };
     let (size, len) = (plan.element_bytes(), axis.elements());
     let x = || Slot::Each { place: Place::Buffer(storage), size, len, access: Access::Read };
-    let share = tuned("SB_BYTES", BYTES_PER_THREAD) / plan.outputs[0];
-    let tile = Tile::new(limits, axis, tuned("SB_RUN", 4), share);
+    let share = BYTES_PER_THREAD / plan.outputs[0];
+    let tile = Tile::new(limits, axis, RUN, share);
     let mut fenwick = None;
     if axis.len > tile.rows() {
         // SAFETY: there is no kernel, and the array is all of the axis.

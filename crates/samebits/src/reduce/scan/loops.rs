@@ -12,6 +12,17 @@ pub const RUN: usize = VECTORS * MOST_LANES;
 /// How far ahead of its work [`along`] fetches both arrays, in bytes.
 const AHEAD: usize = 4096;
 
+/// A loop over the vectors, written out so that they stay in registers.
+macro_rules! each_vector {
+    ($k:ident $body:block) => {
+        each_vector!($k $body 0 1 2 3 4 5 6 7)
+    };
+    ($k:ident $body:block $($number:literal)+) => {$({
+        let $k: usize = $number;
+        $body
+    })+};
+}
+
 /// What is summed: a real, or an integer modulo 2^64.
 pub trait Term: Word + Send + Sync {
     /// Adding it changes nothing.
@@ -111,21 +122,22 @@ impl<T: Term> OnLevel for Along<'_, T> {
     #[inline(always)]
     fn run<B: CpuMachine>(self) {
         let (Self { from, to, len, left }, run) = (self, VECTORS * B::LANES);
-        for (from, to) in from.chunks_exact(run).zip(to.chunks_exact_mut(run)) {
+        for number in 0..from.len() / run {
+            let (from, to) = (&from[number * run..][..run], &mut to[number * run..][..run]);
             for line in 0..size_of_val(from) / 64 {
                 prefetch(from.as_ptr().wrapping_byte_add(AHEAD + 64 * line));
                 prefetch(to.as_ptr().wrapping_byte_add(AHEAD + 64 * line));
             }
             let mut sums = [splat::<T, B>(T::NOTHING); VECTORS];
-            for k in 0..VECTORS {
+            each_vector!(k {
                 sums[k] = load::<T, B>(&from[k * B::LANES..]);
-            }
+            });
             macro_rules! within_vectors {
                 ($($size:literal)*) => {$(
                     if const { $size < B::LANES } && $size < len {
-                        for k in 0..VECTORS {
+                        each_vector!(k {
                             sums[k] = join_lanes::<T, B, $size>(sums[k]);
-                        }
+                        });
                     }
                 )*};
             }
@@ -133,22 +145,25 @@ impl<T: Term> OnLevel for Along<'_, T> {
             macro_rules! between_vectors {
                 ($($size:literal)*) => {$(
                     if $size * B::LANES < len {
-                        for k in 0..VECTORS {
+                        each_vector!(k {
                             if k & $size != 0 {
                                 let before = sums[(k & !($size - 1)).wrapping_sub(1) % VECTORS];
                                 sums[k] = splat::<T, B>(last::<T, B>(before)).add(sums[k]);
                             }
-                        }
+                        });
                     }
                 )*};
             }
             between_vectors!(1 2 4);
             if len > run {
                 let mut total = last::<T, B>(sums[VECTORS - 1]);
-                for &sum in left.sums.iter().rev() {
-                    for k in 0..VECTORS {
-                        sums[k] = splat::<T, B>(sum).add(sums[k]);
-                    }
+                let mut rest = &left.sums[..];
+                while let [longer @ .., sum] = rest {
+                    let sum = splat::<T, B>(*sum);
+                    rest = longer;
+                    each_vector!(k {
+                        sums[k] = sum.add(sums[k]);
+                    });
                 }
                 for _ in 0..left.step() {
                     total = left.sums.pop().unwrap_or(T::NOTHING).plus(total);
@@ -158,9 +173,9 @@ impl<T: Term> OnLevel for Along<'_, T> {
                     false => left.sums.push(total),
                 }
             }
-            for k in 0..VECTORS {
+            each_vector!(k {
                 store::<T, B>(&mut to[k * B::LANES..], T::stored::<B>(sums[k]));
-            }
+            });
         }
     }
 }
@@ -206,8 +221,8 @@ impl<T: Term> OnLevel for Across<'_, T> {
     #[inline(always)]
     fn run<B: CpuMachine>(self) {
         let Self { from, to, left, pitch, depth, joined } = self;
-        let vectors = from.chunks_exact(B::LANES).zip(to.chunks_exact_mut(B::LANES));
-        for (number, (from, to)) in vectors.enumerate() {
+        for number in 0..from.len() / B::LANES {
+            let (from, to) = (&from[number * B::LANES..], &mut to[number * B::LANES..]);
             let (mut sum, kept) = (load::<T, B>(from), depth - joined);
             let at =
                 |row: usize| row.wrapping_mul(pitch).wrapping_add(number.wrapping_mul(B::LANES));
