@@ -2,7 +2,7 @@
 
 use crate::{Array, Dtype, Error, Input, Result};
 use samebits::reduce::{self, Number};
-use samebits::{Axis, Device, Sink, Source};
+use samebits::{Axis, Device, Source};
 
 /// The sum of real or complex numbers, as an array of one element. See [`reduce::sum`].
 pub fn sum(device: &Device, input: Input<'_>) -> Result<Array> {
@@ -24,7 +24,7 @@ fn total<E: Number>(device: &Device, x: Source<'_, E>) -> Result<Vec<E::Sum>> {
         Source::Buffer(buffer) => buffer.len(),
         _ => 1,
     };
-    let mut total = Vec::new();
-    reduce::sum(device, x, Axis::flat(len), Sink::Vec(&mut total))?;
-    Ok(total)
+    let mut sum = Vec::new();
+    reduce::sum(device, x, Axis::flat(len), &mut sum)?;
+    Ok(sum)
 }
