@@ -1,4 +1,4 @@
-//! Changes to a word of global memory that no other thread's can interrupt. Only GPUs have them.
+//! Changes to a word of memory that no other thread's can interrupt. Only GPUs have them.
 
 use crate::builder::Builder;
 use crate::op::{Op, Var};
@@ -25,7 +25,7 @@ pub(crate) struct Update {
 }
 
 impl Builder {
-    /// Changes the word at a writable `address`, which has the type of `value`. A claim gives what the
+    /// Changes the word at a writable or shared `address`, which has the type of `value`. A claim gives what the
     /// word was. Only a program with a [`BlockSize`](crate::BlockSize) may do this.
     pub fn atomic(&mut self, op: Atomic, address: Var, value: Var) -> Option<Var> {
         self.check([address, value]);

@@ -102,7 +102,8 @@ fn shuffle(program: &Program, var: Var) -> String {
 fn atomic(program: &Program, Update { op, address, value, found }: Update) -> String {
     let ty = program.type_of(value);
     let (family, ty) = (if ty == Type::W64 { "atom" } else { "atomic" }, name(ty));
-    let place = format!("(volatile __global {ty} *){address}");
+    let place =
+        format!("(volatile {}){address}", name(program.type_of(address)).replace("char", ty));
     let name = if op == Atomic::Add { "add" } else { "max" };
     match found {
         Some(found) => format!("{ty} {found} = {family}_cmpxchg({place}, ({ty})0, {value});"),

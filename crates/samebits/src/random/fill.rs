@@ -125,31 +125,38 @@ fn on_gpu<D: Distribution<N>, const N: usize>(
 ) -> Result<()> {
     let skipped = request.position as usize % N;
     let is_aligned = skipped == 0 && out.alignment() >= N * size_of::<ElementOf<D, N>>();
-    let in_whole_stores = if is_aligned { len / N * N } else { 0 };
     let count = (skipped + len).div_ceil(N * THREADS * ROUNDS);
     let fields = Slot::Shared(bytemuck::bytes_of(&request.fields(0)).to_vec());
-    let mut slots = [fields, Slot::Count(len as u32), Slot::Count(in_whole_stores as u32), out];
+    let mut slots = [fields, Slot::Count(len as u32), out];
     let program = |block: &Block| {
-        let request: Fields<Tracer> = block.value(0);
-        let (len, in_whole_stores) = (block.count(1), block.count(2));
-        let out = block.array::<<D::Variate as Record>::On<Tracer>>(3);
-        let skipped = request[2].cast::<u32>() % N as u32;
-        let first = block.number() * (THREADS * ROUNDS) as u32 + block.thread();
+        let (request, len) = (block.value::<Fields<Tracer>>(0), block.count(1));
+        let out = block.array::<<D::Variate as Record>::On<Tracer>>(2);
+        let store =
+            |place: U32<Tracer>, value| block.when(place.lt(len), || out.at(place).store(value));
+        let tile = (!is_aligned).then(|| block.shared(N * THREADS));
         block.for_each((ROUNDS as u32).into(), |round| {
-            let number = first + round * THREADS as u32;
-            let (values, place) =
-                (variates::<D, N, _>(request, number), number * N as u32 - skipped);
-            let is_whole = place.lt(in_whole_stores);
-            block.when(is_whole, || out.at(place).store_run(&values));
-            block.when(!is_whole, || {
-                for (k, value) in (0..).zip(values) {
-                    block.when((place + k).lt(len), || out.at(place + k).store(value));
-                }
-            });
+            let (first, thread) =
+                ((block.number() * ROUNDS as u32 + round) * THREADS as u32, block.thread());
+            let values = variates::<D, N, _>(request, first + thread);
+            let Some(tile) = tile else {
+                let place = (first + thread) * N as u32;
+                let is_whole = (place + N as u32).le(len);
+                block.when(is_whole, || out.at(place).store_run(&values));
+                return block
+                    .when(!is_whole, || (0..).zip(values).for_each(|(k, x)| store(place + k, x)));
+            };
+            // Single stores are quick only if neighbouring threads make neighbouring ones.
+            tile.at(thread * N as u32).store_run(&values);
+            block.barrier();
+            let start = first * N as u32 - request[2].cast::<u32>() % N as u32;
+            for k in (0..N * THREADS).step_by(THREADS) {
+                store(start + thread + k as u32, tile.at(thread).plus(k).load());
+            }
+            block.barrier();
         });
     };
     let blocks = Blocks { name: D::NAME, count, threads: THREADS, resident: 0 };
-    // SAFETY: the key is the distribution. Each place has one thread, and is below `len`: those before
+    // SAFETY: the key has the distribution. Each place has one thread, and is below `len`: those before
     // the array wrap. Whole stores are made only where the array and its blocks are aligned.
-    unsafe { device.run_blocks(blocks, &TypeId::of::<D>(), &mut slots, &program) }
+    unsafe { device.run_blocks(blocks, &(TypeId::of::<D>(), is_aligned), &mut slots, &program) }
 }

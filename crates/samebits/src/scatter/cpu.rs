@@ -2,7 +2,7 @@
 
 use super::digits::is_real;
 use super::job::{Array, Fault, Job, Terms};
-use super::sums::{Sum, Sums, convert};
+use super::sums::{Sum, Sums, Upcoming, convert};
 use crate::cpu::with_standard_floats;
 use crate::device::Runner;
 use crate::lanes::record::ScalarType;
@@ -61,6 +61,19 @@ fn bytes(array: Array<'_>) -> &[u8] {
     array.host_bytes().expect("a CPU has only host memory")
 }
 
+fn upcoming(job: Job, reader: &Reader<'_>, first: usize) -> Upcoming {
+    let of = |array, size: usize| match array {
+        Array::Repeated(record) => (record.as_ptr(), 0),
+        _ => (bytes(array).as_ptr().wrapping_add(first * size), size),
+    };
+    match *reader {
+        Reader::Arrays(indices, values) => {
+            [of(indices, job.index.bytes()), of(values, job.value.bytes())]
+        }
+        Reader::Kernel(..) => [(std::ptr::from_ref(reader).cast(), 0); 2],
+    }
+}
+
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -88,7 +101,7 @@ fn accumulate<S: Sum>(
                     Ok((rows, terms)) => {
                         let mut own = lock(&all_sums[thread % all_sums.len()]);
                         if let Ok(sums) = own.get_or_insert_with(|| Sums::new(job)) {
-                            sums.add(rows, terms);
+                            sums.add(rows, terms, upcoming(job, reader, first + run_len));
                         }
                     }
                     Err(fault) => {

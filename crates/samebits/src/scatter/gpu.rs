@@ -3,10 +3,12 @@
 //! | If | Then |
 //! |---|---|
 //! | The target has few cells | Threads spread over copies of the sums |
+//! | Many terms go to a few of many cells | Each block first sums those itself |
 //! | It has more rows than are named | A hash table gives sums to only those |
 //! | The sums would take much more memory than the terms | Each of several passes takes some cells |
 //! | A kernel has too few terms to fill sums of every digit | Its results are stored, and then are arrays |
 
+use super::cache::MOST_PIECES;
 use super::digits::{is_real, reach};
 use super::job::{Array, Fault, Job, NAME, Terms};
 use super::programs::{Key, Numbers, REPORT_COPIES, REPORT_WORDS, Report, THREADS, Thread};
@@ -24,6 +26,8 @@ const FEW_WORDS: usize = 1 << 20;
 /// With this many cells in all copies, threads seldom wait for one another.
 const SPREAD_CELLS: usize = 1 << 16;
 const MOST_COPIES: usize = 1 << 10;
+/// Threads take several terms each, unless that would leave fewer than these.
+const ADDING_THREADS: usize = 1 << 20;
 /// A survey has about this many threads, each of which reports once.
 const SURVEY_THREADS: usize = 1 << 18;
 
@@ -123,6 +127,7 @@ impl<'a> Scatter<'a> {
                 let mut sums = self.start_pass(first..cells.min(first + step))?;
                 let [indices, values] = [indices.slot(self.job.index), values.slot(job.value)];
                 let slots = [indices, values, updates(&mut *sums)];
+                self.take_rounds(job.terms(), 1);
                 self.run("add_at_arrays", job.terms(), (), slots, &|thread| thread.add_arrays())?;
                 self.end_pass(&mut sums, names, target, writes)?;
             }
@@ -159,13 +164,14 @@ impl<'a> Scatter<'a> {
             let [indices, values] = results.each_ref().map(|result| Array::Buffer(&result.storage));
             return self.arrays(indices, values, target);
         }
-        let (program, kernel) = (launch.program(2)?, (code.id(), launch.passing()));
+        let (program, kernel) = (launch.program(2)?, (code.id(), launch.passing(), each));
         (self.key, self.numbers.extent) = (Key::of(job, true), shape.columns as u32);
         let (mut sums, arguments) = (self.start_pass(0..job.cells())?, launch.into_slots());
         let count = arguments.len();
         let slots = [updates(&mut *sums)].into_iter().chain(arguments);
+        self.take_rounds(shape.len(), each);
         self.run(code.name, shape.len(), kernel, slots, &|thread| {
-            thread.add_results(&program, count)
+            thread.add_results(&program, count, each)
         })?;
         self.read_report()?;
         self.end_pass(&mut sums, None, target, true)
@@ -176,7 +182,6 @@ impl<'a> Scatter<'a> {
         self.numbers.rounds = job.terms().div_ceil(SURVEY_THREADS) as u32;
         let slots = [indices.slot(job.index), values.slot(job.value)];
         self.run("add_at_survey", job.terms(), (), slots, &|thread| thread.survey())?;
-        self.numbers.rounds = 0;
         self.read_report()
     }
 
@@ -191,6 +196,12 @@ impl<'a> Scatter<'a> {
         self.job = Job { index: ScalarType::U32, rows, ..job };
         (self.key, self.numbers.rows) = (Key::of(self.job, false), rows as u32);
         Ok((names, places))
+    }
+
+    /// Sets the rounds of the next launch, whose items have `each` terms for one cell at most.
+    fn take_rounds(&mut self, items: usize, each: usize) {
+        self.numbers.rounds =
+            (items / ADDING_THREADS).min(MOST_PIECES / (each * THREADS)).max(1) as u32;
     }
 
     fn set_digits(&mut self, Range { start: low, end: high }: Range<u32>) {
@@ -274,10 +285,11 @@ impl<'a> Scatter<'a> {
         body: &dyn Fn(&Thread),
     ) -> Result<()> {
         let (key, numbers) = (self.key, Numbers { items: items as u32, ..self.numbers });
+        let count =
+            items.div_ceil(THREADS * std::mem::take(&mut self.numbers.rounds).max(1) as usize);
         let mut slots =
             vec![Slot::Shared(bytemuck::bytes_of(&numbers).into()), updates(&mut *self.report)];
         own_slots.into_iter().for_each(|slot| slots.push(slot));
-        let count = items.div_ceil(THREADS * numbers.rounds.max(1) as usize);
         let blocks = Blocks { name, count, threads: THREADS, resident: 0 };
         // SAFETY: the programs take their places from the numbers, which describe these arrays, and check
         // every index and digit. Words that several threads change are changed atomically.

@@ -15,6 +15,7 @@
 //!
 //! [`Launch::add_at`] does the same with the results of a kernel.
 
+mod cache;
 mod checks;
 mod cpu;
 mod digits;

@@ -1,10 +1,11 @@
 //! The programs of a GPU's scatter-add. Each reads its arguments from the slots that it lists.
 
+use super::cache::{Cache, MOST_PIECES};
 use super::digits::{self, INFINITIES, is_real, is_signed, split};
 use super::job::Job;
 use crate::lanes::record::ScalarType;
-use crate::trace::{Block, Pointer, Traced, Tracer, build, define};
-use crate::{Int, Operand};
+use crate::trace::{Block, Traced, Tracer, build, define};
+use crate::{Int, Operand, Uniform};
 use samebits_ir::passes::Inlined;
 use samebits_ir::{Atomic, Op, Program, Type, Unary, Var};
 
@@ -103,11 +104,8 @@ impl<'a> Thread<'a> {
     /// Checks the indices (slot 2), and finds the digits of the values (slot 3), if those are real.
     pub fn survey(&self) {
         let mut found = [[U32::from(0); 3]];
-        let first = self.item - self.block.thread();
-        let first = first * number!(self, rounds) + self.block.thread();
-        let rounds = crate::Uniform(number!(self, rounds).0);
-        self.block.repeat(rounds, &mut found, |found, round| {
-            let term = (first + round * THREADS as u32).min(number!(self, items) - 1);
+        self.block.repeat(self.rounds(), &mut found, |found, round| {
+            let term = self.item_in(round).min(number!(self, items) - 1);
             let [rows, low, high] = &mut found[0];
             let (index, value) = self.read(term);
             *rows = rows.max(self.row(term / self.width(), index).0 + 1);
@@ -135,11 +133,8 @@ impl<'a> Thread<'a> {
             let name = self.row(position, index).0 + 1;
             let mixed = name * 0x9e37_79b1;
             let mut place = [((mixed ^ (mixed >> 15)) * 0x85eb_ca6b).mul_hi(size)];
-            self.block.repeat(crate::Uniform(size.0), &mut place, |place, _| {
-                let address = self.block.array::<U32>(3).at(place[0]).address();
-                let found = build(|builder| builder.atomic(Atomic::Claim, address, name.0.0));
-                let found: U32 = Int(Traced::new(found.expect("a claim gives what it found")));
-                let is_its_own = found.eq(0) | found.eq(name);
+            self.block.repeat(Uniform(size.0), &mut place, |place, _| {
+                let is_its_own = self.block.array::<U32>(3).at(place[0]).claim(name);
                 build(|builder| builder.break_if(is_its_own.0.0));
                 place[0] = (place[0] + 1).lt(size).select(place[0] + 1, 0);
             });
@@ -149,31 +144,30 @@ impl<'a> Thread<'a> {
 
     /// Adds the values (slot 3) at the indices (slot 2) to the sums (slot 4).
     pub fn add_arrays(&self) {
-        self.for_item(|term| {
+        self.add_terms(4, 1, |term, add| {
             let (index, value) = self.read(term);
             let (row, is_named) = self.row(term / self.width(), index);
-            self.block
-                .when(is_named, || self.add(4, row * self.width() + term % self.width(), value));
+            self.block.when(is_named, || add(row * self.width() + term % self.width(), value));
         });
     }
 
     /// Adds to the sums (slot 2) what `kernel` gives. Its arguments follow, and then its two results.
-    pub fn add_results(&self, kernel: &Program, arguments: usize) {
+    pub fn add_results(&self, kernel: &Program, arguments: usize, each: usize) {
         let width = self.key.width.expect("a kernel's rows have a constant width");
-        self.for_item(|element| {
+        self.add_terms(2, each, |element, add| {
             let (element_var, columns) = (element.0.0, number!(self, extent).0.0);
             let captured = arguments..arguments + 2;
             let at = Inlined { element: element_var, columns, first_slot: 3, captured };
             let mut results = build(|builder| builder.inline(kernel, at));
             results.sort_by_key(|result| (result.slot, result.offset));
-            let (indices, values) = results.split_at(results.len() / (1 + width as usize));
+            let (indices, values) = results.split_at(each);
             for (k, (index, values)) in (0..).zip(indices.iter().zip(values.chunks(width as usize)))
             {
-                let position = element * indices.len() as u32 + k;
+                let position = element * each as u32 + k;
                 let (row, is_named) = self.row(position, bits_of(self.key.index, index.value));
                 self.block.when(is_named, || {
                     for (column, value) in (0..).zip(values) {
-                        self.add(2, row * width + column, bits_of(self.key.value, value.value));
+                        add(row * width + column, bits_of(self.key.value, value.value));
                     }
                 });
             }
@@ -186,7 +180,7 @@ impl<'a> Thread<'a> {
             let (sums, words) =
                 (self.block.array::<U64>(2), number!(self, planes) * number!(self, cells));
             let sum = sums.at(words + item).load();
-            self.block.when(sum.ne(0), || atomic(Atomic::Add, sums.at(item % words), sum));
+            self.block.when(sum.ne(0), || _ = sums.at(item % words).atomic(Atomic::Add, sum));
         });
     }
 
@@ -235,6 +229,14 @@ impl<'a> Thread<'a> {
         self.block.when(self.item.lt(number!(self, items)), || body(self.item));
     }
 
+    fn rounds(&self) -> Uniform<Tracer> {
+        Uniform(number!(self, rounds).0)
+    }
+
+    fn item_in(&self, round: Uniform<Tracer>) -> U32 {
+        (self.block.number() * self.rounds() + round) * THREADS as u32 + self.block.thread()
+    }
+
     fn width(&self) -> U32 {
         self.key.width.map_or(number!(self, width), U32::from)
     }
@@ -268,27 +270,38 @@ impl<'a> Thread<'a> {
 
     fn report(&self, word: Report, value: U64) {
         let copies = self.block.array::<U64>(1).plus(word as usize * REPORT_COPIES);
-        atomic(Atomic::Max, copies.at(self.item % REPORT_COPIES as u32), value);
+        copies.at(self.item % REPORT_COPIES as u32).atomic(Atomic::Max, value);
     }
 
-    /// Adds a term to the sums in `slot`, if they have its cell.
-    fn add(&self, slot: usize, cell: U32, value: U64) {
+    /// Gives `body` each of the thread's items, and a way to add a term for a cell to the sums in `slot`.
+    /// An item has at most `each` terms for one cell.
+    fn add_terms(&self, slot: usize, each: usize, body: impl FnOnce(U32, &dyn Fn(U32, U64))) {
         let (cells, planes) = (number!(self, cells), number!(self, planes));
-        let (item, copy) =
-            (cell - number!(self, first_cell), self.item & (number!(self, copies) - 1));
-        let pieces = split(self.key.value, value);
-        for (k, piece) in (0..).zip(pieces.values) {
-            let plane = (pieces.first + k - number!(self, low)).min(planes - 1);
-            let sum = self.block.array::<U64>(slot).at((copy * planes + plane) * cells + item);
-            self.block
-                .when(piece.ne(0) & item.lt(cells), || atomic(Atomic::Add, sum, piece.cast()));
+        let copy = self.item & (number!(self, copies) - 1);
+        let sums = self.block.array::<I64>(slot).at(copy * planes * cells);
+        let add_to_word = |word: U32, piece: I64| _ = sums.at(word).atomic(Atomic::Add, piece);
+        let cache = (each * THREADS <= MOST_PIECES).then(|| Cache::new(self.block));
+        let add = |cell: U32, value: U64| {
+            let (cell, pieces) = (cell - number!(self, first_cell), split(self.key.value, value));
+            for (k, piece) in (0..).zip(pieces.values) {
+                let plane = (pieces.first + k - number!(self, low)).min(planes - 1);
+                let word = plane * cells + cell;
+                self.block.when(piece.ne(0) & cell.lt(cells), || {
+                    let is_kept = cache
+                        .as_ref()
+                        .map(|cache| cache.add(self.block, word, [plane, cell], piece));
+                    self.block.when(!is_kept.unwrap_or(false.into()), || add_to_word(word, piece));
+                });
+            }
+        };
+        self.block.for_each(self.rounds(), |round| {
+            let item = self.item_in(round);
+            self.block.when(item.lt(number!(self, items)), || body(item, &add));
+        });
+        if let Some(cache) = cache {
+            cache.empty(self.block, add_to_word);
         }
     }
-}
-
-fn atomic(op: Atomic, word: Pointer<U64>, value: U64) {
-    let address = word.address();
-    build(|builder| builder.atomic(op, address, value.0.0));
 }
 
 /// The bits of a scalar of type `ty`, with the sign extended if it is an integer.

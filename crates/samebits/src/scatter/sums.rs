@@ -2,19 +2,25 @@
 
 use super::digits::{self, INFINITIES};
 use super::job::Job;
-use crate::cpu::Host;
+use crate::cpu::{Host, prefetch};
 use crate::device::{touch, zeroed_vec};
 use crate::lanes::record::ScalarType;
 use crate::lanes::two_sum;
 use crate::{Element, I64, Int, Result, U32};
 use rustc_hash::FxHashMap;
 
+/// How many terms before its turn a sum is asked for.
+const AHEAD: usize = 24;
+
+/// Where the next run's indices and values start, and the bytes in each. They are only prefetched.
+pub type Upcoming = [(*const u8, usize); 2];
+
 /// The sums of digits, by their cell and their place.
 type Spills = FxHashMap<(u32, u32), i64>;
 
 /// A cell's sum, in 16 bytes.
 pub trait Sum: Element {
-    type Term: Copy + Default + Send;
+    type Term: Copy + Default + PartialEq + Send;
 
     /// Converts the scalars of type `ty` in `bytes`.
     fn read(ty: ScalarType, bytes: &[u8], terms: &mut [Self::Term]);
@@ -63,12 +69,13 @@ impl<S: Sum> Sums<S> {
         if named.is_none() {
             // A page that is first read would be mapped twice.
             touch(bytemuck::cast_slice_mut(&mut sums));
+            sums.fill(S::zeroed());
         }
         Ok(Self { sums, spills: Spills::default(), named, width: job.width, ty: job.value })
     }
 
     /// Adds a row of `terms` for each of `rows`, which it may change.
-    pub fn add(&mut self, rows: &mut [u32], terms: &[S::Term]) {
+    pub fn add(&mut self, rows: &mut [u32], terms: &[S::Term], upcoming: Upcoming) {
         if let Some(Named { places, rows: known }) = &mut self.named {
             for row in &mut *rows {
                 *row = *places.entry(*row).or_insert_with(|| {
@@ -79,8 +86,10 @@ impl<S: Sum> Sums<S> {
         }
         let (sums, spills) = (&mut self.sums[..], &mut self.spills);
         match (self.width, self.ty) {
-            (1, ScalarType::F64) => return add_each::<S, true>(sums, spills, rows, terms),
-            (1, _) => return add_each::<S, false>(sums, spills, rows, terms),
+            (1, ScalarType::F64) => {
+                return add_each::<S, true>(sums, spills, rows, terms, upcoming);
+            }
+            (1, _) => return add_each::<S, false>(sums, spills, rows, terms, upcoming),
             _ => {}
         }
         for k in 0..rows.len() {
@@ -97,7 +106,9 @@ impl<S: Sum> Sums<S> {
         for cell in 0..other.sums.len() {
             let [first, second] = other.sums[cell].terms();
             add(&mut self.sums, &mut self.spills, cell, first);
-            add(&mut self.sums, &mut self.spills, cell, second);
+            if second != S::Term::default() {
+                add(&mut self.sums, &mut self.spills, cell, second);
+            }
         }
         for (key, sum) in other.spills {
             let own = self.spills.entry(key).or_default();
@@ -124,13 +135,33 @@ fn add_each<S: Sum, const LONG: bool>(
     spills: &mut Spills,
     cells: &[u32],
     terms: &[S::Term],
+    upcoming: Upcoming,
 ) {
+    const GROUP: usize = 8;
     let terms = &terms[..cells.len()];
-    for k in 0..cells.len() {
-        if !sums[cells[k] as usize].try_add::<LONG>(terms[k]) {
-            add(sums, spills, cells[k] as usize, terms[k]);
+    let mut first = 0;
+    while let Some(group) = cells[first..].first_chunk::<{ AHEAD + GROUP }>() {
+        for (start, size) in upcoming {
+            prefetch(start.wrapping_add(first.wrapping_mul(size)));
         }
+        for k in 0..GROUP {
+            prefetch(sums.as_ptr().wrapping_add(group[k + AHEAD] as usize));
+            let (cell, term) = (group[k] as usize, terms[first..][..GROUP][k]);
+            if !sums[cell].try_add::<LONG>(term) {
+                add_slowly(sums, spills, cell, term);
+            }
+        }
+        first += GROUP;
     }
+    for k in first..cells.len() {
+        add(sums, spills, cells[k] as usize, terms[k]);
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn add_slowly<S: Sum>(sums: &mut [S], spills: &mut Spills, cell: usize, term: S::Term) {
+    add(sums, spills, cell, term);
 }
 
 #[inline(always)]

@@ -5,8 +5,8 @@
 use super::tape::build;
 use super::tracer::{Address, Tracer, define, variables, with_variables};
 use crate::lanes::record::{self, size};
-use crate::{Mask, Operand, Record, Table, U32, Uniform};
-use samebits_ir::{Memory, Op, Type, Unary, Var};
+use crate::{Int, Integer, Mask, Operand, Record, Table, U32, Uniform};
+use samebits_ir::{Atomic, Memory, Op, Type, Unary, Var};
 use std::marker::PhantomData;
 
 /// A thread's place in an array of records, in global or shared memory.
@@ -91,6 +91,21 @@ impl<R: Record<Backend = Tracer>> Pointer<R> {
         }
         let words: Vec<_> = records.iter().flat_map(|&record| variables(record)).collect();
         store_words(self.base, self.offset, &words);
+    }
+}
+
+impl<T: Integer> Pointer<Int<T, Tracer>> {
+    /// Changes the word in one step, which no other thread's can interrupt. A claim gives what it was.
+    pub fn atomic(self, op: Atomic, value: Int<T, Tracer>) -> Option<Int<T, Tracer>> {
+        let (address, var) = (self.address(), variables(value)[0]);
+        build(|builder| builder.atomic(op, address, var))
+            .map(|found| with_variables(value, vec![found]))
+    }
+
+    /// Stores `name` if the word is zero, and tells whether the word is `name` now.
+    pub fn claim(self, name: Int<T, Tracer>) -> Mask<Tracer> {
+        let found = self.atomic(Atomic::Claim, name).expect("a claim gives what it found");
+        found.eq(Int::wrap(0)) | found.eq(name)
     }
 }
 

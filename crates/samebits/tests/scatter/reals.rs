@@ -108,6 +108,24 @@ fn any_numbers_of_bins_and_terms() {
     shapes::<f64>();
 }
 
+/// So many that a GPU's threads take several, and fill their block's own sums with the largest pieces.
+#[test]
+fn millions_of_terms_in_a_few_of_many_bins() {
+    let (len, large) = (3 << 20, 8.0f32.next_down());
+    let indices: Vec<_> = (0..len).map(|k| [7, 7, 7, 2055, 7, 99_999][k % 6]).collect();
+    let values: Vec<_> =
+        (0..len).map(|k| [large, large, large, -large, large, f32::INFINITY][k % 6]).collect();
+    let (mut expected, each) = (vec![0.0; 100_000], large * (len / 6) as f32);
+    [expected[7], expected[2055], expected[99_999]] = [4.0 * each, -each, f32::INFINITY];
+    for device in &devices_for::<f32>() {
+        assert_same(
+            &added(device, &vec![0.0; 100_000], 1, &indices, &values).unwrap(),
+            &expected,
+            device,
+        );
+    }
+}
+
 /// Sums of every digit for all bins are more than a GPU's pass takes.
 #[test]
 fn terms_of_every_size_in_many_bins() {

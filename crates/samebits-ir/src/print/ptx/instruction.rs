@@ -45,12 +45,14 @@ pub fn transferred(program: &Program, transfer: &Transfer) -> (String, String, S
 
 pub fn atomic(program: &Program, &Update { op, address, value, found }: &Update) -> String {
     let ty = program.type_of(value);
+    let is_shared = program.type_of(address) == Type::Address(Memory::Shared);
+    let space = if is_shared { "shared" } else { "global" };
     let name = if op == Atomic::Add { "add" } else { "max" };
     match found {
         Some(found) => {
-            format!("atom.global.cas.{} %{found}, [%{address}], 0, %{value};", storage(ty))
+            format!("atom.{space}.cas.{} %{found}, [%{address}], 0, %{value};", storage(ty))
         }
-        None => format!("red.global.{name}.{} [%{address}], %{value};", arithmetic(ty)),
+        None => format!("red.{space}.{name}.{} [%{address}], %{value};", arithmetic(ty)),
     }
 }
 
