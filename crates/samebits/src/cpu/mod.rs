@@ -6,7 +6,6 @@ mod edges;
 mod float_mode;
 mod instruction_set;
 mod live;
-mod prefetch;
 mod records;
 mod scalar;
 mod vector;
@@ -20,7 +19,6 @@ pub(crate) use instruction_set::Neon;
 #[cfg(target_arch = "x86_64")]
 pub(crate) use instruction_set::{Avx2, Avx512};
 pub(crate) use live::LiveLanes;
-pub(crate) use prefetch::prefetch;
 pub(crate) use scalar::Scalar;
 pub(crate) use vector::Vector;
 
