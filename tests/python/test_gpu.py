@@ -163,6 +163,33 @@ def test_a_wrong_out_is_refused(mutable):
     assert_same_bits(mutable.get(x), X)
 
 
+@sb.kernel
+def mixed(x, byte, table: sb.Table, scale):
+    return x * scale + table[sb.index() % 7, byte & 1], byte < x, byte + byte
+
+
+def test_a_kernel(gpu, pieces):
+    byte, table = X.astype("i1"), X[0, :, :2].astype("f4")
+    gpu.check(mixed, X, byte, table, 2.5)
+    gpu.check(mixed, X[:, :1].astype("f2"), byte[0], table[:0], np.float32(2))
+    x, stored = gpu.put(X).swapaxes(0, 2), gpu.put(table.T.copy()).T
+    found = mixed(x, 3, stored, 2, shape=(2, 1, 1, 1))
+    expected = mixed(X.swapaxes(0, 2), 3, table, 2, shape=(2, 1, 1, 1))
+    assert_same_bits(gpu.get(found[0]), expected[0])
+    with pytest.raises(ValueError, match="different devices"):
+        mixed(x, 3, table, 2)
+
+
+def test_out_of_a_kernel_may_be_its_table(mutable):
+    @sb.kernel
+    def before(x: sb.Table):
+        return x[sb.index() - 1]
+
+    x = mutable.put(X.ravel())
+    assert before(x, out=x) is x
+    assert_same_bits(mutable.get(x), np.roll(X, 1).ravel())
+
+
 def test_a_complex_view_of_cupy_that_is_not_aligned():
     gpu, floats = Library("cupy"), X.ravel()[:9].copy()
     z = gpu.put(floats)[1:].view("c16")

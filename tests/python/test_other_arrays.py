@@ -51,7 +51,7 @@ def test_arrays_with_units_are_refused():
             function(X.view(Degrees))
 
 
-def test_labels_are_dropped_but_never_misaligned():
+def test_labels_of_unknown_libraries_are_dropped_but_never_misaligned():
     class Series:
         __array_ufunc__ = None
 

@@ -27,6 +27,45 @@ fn double<B: Backend>(x: F32<B>) -> F32<B> {
     2.0 * x
 }
 
+/// This and `escape` are the kernels of `python_kernels.py`, on the same number of elements.
+#[kernel]
+fn pull<B: Backend>([x, y, z, _]: [F32<B>; 4], bodies: Table<[F32<B>; 4]>) -> [F32<B>; 3] {
+    bodies.len().fold([F32::from(0.0); 3], |total, j| {
+        let body = bodies.at(j);
+        let (dx, dy, dz) = (body[0] - x, body[1] - y, body[2] - z);
+        let squared = dx * dx + dy * dy + dz * dz + 1e-3;
+        let strength = body[3] / (squared * squared.sqrt());
+        [total[0] + strength * dx, total[1] + strength * dy, total[2] + strength * dz]
+    })
+}
+
+#[kernel]
+fn escape<B: Backend>([re, im]: [F32<B>; 2]) -> U32<B> {
+    let (_, _, steps) = Mask::repeat_while(
+        (F32::from(0.0), F32::from(0.0), U32::from(0)),
+        |(x, y, steps)| (x * x + y * y).le(4.0) & steps.lt(256),
+        |(x, y, steps)| (x * x - y * y + re, 2.0 * x * y + im, steps + 1),
+    );
+    steps
+}
+
+fn loops(device: &Device) -> Result<()> {
+    let (count, side) = if device.is_cpu() { (2048, 512) } else { (1 << 17, 8192) };
+    let bodies = inputs(4 * count).into_iter().map(|x| x / 20.0 + 0.5).collect::<Vec<_>>();
+    let bodies = device.upload(bodies.as_chunks::<4>().0)?;
+    let along = |k: usize| 2.5 * k as f32 / (side - 1) as f32;
+    let points = (0..side * side).map(|k| [along(k % side) - 2.0, along(k / side) - 1.25]);
+    let points = device.upload(&points.collect::<Vec<_>>())?;
+    let (mut sums, mut steps) = (device.buffer(), device.buffer());
+    let done = |launched: samebits::Result<()>| Ok(launched.and_then(|()| device.synchronize())?);
+    report(device.name(), "N-body, for each pair", count * count, || {
+        done(pull::launch(device, &bodies, &bodies).write(&mut sums))
+    })?;
+    report(device.name(), "Mandelbrot", side * side, || {
+        done(escape::launch(device, &points).write(&mut steps))
+    })
+}
+
 impl Kernels {
     pub fn run(self) -> Result<()> {
         println!("One CPU thread on {CPU_LEN} elements, or a GPU on {GPU_LEN}; ns an element");
@@ -40,6 +79,7 @@ impl Kernels {
         for device in &devices {
             let len = if device.is_cpu() { CPU_LEN } else { GPU_LEN };
             on_device(device, len)?;
+            loops(device)?;
             by_hand::compare(device, len, &self.python)?;
         }
         let x = inputs(CPU_LEN);
