@@ -9,6 +9,7 @@ _P = ParamSpec("_P")
 _T = TypeVar("_T")
 
 __all__ = [
+    "MAX_LEN",
     "SAR_ROW_STEP",
     "CudaArray",
     "DubinsIndex",
@@ -37,6 +38,8 @@ __all__ = [
     "functions",
     "matmul",
     "reduce",
+    "reduce_results",
+    "results_shape",
     "sar_coherence",
     "sar_compare",
     "sar_convert",
@@ -56,6 +59,7 @@ __all__ = [
     "sas_orient",
     "sas_parameters",
     "sas_polar_angles",
+    "scatter_results",
     "signatures",
     "sum",
     "with_standard_floats",
@@ -69,6 +73,7 @@ def with_standard_floats(
 ) -> _T: ...
 def devices() -> list[tuple[str, bool, bool, str]]: ...
 
+MAX_LEN: int
 functions: dict[str, Function]
 
 @final
@@ -180,6 +185,19 @@ def bincount(
     types: tuple[str, str], indices: _Dense, weights: _Dense | None, out: _Dense, options: _Options
 ) -> None: ...
 def sum(x: object, /, *, device: str | None = None, threads: int | None = None) -> Any: ...
+def results_shape(plan: Plan, shapes: Sequence[Sequence[int]]) -> tuple[int, ...]: ...
+def reduce_results(
+    plan: Plan,
+    arguments: tuple[Any, ...],
+    statistic: tuple[str, float],
+    order: Sequence[int],
+    axis: tuple[int, int, int],
+    outputs: Sequence[_Dense],
+    options: _Options,
+) -> None: ...
+def scatter_results(
+    plan: Plan, arguments: tuple[Any, ...], target: _Dense, options: _Options
+) -> None: ...
 def cuda_widen(single: CudaArray, double: CudaArray) -> None: ...
 def sas_models() -> list[str]: ...
 def sas_parameters(model: str) -> list[tuple[str, float, str, tuple[float, float], bool]]: ...

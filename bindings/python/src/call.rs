@@ -45,7 +45,7 @@ pub fn signal_checks() -> impl FnMut() -> PyResult<()> {
 
 thread_local!(static DEFERRED: Cell<Option<Error>> = const { Cell::new(None) });
 
-/// Carries an exception through the core, to the [`interruptible`] call that this thread is in.
+/// Carries an exception through the core, to this thread's next [`with_deferred`].
 pub fn defer(error: Error) -> samebits::Error {
     DEFERRED.set(Some(error));
     samebits::Error::Driver { device: "Python".into(), message: "it raised an exception".into() }
@@ -64,7 +64,11 @@ pub fn with_interrupt<T>(work: impl FnOnce(Arc<Interrupt>) -> Result<T>) -> Resu
         let checked = check.try_lock().map_or(Ok(()), |mut check| check());
         checked.map_err(|error| defer(error.into())).is_err()
     };
-    let outcome = work(Arc::new(Interrupt::new(is_raised)));
+    with_deferred(work(Arc::new(Interrupt::new(is_raised))))
+}
+
+/// The outcome of a launch, unless an exception was deferred during it.
+pub fn with_deferred<T>(outcome: Result<T>) -> Result<T> {
     DEFERRED.take().map_or(outcome, Err)
 }
 

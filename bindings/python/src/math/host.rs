@@ -4,8 +4,10 @@
 //! iterator converts any others a chunk at a time, and untangles an `out` that overlaps them.
 
 use super::Few;
-use super::chunks::{self, COPIED, Order, TINY};
-use super::ndarray::{Array, Descr, Value, as_array, copy, empty, number_descr, view};
+use super::chunks::{self, COPIED, Order, TINY, Target};
+use super::ndarray::{
+    Array, Descr, Value, address, as_array, copy, empty, empty_like, number_descr, view,
+};
 use super::plan::{Operands, Plan, Planned};
 use super::view::{Piece, View, Walk};
 use crate::call;
@@ -46,6 +48,9 @@ pub fn evaluate<'py>(
         Ok((out.as_ref().map(|out| check_out(plan.name(), out, &descr)).transpose()?, descr))
     };
     let outputs = outs.iter().zip(&plan.results).map(output).collect::<Result<Few<_>>>()?;
+    if let Some(results) = evaluate_tiny(&plan, &arrays, &outputs, &choice)? {
+        return Ok(results);
+    }
     let given: Few<_> = outputs.iter().filter_map(|(out, _)| out.as_ref()).collect();
     let written: Few<_> = given.iter().copied().map(view).collect();
     check_apart(plan.name(), &given, &written)?;
@@ -94,6 +99,47 @@ pub fn evaluate<'py>(
     Ok(results.into_iter().map(Bound::into_any).collect())
 }
 
+/// The usual call on a few elements, whose arrays are dense and of one shape, or else `None`. Looking at
+/// their layouts would be a third of its time.
+fn evaluate_tiny<'py>(
+    plan: &Plan,
+    arrays: &[Array<'py>],
+    outputs: &[Target<'py>],
+    choice: &Choice,
+) -> Result<Option<Few<Object<'py>>>> {
+    let Some(first) = arrays.first() else { return Ok(None) };
+    let (py, len) = (first.py(), first.len());
+    if len >= TINY || plan.has_index() || plan.has_loops() || !plan.stores_its_results() {
+        return Ok(None);
+    }
+    let line = |array: &Array<'py>, descr: &Descr<'py>| {
+        let fits = array.dtype().is(descr) && array.shape() == first.shape();
+        let is_ready = fits && array.is_c_contiguous() && array.is_aligned();
+        is_ready.then(|| View::line(address(array), descr.itemsize(), len))
+    };
+    let (mut views, mut results) = (Few::new(), Few::new());
+    for (array, (_, number, is_table)) in arrays.iter().zip(plan.inputs()) {
+        match line(array, &number_descr(py, number)) {
+            Some(view) if !is_table => views.push(view),
+            _ => return Ok(None),
+        }
+    }
+    for (out, descr) in outputs {
+        let result = out.clone().map_or_else(|| empty_like(first, descr), Ok)?;
+        match line(&result, descr) {
+            Some(view) if out.is_none() || !views.iter().any(|x| view.meets(x)) => views.push(view),
+            _ => return Ok(None),
+        }
+        results.push(result.into_any());
+    }
+    let (device, (inputs, outputs)) =
+        (&open(py, choice.clone(), true)?, views.split_at(arrays.len()));
+    let job = Job { plan, device, inputs, quick: device.is_cpu() };
+    // SAFETY: the arrays are alive and of the plan's types, and the outputs are apart.
+    unsafe { job.run(py, outputs, &Walk::row_major(&[len])) }?;
+    Ok(Some(results))
+}
+
 struct Job<'a> {
     plan: &'a Plan,
     device: &'a Device,
@@ -137,7 +183,7 @@ impl Job<'_> {
         &self,
         py: Python<'py>,
         arrays: &[Array<'py>],
-        outputs: &[(Option<Array<'py>>, Descr<'py>)],
+        outputs: &[Target<'py>],
         shape: &[usize],
     ) -> Result<Few<Object<'py>>> {
         let plan = self.plan;

@@ -3,6 +3,7 @@
 mod chunks;
 mod cuda;
 mod function;
+mod fused;
 mod host;
 mod iterator;
 mod launcher;
@@ -112,6 +113,7 @@ fn foreign<'py>(name: &str, args: &Bound<'py, PyTuple>) -> PyResult<Bound<'py, P
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     function::register(module)?;
+    fused::register(module)?;
     module.add_class::<launcher::Launcher>()?;
     module.add_class::<Plan>()?;
     module.add_function(wrap_pyfunction!(sum::sum, module)?)?;

@@ -1,14 +1,14 @@
 //! What a call of a math function or a kernel will launch, and how each argument gets there.
 
 use super::Few;
-use super::chunks::IN_PLACE;
+use super::chunks::{IN_PLACE, TINY};
 use super::launcher::Launcher;
 use super::ndarray::{Array, Value};
 use super::view::{Piece, Shape, View, Walk, broadcast};
 use crate::call;
 use crate::error::Result;
 use pyo3::prelude::*;
-use samebits::__private::{Code, Lent, Number, Untyped};
+use samebits::__private::{Code, Number, Untyped};
 use samebits::Device;
 use samebits_catalog::{Function, Tier};
 
@@ -146,9 +146,11 @@ impl Plan {
     /// element of an output may share its memory with another of any operand.
     pub unsafe fn run(&self, device: &Device, operands: &Operands<'_>, piece: Piece) -> Result<()> {
         let cuda = operands.on_cuda.then_some(device);
-        // SAFETY: passed on to the caller.
-        let lend = |view| unsafe { operands.walk.lend(view, piece, cuda) };
-        let mut outputs = operands.outputs.iter().map(lend).collect::<Result<Few<_>>>()?;
+        let mut outputs = Few::new();
+        for view in operands.outputs {
+            // SAFETY: passed on to the caller.
+            outputs.push(unsafe { operands.walk.lend(view, piece, cuda) }?);
+        }
         // SAFETY: passed on to the caller.
         unsafe { self.bind(device, operands, piece, |launch| launch.write(&mut outputs)) }
     }
@@ -165,11 +167,13 @@ impl Plan {
         finish: impl FnOnce(Untyped<'_>) -> samebits::Result<T>,
     ) -> Result<T> {
         let cuda = on_cuda.then_some(device);
-        // SAFETY: passed on to the caller.
-        let lend = |(view, (.., is_table)): (&View, (usize, Number, bool))| unsafe {
-            if is_table { view.lend_whole(cuda) } else { walk.lend(view, piece, cuda) }
-        };
-        let lent = inputs.iter().zip(self.inputs()).map(lend).collect::<Result<Few<Lent>>>()?;
+        let mut lent = Few::new();
+        for (view, (.., is_table)) in inputs.iter().zip(self.inputs()) {
+            // SAFETY: passed on to the caller.
+            lent.push(unsafe {
+                if is_table { view.lend_whole(cuda) } else { walk.lend(view, piece, cuda) }
+            }?);
+        }
         let launch = |device: &Device, code: &Code| {
             let (mut launch, mut lent) = (Untyped::new(device, code, piece.len), lent.iter());
             let mut next = || lent.next().expect("each array is given");
@@ -186,7 +190,12 @@ impl Plan {
         match &self.callee {
             Callee::Function(.., code) => launch(device, code),
             Callee::Kernel(launcher, tier) => {
-                call::interruptible(device, |device| launch(device, launcher.get().code(*tier)))
+                let code = launcher.get().code(*tier);
+                let is_brief = !device.is_cpu() || (piece.len < TINY && !self.has_loops());
+                match is_brief {
+                    true => call::with_deferred(launch(device, code)),
+                    false => call::interruptible(device, |device| launch(device, code)),
+                }
             }
         }
     }

@@ -31,6 +31,17 @@ impl View {
         self.shape.iter().product()
     }
 
+    /// The same elements along one axis. It must be dense.
+    pub fn flat(&self) -> Self {
+        Self { address: self.address, ..Self::line(std::ptr::null(), self.size, self.len()) }
+    }
+
+    /// These elements of a flat array, if it has them.
+    pub fn part(self, first: usize, len: usize) -> Option<Self> {
+        let (address, shape) = (self.address + first * self.size, Few::from_slice(&[len]));
+        (first + len <= self.len()).then_some(Self { address, shape, ..self })
+    }
+
     /// The extent and stride of each axis that has more than one element, from the innermost on.
     fn axes(&self) -> impl Iterator<Item = (usize, isize)> + Clone {
         let axes = self.shape.iter().copied().zip(self.strides.iter().copied());
@@ -140,6 +151,13 @@ pub struct Piece {
 impl Walk {
     pub fn row_major(shape: &[usize]) -> Self {
         Self { axes: shape.iter().rev().copied().zip(0..).collect() }
+    }
+
+    /// With these axes from the outermost on, if they are all of the shape's.
+    pub fn in_order(shape: &[usize], order: &[usize]) -> Option<Self> {
+        let is_whole = order.len() == shape.len() && (0..shape.len()).all(|k| order.contains(&k));
+        let axis = |&axis: &usize| (shape[axis], shape.len() - 1 - axis);
+        is_whole.then(|| Self { axes: order.iter().rev().map(axis).collect() })
     }
 
     /// In the order of the arrays' memory, if they agree on one.

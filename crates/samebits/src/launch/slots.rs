@@ -31,7 +31,7 @@ impl<'a> Slots<'a> {
         self.slots
     }
 
-    pub(super) fn push(&mut self, name: &'static str, slot: Slot<'a>) {
+    pub(crate) fn push(&mut self, name: &'static str, slot: Slot<'a>) {
         self.names.push(name);
         self.slots.push(slot);
     }

@@ -69,6 +69,19 @@ impl Lent {
         }
     }
 
+    fn place_mut(memory: &mut Memory) -> Place<'_> {
+        match memory {
+            // SAFETY: the caller of `new` vouches for these bytes.
+            Memory::Host(bytes) => Place::HostMut(unsafe { &mut **bytes }),
+            Memory::Cuda(storage) => Place::BufferMut(storage),
+        }
+    }
+
+    /// The slot through which a launch writes it.
+    pub(crate) fn output(&mut self) -> Slot<'_> {
+        Self::slot(Self::place_mut(&mut self.memory), [self.size, self.len], self.layout.clone())
+    }
+
     fn slot<'a>(place: Place<'a>, [size, len]: [usize; 2], layout: Option<Layout>) -> Slot<'a> {
         let access = match place {
             Place::Host(_) | Place::Buffer(_) => Access::Read,
@@ -127,14 +140,7 @@ impl<'a> Untyped<'a> {
     /// share memory.
     pub unsafe fn write(self, outputs: &mut [Lent]) -> Result<()> {
         let Untyped { mut slots, code } = self;
-        for Lent { memory, size, len, layout } in outputs {
-            let place = match memory {
-                // SAFETY: the caller of `Lent::new` vouches for these bytes.
-                Memory::Host(bytes) => Place::HostMut(unsafe { &mut **bytes }),
-                Memory::Cuda(storage) => Place::BufferMut(storage),
-            };
-            slots.push("output", Lent::slot(place, [*size, *len], layout.clone()));
-        }
+        outputs.iter_mut().for_each(|output| slots.push("output", output.output()));
         let shape = slots.check()?;
         if shape.len() == 0 {
             return Ok(());

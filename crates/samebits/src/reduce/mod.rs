@@ -38,6 +38,7 @@ mod passes;
 
 mod fused;
 mod scan;
+mod untyped;
 
 mod arrays;
 

@@ -25,8 +25,9 @@ mod programs;
 mod sums;
 
 use crate::cpu::Host;
+use crate::device::Slot;
 use crate::lanes::record::{ScalarType, size};
-use crate::launch::{ArrayMut, Untyped};
+use crate::launch::{ArrayMut, Lent, Untyped};
 use crate::signature::Kernel;
 use crate::{
     Complex, Device, Element, Float, Int, Integer, Launch, Real, Record, Result, Sink, Source,
@@ -179,12 +180,23 @@ impl<'a, I: Indices, V: Addends, K: Kernel<Output = (I, V)>> Launch<'a, K> {
 }
 
 impl Untyped<'_> {
-    /// [`Launch::add_at`] for a kernel whose results are one index of type `index`, and one `V`.
+    /// [`Launch::add_at`] for a kernel whose results are one index of type `index`, and one number
+    /// with this many `parts` of type `scalar`.
     ///
     /// # Safety
-    /// The kernel must take its arguments, and have those results.
-    pub unsafe fn add_at<V: Addend>(self, index: ScalarType, target: Sink<'_, V>) -> Result<()> {
+    /// The kernel must take its arguments, and have those results. The target must hold such numbers.
+    ///
+    /// # Panics
+    /// If the target is not dense.
+    pub unsafe fn add_at(
+        self,
+        index: ScalarType,
+        (scalar, parts): (ScalarType, usize),
+        target: &mut Lent,
+    ) -> Result<()> {
+        let Slot::Each { place, len, .. } = target.output() else { panic!("a target is dense") };
+        let target = Target { place, len, scalar, parts, width: 1 };
         // SAFETY: passed on to the caller.
-        unsafe { checks::add_results(self, rows_of::<V::Lanes>(target, 1), index, 1) }
+        unsafe { checks::add_results(self, target, index, 1) }
     }
 }

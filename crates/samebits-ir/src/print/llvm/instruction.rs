@@ -153,12 +153,31 @@ impl Printer<'_> {
     /// A divisor of zero in a lane that is not active would still trap.
     fn divide(&mut self, a: &Value, b: &Value, is_known: bool) -> Value {
         let b = self.intrinsic("umax", &[b, &b.constant(b.scalar, 1)]);
-        if is_known || a.lanes.is_none() || a.scalar != "i32" {
+        if is_known || a.lanes.is_none() {
             return self.apply("udiv", a, &b);
         }
-        // No vector unit divides words. A quotient that is not whole lies at least 2^-32 of itself
-        // from the next, so rounding it to 53 bits cannot change its whole part.
-        let [a, b] = [a, &b].map(|word| self.convert("uitofp", word, "double"));
+        if a.scalar == "i32" {
+            return self.divide_short(a, &b);
+        }
+        // Most long words are indices, which are short.
+        let (either, short) = (self.apply("or", a, &b), a.constant("i64", u32::MAX));
+        let is_long = self.compare("icmp ugt", &either, &short);
+        let is_long = self.any(&is_long);
+        let mut quotient = self.either(&is_long, &mut |this, is_long| {
+            if is_long {
+                return vec![this.apply("udiv", a, &b)];
+            }
+            let [a, b] = [a, &b].map(|word| this.convert("trunc", word, "i32"));
+            let quotient = this.divide_short(&a, &b);
+            vec![this.convert("zext", &quotient, "i64")]
+        });
+        quotient.remove(0)
+    }
+
+    /// No vector unit divides words. A quotient that is not whole lies at least 2^-32 of itself from
+    /// the next, so rounding it to 53 bits cannot change its whole part.
+    fn divide_short(&mut self, a: &Value, b: &Value) -> Value {
+        let [a, b] = [a, b].map(|word| self.convert("uitofp", word, "double"));
         let quotient = self.apply("fdiv", &a, &b);
         self.convert("fptoui", &quotient, "i32")
     }

@@ -105,24 +105,17 @@ impl Printer<'_> {
         if !may_stream {
             return gather(self);
         }
-        let zero = records.constant(scalars.stored, "zeroinitializer");
-        let cells: Vec<_> = (0..scalars.count).map(|_| self.cell(&zero)).collect();
-        let keep = |this: &mut Self, values: Vec<Value>| {
-            cells.iter().zip(&values).for_each(|(cell, value)| this.write(cell, value));
-        };
         let first = self.emit("i32", None, format!("extractelement {records}, i32 0"));
         let consecutive = self.counted_from(first.clone());
         let differs = self.compare("icmp ne", &records, &consecutive);
-        let (is_scattered, together, after) = (self.any(&differs), self.name(), self.name());
-        self.unless(&is_scattered, &together, "");
-        let values = gather(self);
-        keep(self, values);
-        self.line(format!("br label %{after}\n{together}:"));
-        let first = self.advance(table, &first, size);
-        let values = self.load_records(&first, scalars);
-        keep(self, values);
-        self.label(&after);
-        cells.iter().map(|cell| self.read(cell)).collect()
+        let is_scattered = self.any(&differs);
+        self.either(&is_scattered, &mut |this, is_scattered| {
+            if is_scattered {
+                return gather(this);
+            }
+            let first = this.advance(table, &first, size);
+            this.load_records(&first, scalars)
+        })
     }
 
     fn gather(&mut self, addresses: &Value, scalars: Scalars, mask: &Value) -> Vec<Value> {

@@ -303,6 +303,23 @@ impl Printer<'_> {
         self.line(format!("br label %{label}\n{label}:"));
     }
 
+    /// The values of one of two ways to compute them. `write` is told whether `condition` holds.
+    fn either(
+        &mut self,
+        condition: &Value,
+        write: &mut dyn FnMut(&mut Self, bool) -> Vec<Value>,
+    ) -> Vec<Value> {
+        let (otherwise, after) = (self.name(), self.name());
+        self.unless(condition, &otherwise, "");
+        let cells: Vec<_> = write(self, true).iter().map(|value| self.cell(value)).collect();
+        self.line(format!("br label %{after}\n{otherwise}:"));
+        for (cell, value) in cells.iter().zip(write(self, false)) {
+            self.write(cell, &value);
+        }
+        self.label(&after);
+        cells.iter().map(|cell| self.read(cell)).collect()
+    }
+
     /// `exit` is the label after the loop whose body they are.
     fn statements(&mut self, statements: &[Statement], exit: Option<&str>) {
         for statement in statements {
