@@ -8,6 +8,7 @@ from support import assert_same_bits, sample_arguments
 import samebits as sb
 
 N = 1 << 20
+X = np.random.default_rng(1).uniform(-9, 9, (4, 5, 6))
 SPIN = """extern "C" __global__ void spin(long long cycles) {
     for (long long start = clock64(); clock64() - start < cycles;) {}
 }"""
@@ -109,6 +110,19 @@ def test_host_arrays_on_a_named_gpu():
     x = np.linspace(-9, 9, 300_000)[::2]
     assert_same_bits(sb.sin(x, device="cuda"), sb.sin(x))
     assert_same_bits(sb.sum(x, device="cuda"), sb.sum(x))
+
+
+@pytest.mark.parametrize("name", ["cupy", "torch", "jax"])
+def test_a_kernel_is_reduced_and_scattered_where_its_arrays_are(name):
+    gpu = Library(name)
+    kernel = sb.kernel(lambda x, y: (abs(x).astype("i4"), x * y))
+    gpu.check(kernel.sum, X, X[0], axis=1)
+    gpu.check(kernel.argmax, X, X[:, :1].astype("f2"))
+    if gpu.name != "jax":
+        found, expected = gpu.put(np.ones(9)), np.ones(9)
+        kernel.add_at(found, gpu.put(X), gpu.put(X[0]))
+        kernel.add_at(expected, X, X[0])
+        assert_same_bits(gpu.get(found), expected)
 
 
 def test_libraries_are_not_mixed():

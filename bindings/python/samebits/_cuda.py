@@ -20,47 +20,6 @@ COPIED = 1 << 25
 
 _FLOAT64, _INT32 = np.dtype("f8"), np.dtype("i4")
 _Index = tuple[slice, ...]
-_SCALARS = (float, int, complex, np.generic)
-
-
-def call_directly(
-    function: _native.Function | _native.Launcher,
-    arguments: Sequence[Any],
-    outs: Sequence[Any],
-    tier: str | None,
-) -> list[Any] | None:
-    """The results of the usual call, whose arrays are on one GPU and need no copy, or else None.
-
-    On few elements, its every step counts.
-    """
-    library = like = None
-    views = [*arguments, *outs]
-    for at, x in enumerate(views):
-        if x is None or isinstance(x, _SCALARS):
-            if at >= len(arguments) and x is not None:
-                return None
-        elif (own := library_of(x)) is not None and (library is None or own is library):
-            library, like, views[at] = own, x, own.ready_view(x)
-            if views[at] is None:
-                return None
-        elif at >= len(arguments) or function._roles[at] != "index":
-            return None
-    if library is None:
-        return None
-    given, targets = tuple(views[: len(arguments)]), views[len(arguments) :]
-    plan = function._plan(given, tier)
-    shape, is_ready = plan.fit(given, targets)
-    if not is_ready:
-        return None
-    results = list(outs)
-    for at, dtype in enumerate(plan.results):
-        if results[at] is None:
-            results[at] = library.empty(shape, dtype, like)
-            targets[at] = library.view(results[at])
-        else:
-            library.prepare_to_write(results[at])
-    plan.launch(given, targets)
-    return results
 
 
 def call(
@@ -75,7 +34,7 @@ def call(
     given = [library.view(x) if library_of(x) else x for x in arguments]
     views = [None if out is None else library.view(out) for out in outs]
     plan, name = function._plan(tuple(given), tier), function.__name__
-    shape = plan.fit(tuple(given), views)[0]
+    shape = plan.shape(tuple(given), views)
     for out, dtype in zip(outs, plan.results, strict=True):
         if out is not None and library.dtype(out) != dtype:
             raise TypeError(f"`out` of {name} is {library.dtype(out)}, but must be {dtype}")

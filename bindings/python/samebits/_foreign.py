@@ -21,11 +21,6 @@ def call(
     threads: int | None,
 ) -> Any:
     """`outs` has an array or None for each result."""
-    results = None
-    if device is None or device == "cuda":
-        results = _cuda.call_directly(function, arguments, outs, tier)
-    if results is not None:
-        return results[0] if len(results) == 1 else tuple(results)
     if isinstance(function, _native.Function) and any(map(_is_recorded, (*arguments, *outs))):
         from ._kernel import functions
 

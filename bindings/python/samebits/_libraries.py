@@ -245,6 +245,12 @@ def library_of(x: object) -> Library | None:
     return None
 
 
+def ready_on_gpu(x: object) -> tuple[Library | None, CudaArray | None]:
+    """An array's library and its `ready_view`. The compiled part calls this."""
+    library = library_of(x)
+    return library, library.ready_view(x) if library else None
+
+
 def needs_gradient(x: Any) -> bool:
     torch = sys.modules.get("torch")
     return bool(

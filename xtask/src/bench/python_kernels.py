@@ -157,7 +157,7 @@ def gpu() -> None:
         row(label, mine, peer, other, count)
 
     kernel, few = sb.kernel(formula), t[:4]
-    fused = cp.fuse(lambda t: (1 - t) * cp.sin(40 * t * t) * cp.exp(-t))
+    fused = cp.fuse(kernel_name="formula")(lambda t: (1 - t) * cp.sin(40 * t * t) * cp.exp(-t))
     compare("The formula", lambda: kernel(t), "CuPy, fused", lambda: fused(t), t.size)
     compare("The same of four", lambda: kernel(few), "CuPy, fused", lambda: fused(few), 1, 200)
     compare("sb.sin of four", lambda: sb.sin(few), "CuPy", lambda: cp.sin(few), 1, 200)

@@ -82,6 +82,8 @@ class Launch:
         self.launcher = _launcher(trace.name, inputs, lowered.steps)
         #: Those that `autograd` has made.
         self.pullbacks: dict[object, Launch] = {}
+        #: Those that `fused` has made, by the types of their results.
+        self.converted: dict[object, Launch] = {}
 
     def inputs(self, arguments: Sequence[Any], shape: Any = None) -> list[Any]:
         """What the launcher takes for these arguments."""

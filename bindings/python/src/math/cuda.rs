@@ -7,7 +7,6 @@ use super::Few;
 use super::ndarray::{Descr, number_descr};
 use super::plan::{Callee, Operands, Plan};
 use super::view::{Walk, broadcast};
-use crate::call;
 use crate::dlpack::{CudaArray, finish};
 use crate::error::{Error, Result};
 use pyo3::prelude::*;
@@ -43,24 +42,20 @@ impl Plan {
         matches!(self.callee, Callee::Function(..))
     }
 
-    /// The shape of the results, and whether a launch can take all these arrays as they are.
-    fn fit<'py>(
+    /// The shape of the results.
+    pub(super) fn shape<'py>(
         &self,
         arguments: &Bound<'py, PyTuple>,
         outs: Vec<Option<Given<'py>>>,
-    ) -> Result<(Bound<'py, PyTuple>, bool)> {
-        call::guarded(|| {
-            let (inputs, outs) = (self.given(arguments)?, outs.iter().map(Option::as_ref));
-            let views: Few<_> = inputs.iter().map(|array| array.get().view.clone()).collect();
-            let shape = self.shape_of(&views, outs.clone().flatten().map(|out| &out.get().view))?;
-            let is_ready = self.stores_its_results() && self.is_ready(&inputs, outs);
-            Ok((PyTuple::new(arguments.py(), shape)?, is_ready))
-        })
+    ) -> Result<Bound<'py, PyTuple>> {
+        let views: Few<_> = self.given(arguments)?.iter().map(|x| x.get().view.clone()).collect();
+        let shape = self.shape_of(&views, outs.iter().flatten().map(|out| &out.get().view))?;
+        Ok(PyTuple::new(arguments.py(), shape)?)
     }
 
     /// Fills `outputs` and waits for them. A kernel's index gives their first element this number.
     #[pyo3(signature = (arguments, outputs, first=0))]
-    fn launch(
+    pub(super) fn launch(
         &self,
         arguments: &Bound<'_, PyTuple>,
         outputs: Vec<Given<'_>>,
@@ -93,7 +88,7 @@ impl Plan {
 
 impl Plan {
     /// Its arrays and tables.
-    fn given<'py>(&self, arguments: &Bound<'py, PyTuple>) -> Result<Few<Given<'py>>> {
+    pub(super) fn given<'py>(&self, arguments: &Bound<'py, PyTuple>) -> Result<Few<Given<'py>>> {
         let given = |(at, ..): (usize, _, _)| {
             Ok(arguments.get_item(at)?.cast_into().map_err(PyErr::from)?)
         };
@@ -101,7 +96,7 @@ impl Plan {
     }
 
     /// Whether the arrays are on one device, of the kernel's types, and apart from the outputs.
-    fn is_ready<'a, 'py: 'a>(
+    pub(super) fn is_ready<'a, 'py: 'a>(
         &self,
         inputs: &[Given<'py>],
         outs: impl Iterator<Item = Option<&'a Given<'py>>>,

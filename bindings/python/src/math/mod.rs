@@ -2,6 +2,7 @@
 
 mod chunks;
 mod cuda;
+mod direct;
 mod function;
 mod fused;
 mod host;
@@ -61,11 +62,18 @@ fn invoke<'py, C: Callable>(
         let (parsed_tier, choice) = (parse_tier(tier)?, Choice::new(device, threads)?);
         callable.check_count(args)?;
         let outs = outs(callable.name(), callable.results(), out)?;
-        if !args.iter().chain(outs.iter().flatten().cloned()).all(|a| ndarray::is_plain(&a)) {
+        let mut arrays = args.iter().chain(outs.iter().flatten().cloned());
+        let results = match device {
+            _ if arrays.all(|array| ndarray::is_plain(&array)) => {
+                Some(host::evaluate(py, C::plan(this, args, parsed_tier)?, &outs, choice)?)
+            }
+            None | Some("cuda") => direct::call(this, args, &outs, parsed_tier)?,
+            Some(_) => None,
+        };
+        let Some(mut results) = results else {
             let arguments = (this.as_any(), args, &outs[..], tier, device, threads);
             return Ok(foreign("call", &arguments.into_pyobject(py)?)?);
-        }
-        let mut results = host::evaluate(py, C::plan(this, args, parsed_tier)?, &outs, choice)?;
+        };
         Ok(match results.len() {
             1 => results.remove(0),
             _ => PyTuple::new(py, results)?.into_any(),

@@ -46,9 +46,6 @@ pub struct Run {
 pub fn lanes(program: &Program, words: usize) -> usize {
     let is_wide = |ty| ty == Type::F64;
     let has_wide = program.variables.iter().any(|each| !each.uniform && is_wide(each.ty));
-    if let Ok(factor) = std::env::var("SAMEBITS_LANES") {
-        return factor.parse().unwrap();
-    }
     if has_wide { words } else { 2 * words }
 }
 
@@ -355,13 +352,13 @@ impl Printer<'_> {
     }
 
     fn block(&mut self, block: &Block) {
-        let mut state = Vec::new();
+        let (mut state, mut results) = (Vec::new(), Vec::new());
         for carried in &block.carried {
             let initial = self.vector(carried.initial);
-            let cell = self.cell(&initial);
-            self.values[carried.var.index()] = Held::In(cell.clone());
-            state.push(cell);
+            state.push(self.cell(&initial));
+            results.push(self.cell(&initial));
         }
+        self.hold(block, &state);
         let (outer, exit) = (self.active.clone(), self.name());
         self.depth += 1;
         match block.control {
@@ -371,7 +368,7 @@ impl Printer<'_> {
                 let any = self.any(&self.active.clone());
                 self.unless(&any, &exit, ", !prof !0");
                 self.statements(&block.body, None);
-                self.update(block, &state, true);
+                self.update(block, [&state, &results], true);
                 self.label(&exit);
             }
             Control::Loop { counter, count, .. } => {
@@ -385,7 +382,7 @@ impl Printer<'_> {
                 self.active = self.read(&active);
                 self.set(counter, step.clone());
                 self.statements(&block.body, Some(&exit));
-                self.update(block, &state, block.breaks().next().is_some());
+                self.update(block, [&state, &results], block.breaks().next().is_some());
                 self.write(&active, &self.active.clone());
                 let step = self.apply("add", &step, &Value::new("i32", 1));
                 self.write(&steps, &step);
@@ -397,18 +394,27 @@ impl Printer<'_> {
         }
         self.depth -= 1;
         self.active = outer;
+        self.hold(block, &results);
     }
 
-    /// Gives a block its next state, in all lanes or only the active ones.
-    fn update(&mut self, block: &Block, state: &[Cell], only_active: bool) {
+    fn hold(&mut self, block: &Block, cells: &[Cell]) {
+        for (carried, cell) in block.carried.iter().zip(cells) {
+            self.values[carried.var.index()] = Held::In(cell.clone());
+        }
+    }
+
+    /// Gives a block its next state, and its results in all lanes or only the active ones. Lanes that
+    /// have left a loop go on computing, so that no step waits for the mask of the one before.
+    fn update(&mut self, block: &Block, [state, results]: [&[Cell]; 2], only_active: bool) {
         // A step may hand its state back in another order.
         let next: Vec<_> = block.carried.iter().map(|carried| self.vector(carried.next)).collect();
-        for (cell, mut next) in state.iter().zip(next) {
+        for ((cell, result), mut next) in state.iter().zip(results).zip(next) {
+            self.write(cell, &next);
             if only_active {
-                let old = self.read(cell);
+                let old = self.read(result);
                 next = self.select(&self.active.clone(), &next, &old);
             }
-            self.write(cell, &next);
+            self.write(result, &next);
         }
     }
 
