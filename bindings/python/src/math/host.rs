@@ -6,7 +6,7 @@
 use super::Few;
 use super::chunks::{self, COPIED, Order, TINY, Target};
 use super::ndarray::{
-    Array, Descr, Value, address, as_array, copy, empty, empty_like, number_descr, view,
+    Array, Descr, Value, address, as_array, converted, copy, empty, empty_like, number_descr, view,
 };
 use super::plan::{Operands, Plan, Planned};
 use super::view::{Piece, View, Walk};
@@ -48,7 +48,7 @@ pub fn evaluate<'py>(
         Ok((out.as_ref().map(|out| check_out(plan.name(), out, &descr)).transpose()?, descr))
     };
     let outputs = outs.iter().zip(&plan.results).map(output).collect::<Result<Few<_>>>()?;
-    if let Some(results) = evaluate_tiny(&plan, &arrays, &outputs, &choice)? {
+    if let Some(results) = evaluate_tiny(py, &plan, &arrays, &outputs, &choice)? {
         return Ok(results);
     }
     let given: Few<_> = outputs.iter().filter_map(|(out, _)| out.as_ref()).collect();
@@ -70,7 +70,7 @@ pub fn evaluate<'py>(
     let device = &open(py, choice, is_tiny)?;
     let job = Job { plan: &plan, device, inputs: &inputs, quick: is_tiny && device.is_cpu() };
     if shape.is_empty() && given.is_empty() {
-        return job.scalars(py, &walk);
+        return job.scalars(py);
     }
 
     // A GPU is sent all the bytes that an array spans.
@@ -99,30 +99,49 @@ pub fn evaluate<'py>(
     Ok(results.into_iter().map(Bound::into_any).collect())
 }
 
-/// The usual call on a few elements, whose arrays are dense and of one shape, or else `None`. Looking at
-/// their layouts would be a third of its time.
+/// The usual call on a few elements, whose arrays have one shape, or else `None`. Copying those that are
+/// strided or of another type is quicker than looking at their layouts.
 fn evaluate_tiny<'py>(
+    py: Python<'py>,
     plan: &Plan,
     arrays: &[Array<'py>],
     outputs: &[Target<'py>],
     choice: &Choice,
 ) -> Result<Option<Few<Object<'py>>>> {
-    let Some(first) = arrays.first() else { return Ok(None) };
-    let (py, len) = (first.py(), first.len());
-    if len >= TINY || plan.has_index() || plan.has_loops() || !plan.stores_its_results() {
+    let len = arrays.first().map_or(1, |first| first.len());
+    if len >= TINY || plan.has_index() || plan.has_loops() {
         return Ok(None);
     }
+    let device = &open(py, choice.clone(), true)?;
+    let job = Job { plan, device, inputs: &[], quick: device.is_cpu() };
+    let first = match arrays.first() {
+        None if outputs.iter().all(|(out, _)| out.is_none()) => return job.scalars(py).map(Some),
+        // Results follow the order of a matrix's memory.
+        Some(first)
+            if plan.stores_its_results() && (first.ndim() == 1 || first.is_c_contiguous()) =>
+        {
+            first
+        }
+        _ => return Ok(None),
+    };
     let line = |array: &Array<'py>, descr: &Descr<'py>| {
         let fits = array.dtype().is(descr) && array.shape() == first.shape();
         let is_ready = fits && array.is_c_contiguous() && array.is_aligned();
         is_ready.then(|| View::line(address(array), descr.itemsize(), len))
     };
-    let (mut views, mut results) = (Few::new(), Few::new());
+    let (mut views, mut copies, mut results) = (Few::new(), Few::new(), Few::new());
     for (array, (_, number, is_table)) in arrays.iter().zip(plan.inputs()) {
-        match line(array, &number_descr(py, number)) {
-            Some(view) if !is_table => views.push(view),
-            _ => return Ok(None),
+        if is_table || array.shape() != first.shape() {
+            return Ok(None);
         }
+        let descr = number_descr(py, number);
+        views.push(match line(array, &descr) {
+            Some(view) => view,
+            None => {
+                copies.push(converted(array, &descr)?);
+                View::line(address(&copies[copies.len() - 1]), number.size(), len)
+            }
+        });
     }
     for (out, descr) in outputs {
         let result = out.clone().map_or_else(|| empty_like(first, descr), Ok)?;
@@ -132,9 +151,8 @@ fn evaluate_tiny<'py>(
         }
         results.push(result.into_any());
     }
-    let (device, (inputs, outputs)) =
-        (&open(py, choice.clone(), true)?, views.split_at(arrays.len()));
-    let job = Job { plan, device, inputs, quick: device.is_cpu() };
+    let (inputs, outputs) = views.split_at(arrays.len());
+    let job = Job { inputs, ..job };
     // SAFETY: the arrays are alive and of the plan's types, and the outputs are apart.
     unsafe { job.run(py, outputs, &Walk::row_major(&[len])) }?;
     Ok(Some(results))
@@ -168,13 +186,13 @@ impl Job<'_> {
         })
     }
 
-    fn scalars<'py>(&self, py: Python<'py>, walk: &Walk) -> Result<Few<Object<'py>>> {
+    fn scalars<'py>(&self, py: Python<'py>) -> Result<Few<Object<'py>>> {
         let mut values = Few::from_elem(Value::default(), self.plan.results.len());
         let outputs: Few<_> = (values.iter_mut().zip(self.plan.stored()))
             .map(|(value, n)| View::line(value.bytes_mut(n.size()).as_mut_ptr(), n.size(), 1))
             .collect();
         // SAFETY: the only inputs are tables, which are of the plan's types. The outputs are new.
-        unsafe { self.run(py, &outputs, walk) }?;
+        unsafe { self.run(py, &outputs, &Walk::row_major(&[])) }?;
         let scalar = |(value, &number): (&Value, _)| Ok(value.scalar(&number_descr(py, number))?);
         values.iter().zip(&self.plan.results).map(scalar).collect()
     }

@@ -127,6 +127,18 @@ pub fn copy<'py>(array: &Array<'py>, descr: &Descr<'py>) -> PyResult<Array<'py>>
     Ok(call::python(&array.getattr("astype")?, &arguments, None)?.cast_into()?)
 }
 
+/// The same for so few elements that NumPy keeps the GIL. It may be the array itself.
+pub fn converted<'py>(array: &Array<'py>, descr: &Descr<'py>) -> PyResult<Array<'py>> {
+    let flags =
+        npyffi::NPY_ARRAY_FORCECAST | npyffi::NPY_ARRAY_C_CONTIGUOUS | npyffi::NPY_ARRAY_ALIGNED;
+    let (py, descr) = (array.py(), descr.clone().into_dtype_ptr());
+    // SAFETY: The call takes over `descr`, and returns an array, or null with an exception.
+    unsafe {
+        let cast = PY_ARRAY_API.PyArray_FromArray(py, array.as_array_ptr(), descr, flags);
+        Ok(Bound::from_owned_ptr_or_err(py, cast)?.cast_into_unchecked())
+    }
+}
+
 /// The array itself if it is row-major, aligned and of this type, and otherwise such a copy.
 pub fn dense<'py>(array: Array<'py>, descr: &Descr<'py>) -> PyResult<Array<'py>> {
     let is_ready =
@@ -167,14 +179,11 @@ impl Value {
     /// The element of an array without dimensions, cast to this type.
     pub fn of(array: &Array<'_>, descr: &Descr<'_>) -> PyResult<Self> {
         assert_eq!(array.ndim(), 0);
-        let (py, flags) = (array.py(), npyffi::NPY_ARRAY_FORCECAST);
-        let wanted = descr.clone().into_dtype_ptr();
-        // SAFETY: The call takes over `wanted`, and its result holds one such element.
-        unsafe {
-            let cast = PY_ARRAY_API.PyArray_FromArray(py, array.as_array_ptr(), wanted, flags);
-            let cast = Bound::from_owned_ptr_or_err(py, cast)?.cast_into_unchecked();
-            Ok(Self::from_bytes(std::slice::from_raw_parts(address(&cast), descr.itemsize())))
-        }
+        let cast = converted(array, descr)?;
+        // SAFETY: It holds one such element.
+        Ok(Self::from_bytes(unsafe {
+            std::slice::from_raw_parts(address(&cast), descr.itemsize())
+        }))
     }
 
     pub fn bytes(&self, size: usize) -> &[u8] {
