@@ -76,6 +76,24 @@ impl Polynomial {
         }
         sum
     }
+
+    /// [`double_word`](Self::double_word) in half the steps, for terms that fall so fast that each
+    /// partial sum of Horner's rule is within a factor of two of its coefficient.
+    #[inline(always)]
+    pub fn falling<Q: Tier, T: Float, B: Backend>(
+        &self,
+        x: DoubleWord<Q, T, B>,
+    ) -> DoubleWord<Q, T, B> {
+        let Terms(high, low) = self.terms::<T>();
+        let mut sum = DoubleWord::<Q, T, B>::from(evaluate(&high[low.len()..], x.high));
+        for step in 0..low.len() {
+            let k = low.len() - 1 - step;
+            let lost = sum.high.mul_add(x.low, low[k]);
+            let lost = if step == 0 { lost } else { sum.low.mul_add(x.high, lost) };
+            sum = DoubleWord::fused(sum.high, x.high, high[k].into()).plus_small(lost);
+        }
+        sum
+    }
 }
 
 /// Horner's rule. A long polynomial takes all but its first two terms in pairs, by the same rule

@@ -12,16 +12,17 @@ use crate::{Backend, Float, Precise, Real, Tier, kernel};
 pub fn digamma<Q: Tier, T: Float, B: Backend>(x: Real<T, B>) -> Real<T, B> {
     let a = x.abs();
     let (is_near, shifted) = (a.lt(FAR), a - 0.5);
-    let poles = DoubleWord::<Q, T, B>::sum(a, Real::from(1.0)) * a;
+    // For these constants and a near `a`, the sum is exact wherever `a` has the larger exponent.
+    let plus = |constant: f64| DoubleWord::<Q, T, B>::ordered_sum(Real::from(constant), a);
+    let poles = plus(1.0) * a;
     // Beyond this the series counts for nothing, and its powers would underflow.
     let bounded = DoubleWord::from(shifted.at_most(two_to(30)));
     let inverse = 1.0 / is_near.select::<DoubleWord<Q, T, B>>(poles, bounded);
 
     let root = ROOT.of::<T>();
-    let distance = DoubleWord::<Q, T, B>::sum(a, Real::from(-root[0]))
-        - DoubleWord::new(root[1].into(), root[2].into());
-    let t = DoubleWord::<Q, T, B>::sum(a, Real::from(-0.5 * FAR));
-    let near = DIGAMMA_NEAR.of::<Q>().double_word(t) * distance.normal() * inverse;
+    let distance =
+        plus(-root[0]).plus_small((-root[1]).into()).normal().plus_small((-root[2]).into());
+    let near = DIGAMMA_NEAR.of::<Q>().double_word(plus(-0.5 * FAR)) * distance * inverse;
 
     let ((fraction, exponent), z) = (split_normal(shifted), inverse.high * inverse.high);
     let logarithm = log::of_fraction::<Q, T, B>((fraction - 1.0).into(), exponent);

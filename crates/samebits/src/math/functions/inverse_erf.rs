@@ -37,7 +37,10 @@ pub fn ndtri<Q: Tier, T: Float, B: Backend>(p: Real<T, B>) -> Real<T, B> {
 /// `erfinv(x) / x` from `1 - x^2`.
 #[inline(always)]
 fn ratio<Q: Tier, T: Float, B: Backend>(room: DoubleWord<Q, T, B>) -> DoubleWord<Q, T, B> {
-    ERFINV.of::<Q>().double_word((-log::of_normal(room) - CENTRE).normal())
+    let w = -log::of_normal(room);
+    // Where `w` is the larger term, the sum is exact.
+    let t = DoubleWord::<Q, T, B>::ordered_sum(Real::from(-CENTRE), w.high).plus_small(w.low);
+    ERFINV.of::<Q>().falling(t.normal())
 }
 
 /// `factor erfinv(1 - q)` for a small `q`: `s = sqrt(-log(q))`, and a polynomial in `1 / sqrt(s)`.
