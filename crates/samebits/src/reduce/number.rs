@@ -5,7 +5,7 @@ use crate::cpu::Host;
 use crate::lanes::record::{ScalarType, size};
 use crate::launch::{IntoSlots, Untyped};
 use crate::signature::Output;
-use crate::{Buffer, Complex, Element, Float, Int, Real, Record, Source};
+use crate::{Buffer, BufferSlice, Complex, Element, Float, Int, Real, Record, Source};
 
 /// What a minimum or a maximum makes of NaN.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -61,8 +61,8 @@ numbers! {
     u64: Int<u64, Host>, u64, f64, f64, Ordered;
 }
 
-/// The elements of an array. A reference to a slice, a `Vec`, a Rust array or a [`Buffer`] converts
-/// into this, and so does a [`Source`].
+/// The elements of an array. A reference to a slice, a `Vec`, a Rust array, a [`Buffer`] or a part of
+/// one converts into this, and so does a [`Source`].
 pub struct Values<'a, E: Element>(pub(super) Origin<'a, E>);
 
 pub(super) enum Origin<'a, E: Element> {
@@ -95,6 +95,7 @@ values! {
     [] &'a Vec<E>: Source::Slice;
     [const N: usize] &'a [E; N]: Source::Slice;
     [] &'a Buffer<E>: Source::Buffer;
+    [] &'a BufferSlice<'_, E>: BufferSlice::source;
     [] Source<'a, E>: std::convert::identity;
 }
 

@@ -110,7 +110,7 @@ fn a_slice_of_a_buffer_may_start_anywhere() {
     for device in devices_for(0, 0) {
         let (buffer, mut out) = (device.upload(&x).unwrap(), device.upload(&x).unwrap());
         let slice = buffer.slice(1..4_097).unwrap();
-        let sum = written(|out| reduce::sum(device, slice.source(), axis, out));
+        let sum = written(|out| reduce::sum(device, &slice, axis, out));
         assert_bits(&sum, &[tree(part, f32::add)], device);
         reduce::cumsum(device, slice.source(), axis, out.slice_mut(3..4_099).unwrap().sink())
             .unwrap();
