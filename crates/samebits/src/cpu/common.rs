@@ -129,3 +129,13 @@ pub(super) use counts_and_addresses;
 pub fn outline<M: Machine, R>(body: impl FnOnce() -> R) -> R {
     M::enter(body)
 }
+
+/// Asks for the cache line at any address to be brought to the second level.
+#[inline(always)]
+pub fn prefetch<T>(_place: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has SSE, and a prefetch cannot fault.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(_place.cast());
+    }
+}

@@ -10,7 +10,7 @@ mod records;
 mod scalar;
 mod vector;
 
-pub(crate) use common::CpuMachine;
+pub(crate) use common::{CpuMachine, prefetch};
 pub(crate) use dispatch::OnLevel;
 pub use float_mode::with_standard_floats;
 pub(crate) use instruction_set::Level;
