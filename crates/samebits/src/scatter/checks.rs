@@ -103,7 +103,7 @@ pub fn bins(
     min_len: usize,
 ) -> Result<usize> {
     let count = count.unwrap_or(1);
-    let job = Job { index, value: index, count, rows: MAX_LEN, width: 1, wraps: false };
+    let job = Job { index, value: ScalarType::U32, count, rows: MAX_LEN, width: 1, wraps: false };
     Job { rows: min_len, ..job }.check_size()?;
     indices.check_owner(device, "indices")?;
     let named = match count {

@@ -9,9 +9,9 @@
 //! | A kernel has too few terms to fill sums of every digit | Its results are stored, and then are arrays |
 
 use super::cache::MOST_PIECES;
-use super::digits::{is_real, reach};
+use super::digits::{is_real, is_signed, reach};
 use super::job::{Array, Fault, Job, NAME, Terms};
-use super::programs::{Key, Numbers, REPORT_COPIES, REPORT_WORDS, Report, THREADS, Thread};
+use super::programs::{Numbers, REPORT_COPIES, REPORT_WORDS, Report, THREADS, Thread};
 use crate::device::{Access, Blocks, Place, Scratch, Slot, Storage};
 use crate::lanes::record::ScalarType;
 use crate::launch::{Untyped, reads, updates};
@@ -57,7 +57,7 @@ pub unsafe fn add(device: &Device, job: Job, terms: Terms<'_>, target: Place<'_>
 pub fn rows_named(device: &Device, job: Job, indices: Array<'_>) -> Result<usize> {
     let mut copy = None;
     let indices = resident(device, indices, &mut copy)?;
-    let mut scatter = Scatter::new(device, Job { value: job.index, ..job })?;
+    let mut scatter = Scatter::new(device, job)?;
     Ok(scatter.survey(indices, indices)?[Report::Rows as usize] as usize)
 }
 
@@ -82,18 +82,15 @@ fn resident<'a>(
 struct Scatter<'a> {
     device: &'a Device,
     job: Job,
-    key: Key,
     numbers: Numbers,
     report: Scratch<u64>,
 }
 
 impl<'a> Scatter<'a> {
     fn new(device: &'a Device, job: Job) -> Result<Self> {
-        let (rows, width) = (job.rows as u32, job.width as u32);
-        let before = if job.wraps { rows } else { 0 };
-        let numbers = Numbers { rows, before, width, value_mask: u32::MAX, ..Numbers::default() };
+        let numbers = Numbers { value_mask: u32::MAX, ..Numbers::default() };
         let report = device.scratch(REPORT_WORDS * REPORT_COPIES)?;
-        let mut scatter = Self { device, job, key: Key::of(job, false), numbers, report };
+        let mut scatter = Self { device, job, numbers, report };
         scatter.report = scatter.zeros(REPORT_WORDS * REPORT_COPIES)?;
         Ok(scatter)
     }
@@ -164,14 +161,15 @@ impl<'a> Scatter<'a> {
             let [indices, values] = results.each_ref().map(|result| Array::Buffer(&result.storage));
             return self.arrays(indices, values, target);
         }
-        let (program, kernel) = (launch.program(2)?, (code.id(), launch.passing(), each));
-        (self.key, self.numbers.extent) = (Key::of(job, true), shape.columns as u32);
+        let (program, kernel) =
+            (launch.program(2)?, (code.id(), launch.passing(), job.index, job.width, each));
+        self.numbers.extent = shape.columns as u32;
         let (mut sums, arguments) = (self.start_pass(0..job.cells())?, launch.into_slots());
         let count = arguments.len();
         let slots = [updates(&mut *sums)].into_iter().chain(arguments);
         self.take_rounds(shape.len(), each);
         self.run(code.name, shape.len(), kernel, slots, &|thread| {
-            thread.add_results(&program, count, each)
+            thread.add_results(job, &program, count, each)
         })?;
         self.read_report()?;
         self.end_pass(&mut sums, None, target, true)
@@ -194,7 +192,7 @@ impl<'a> Scatter<'a> {
         let slots = [indices.slot(job.index), updates(&mut *names), updates(&mut *places)];
         self.run("add_at_names", job.count, (), slots, &|thread| thread.name_rows())?;
         self.job = Job { index: ScalarType::U32, rows, ..job };
-        (self.key, self.numbers.rows) = (Key::of(self.job, false), rows as u32);
+        self.numbers.has_names = 1;
         Ok((names, places))
     }
 
@@ -236,11 +234,10 @@ impl<'a> Scatter<'a> {
             let (size, len) = (scatter.job.value.bytes(), scatter.job.cells());
             let target =
                 Slot::Each { place: Place::BufferMut(target), size, len, access: Access::Update };
-            let slots =
-                [reads(&**sums), target].into_iter().chain(names.map(|names| reads(&**names)));
-            let variant = (names.is_some(), writes);
-            let body = |thread: &Thread| thread.finish(variant.0, variant.1);
-            scatter.run("add_at_finish", cells as usize, variant, slots, &body)
+            // Without names, their slot is not read.
+            let slots = [reads(&**sums), target, reads(&**names.unwrap_or(sums))];
+            scatter.numbers.writes = writes.into();
+            scatter.run("add_at_finish", cells as usize, (), slots, &|thread| thread.finish())
         };
         if writes && !is_real(self.job.value) && cells as usize == self.job.cells() {
             finish(self, false)?;
@@ -275,7 +272,7 @@ impl<'a> Scatter<'a> {
         Ok(zeros)
     }
 
-    /// Runs a program over `items`. `variant` is what it depends on, besides the key.
+    /// Runs a program over `items`. `variant` is what it depends on, besides the type of the values.
     fn run<'s>(
         &mut self,
         name: &'static str,
@@ -284,7 +281,16 @@ impl<'a> Scatter<'a> {
         own_slots: impl IntoIterator<Item = Slot<'s>>,
         body: &dyn Fn(&Thread),
     ) -> Result<()> {
-        let (key, numbers) = (self.key, Numbers { items: items as u32, ..self.numbers });
+        let Job { index, value, rows, width, wraps, .. } = self.job;
+        let numbers = Numbers {
+            items: items as u32,
+            rows: rows as u32,
+            index_words: index.bytes() as u32 / 4,
+            index_is_signed: is_signed(index).into(),
+            before: if wraps { rows as u32 } else { 0 },
+            width: width as u32,
+            ..self.numbers
+        };
         let count =
             items.div_ceil(THREADS * std::mem::take(&mut self.numbers.rounds).max(1) as usize);
         let mut slots =
@@ -294,8 +300,8 @@ impl<'a> Scatter<'a> {
         // SAFETY: the programs take their places from the numbers, which describe these arrays, and check
         // every index and digit. Words that several threads change are changed atomically.
         unsafe {
-            self.device.run_blocks(blocks, &(NAME, key, variant), &mut slots, &|block| {
-                body(&Thread::new(block, key))
+            self.device.run_blocks(blocks, &(NAME, value, variant), &mut slots, &|block| {
+                body(&Thread::new(block, value))
             })
         }
     }

@@ -1,11 +1,13 @@
 //! The programs of a GPU's scatter-add. Each reads its arguments from the slots that it lists.
+//!
+//! They depend only on the type of the values, so that a device compiles few.
 
 use super::cache::{Cache, MOST_PIECES};
-use super::digits::{self, INFINITIES, is_real, is_signed, split};
+use super::digits::{self, INFINITIES, is_real, split};
 use super::job::Job;
 use crate::lanes::record::ScalarType;
 use crate::trace::{Block, Traced, Tracer, build, define};
-use crate::{Int, Operand, Uniform};
+use crate::{Int, Uniform};
 use samebits_ir::passes::Inlined;
 use samebits_ir::{Atomic, Op, Program, Type, Unary, Var};
 
@@ -37,22 +39,6 @@ pub enum Report {
 pub const REPORT_COPIES: usize = 32;
 pub const REPORT_WORDS: usize = Report::Overflow as usize + 1;
 
-/// What a program depends on.
-#[derive(Clone, Copy, Hash)]
-pub struct Key {
-    index: ScalarType,
-    value: ScalarType,
-    /// `None` for long rows, whose width is an argument.
-    width: Option<u32>,
-}
-
-impl Key {
-    pub fn of(job: Job, has_constant_width: bool) -> Self {
-        let width = (has_constant_width || job.width <= 2).then_some(job.width as u32);
-        Self { index: job.index, value: job.value, width }
-    }
-}
-
 /// The numbers that all programs take in slot 0. The report is in slot 1.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
@@ -61,6 +47,9 @@ pub struct Numbers {
     pub items: u32,
     pub rounds: u32,
     pub rows: u32,
+    /// The 32-bit words in an index, and 1 if it is signed.
+    pub index_words: u32,
+    pub index_is_signed: u32,
     /// What is added to a negative index.
     pub before: u32,
     pub width: u32,
@@ -77,6 +66,10 @@ pub struct Numbers {
     pub copies: u32,
     /// The columns of a kernel's launch, or the size of the table of named rows.
     pub extent: u32,
+    /// 1 if the sums are in the order of that table.
+    pub has_names: u32,
+    /// 1 if sums go to the target, and 0 if only the integers that would not fit are reported.
+    pub writes: u32,
 }
 
 /// One of the [`Numbers`].
@@ -89,16 +82,16 @@ macro_rules! number {
 /// A thread of any of the programs.
 pub struct Thread<'a> {
     block: &'a Block,
-    key: Key,
+    value: ScalarType,
     numbers: [U32; size_of::<Numbers>() / 4],
     /// Its number in the launch.
     item: U32,
 }
 
 impl<'a> Thread<'a> {
-    pub fn new(block: &'a Block, key: Key) -> Self {
+    pub fn new(block: &'a Block, value: ScalarType) -> Self {
         let item = block.number() * THREADS as u32 + block.thread();
-        Self { block, key, numbers: block.value(0), item }
+        Self { block, value, numbers: block.value(0), item }
     }
 
     /// Checks the indices (slot 2), and finds the digits of the values (slot 3), if those are real.
@@ -107,10 +100,10 @@ impl<'a> Thread<'a> {
         self.block.repeat(self.rounds(), &mut found, |found, round| {
             let term = self.item_in(round).min(number!(self, items) - 1);
             let [rows, low, high] = &mut found[0];
-            let (index, value) = self.read(term);
-            *rows = rows.max(self.row(term / self.width(), index).0 + 1);
-            if is_real(self.key.value) {
-                let pieces = split(self.key.value, value);
+            let ([position, _], value) = (self.in_row(term), self.term(term));
+            *rows = rows.max(self.row(position, self.index(position)).0 + 1);
+            if is_real(self.value) {
+                let pieces = split(self.value, value);
                 for (k, piece) in (0..).zip(pieces.values) {
                     let (digit, counts) =
                         (pieces.first + k, piece.ne(0) & pieces.first.ne(INFINITIES));
@@ -129,7 +122,7 @@ impl<'a> Thread<'a> {
     /// Gives each index (slot 2) its row's place (slot 4) in a hash table (slot 3), which holds rows plus one.
     pub fn name_rows(&self) {
         self.for_item(|position| {
-            let (size, index) = (number!(self, extent), self.load(2, self.key.index, position));
+            let (size, index) = (number!(self, extent), self.index(position));
             let name = self.row(position, index).0 + 1;
             let mixed = name * 0x9e37_79b1;
             let mut place = [((mixed ^ (mixed >> 15)) * 0x85eb_ca6b).mul_hi(size)];
@@ -145,15 +138,15 @@ impl<'a> Thread<'a> {
     /// Adds the values (slot 3) at the indices (slot 2) to the sums (slot 4).
     pub fn add_arrays(&self) {
         self.add_terms(4, 1, |term, add| {
-            let (index, value) = self.read(term);
-            let (row, is_named) = self.row(term / self.width(), index);
-            self.block.when(is_named, || add(row * self.width() + term % self.width(), value));
+            let ([position, column], value) = (self.in_row(term), self.term(term));
+            let (row, is_named) = self.row(position, self.index(position));
+            self.block.when(is_named, || add(row * number!(self, width) + column, value));
         });
     }
 
     /// Adds to the sums (slot 2) what `kernel` gives. Its arguments follow, and then its two results.
-    pub fn add_results(&self, kernel: &Program, arguments: usize, each: usize) {
-        let width = self.key.width.expect("a kernel's rows have a constant width");
+    pub fn add_results(&self, job: Job, kernel: &Program, arguments: usize, each: usize) {
+        let width = job.width as u32;
         self.add_terms(2, each, |element, add| {
             let (element_var, columns) = (element.0.0, number!(self, extent).0.0);
             let captured = arguments..arguments + 2;
@@ -164,10 +157,10 @@ impl<'a> Thread<'a> {
             for (k, (index, values)) in (0..).zip(indices.iter().zip(values.chunks(width as usize)))
             {
                 let position = element * each as u32 + k;
-                let (row, is_named) = self.row(position, bits_of(self.key.index, index.value));
+                let (row, is_named) = self.row(position, bits_of(job.index, index.value));
                 self.block.when(is_named, || {
                     for (column, value) in (0..).zip(values) {
-                        add(row * width + column, bits_of(self.key.value, value.value));
+                        add(row * width + column, bits_of(self.value, value.value));
                     }
                 });
             }
@@ -184,26 +177,23 @@ impl<'a> Thread<'a> {
         });
     }
 
-    /// Adds the sums (slot 2) to the target (slot 3), or only reports the integers that would not fit.
-    /// If there is a table of named rows (slot 4), the sums are in its order.
-    pub fn finish(&self, has_names: bool, writes: bool) {
+    /// Adds the sums (slot 2) to the target (slot 3), through any table of named rows (slot 4).
+    pub fn finish(&self) {
         self.for_item(|item| {
-            let cell = number!(self, first_cell) + item;
-            if !has_names {
-                return self.finish_cell(item, cell, writes);
-            }
-            let name = self.block.array::<U32>(4).at(cell / self.width()).load();
-            let cell = (name - 1) * self.width() + cell % self.width();
-            self.block.when(name.ne(0), || self.finish_cell(item, cell, writes));
+            let [place, column] = self.in_row(number!(self, first_cell) + item);
+            let names = self.block.array::<U32>(4);
+            let name = names.at(place).load_if(number!(self, has_names).ne(0), place + 1);
+            let cell = (name - 1) * number!(self, width) + column;
+            self.block.when(name.ne(0), || self.finish_cell(item, cell));
         });
     }
 
-    fn finish_cell(&self, item: U32, cell: U32, writes: bool) {
-        let (ty, [low, high]) = (self.key.value, [number!(self, low), number!(self, high)]);
+    fn finish_cell(&self, item: U32, cell: U32) {
+        let (ty, [low, high]) = (self.value, [number!(self, low), number!(self, high)]);
         let plane = |plane: U32| self.block.array::<I64>(2).at(plane * number!(self, cells) + item);
         let sum_at =
             |digit: U32| plane(digit - low).load_if((digit - low).lt(high - low), 0.into());
-        let old = self.load(3, ty, cell);
+        let old = self.load(cell);
         let (new, fits) = match is_real(ty) {
             true => (
                 digits::round(ty, old, [low, high], &sum_at, plane(high - low).load()),
@@ -211,10 +201,8 @@ impl<'a> Thread<'a> {
             ),
             false => digits::total(ty, old, [sum_at(0.into()), sum_at(1.into())]),
         };
-        if !writes {
-            return self.block.when(!fits, || self.report(Report::Overflow, (!cell).cast()));
-        }
-        self.block.when(new.ne(old), || match ty.bytes() {
+        self.block.when(!fits, || self.report(Report::Overflow, (!cell).cast()));
+        self.block.when(new.ne(old) & number!(self, writes).ne(0), || match ty.bytes() {
             4 => self.block.array::<U32>(3).at(cell).store(new.cast()),
             _ => self.block.array::<U64>(3).at(cell).store(new),
         });
@@ -237,26 +225,37 @@ impl<'a> Thread<'a> {
         (self.block.number() * self.rounds() + round) * THREADS as u32 + self.block.thread()
     }
 
-    fn width(&self) -> U32 {
-        self.key.width.map_or(number!(self, width), U32::from)
+    /// The row and the column of a term or a cell.
+    fn in_row(&self, number: U32) -> [U32; 2] {
+        let width = number!(self, width);
+        let row = width.ne(1).rare(number, || number / width);
+        [row, number - row * width]
     }
 
-    fn load(&self, slot: usize, ty: ScalarType, place: impl Operand<U32, Tracer>) -> U64 {
-        match ty.bytes() {
-            4 => bits_of(ty, self.block.array::<U32>(slot).at(place).load().0.0),
-            _ => self.block.array::<U64>(slot).at(place).load(),
+    /// One in slot 2, with its sign extended.
+    fn index(&self, position: U32) -> U64 {
+        let (words, indices) = (number!(self, index_words), self.block.array::<U32>(2));
+        let [low, last] =
+            [position * words, position * words + words - 1].map(|k| indices.at(k).load());
+        let extension = -((low >> 31) & number!(self, index_is_signed));
+        U64::from_words([low, words.eq(2).select(last, extension)])
+    }
+
+    fn term(&self, number: U32) -> U64 {
+        self.load(number & number!(self, value_mask))
+    }
+
+    /// A value in slot 3.
+    fn load(&self, place: U32) -> U64 {
+        match self.value.bytes() {
+            4 => bits_of(self.value, self.block.array::<U32>(3).at(place).load().0.0),
+            _ => self.block.array::<U64>(3).at(place).load(),
         }
-    }
-
-    /// A term's index (slot 2) and value (slot 3).
-    fn read(&self, term: U32) -> (U64, U64) {
-        let index = self.load(2, self.key.index, term / self.width());
-        (index, self.load(3, self.key.value, term & number!(self, value_mask)))
     }
 
     /// The row that an index names, and whether it names one. If not, that is reported.
     fn row(&self, position: U32, index: U64) -> (U32, Mask) {
-        let is_negative = index.cast::<i64>().lt(0) & is_signed(self.key.index).into();
+        let is_negative = index.cast::<i64>().lt(0) & number!(self, index_is_signed).ne(0);
         let row: U64 = is_negative.select(index + number!(self, before).cast::<u64>(), index);
         let is_named = row.lt(number!(self, rows).cast::<u64>());
         self.block.when(!is_named, || {
@@ -282,7 +281,7 @@ impl<'a> Thread<'a> {
         let add_to_word = |word: U32, piece: I64| _ = sums.at(word).atomic(Atomic::Add, piece);
         let cache = (each * THREADS <= MOST_PIECES).then(|| Cache::new(self.block));
         let add = |cell: U32, value: U64| {
-            let (cell, pieces) = (cell - number!(self, first_cell), split(self.key.value, value));
+            let (cell, pieces) = (cell - number!(self, first_cell), split(self.value, value));
             for (k, piece) in (0..).zip(pieces.values) {
                 let plane = (pieces.first + k - number!(self, low)).min(planes - 1);
                 let word = plane * cells + cell;
