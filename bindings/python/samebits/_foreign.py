@@ -1,4 +1,4 @@
-"""Math on whatever is not a number, a list or a plain NumPy array. The compiled part calls this."""
+"""Math on whatever is not a number, a list or a plain NumPy array."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from . import _cuda, _labels, _native, _subclasses
-from ._libraries import Library, library_of, needs_gradient
+from ._libraries import Library, library_of
 
 # DLPack's device types: plain and pinned main memory, and CUDA's own and managed memory.
 _HOST, _CUDA = (1, 3), (2, 13)
@@ -21,10 +21,6 @@ def call(
     threads: int | None,
 ) -> Any:
     """`outs` has an array or None for each result."""
-    if isinstance(function, _native.Function) and any(map(_is_recorded, (*arguments, *outs))):
-        from ._kernel import functions
-
-        return functions.call(function, arguments, outs, tier=tier, device=device, threads=threads)
     options, roles = {"tier": tier, "device": device, "threads": threads}, function._roles
     labelled = _labels.dispatch(function, arguments, {**options, "out": tuple(outs)}, roles)
     if labelled is not NotImplemented:
@@ -51,11 +47,6 @@ def call(
                 library.assign(out, target)
                 results[at] = out
     return results[0] if len(results) == 1 else tuple(results)
-
-
-def _is_recorded(x: object) -> bool:
-    """Whether it is a traced value, or a tensor whose history PyTorch keeps."""
-    return hasattr(type(x), "_is_traced") or needs_gradient(x)
 
 
 def _place(x: Any) -> str:

@@ -4,6 +4,7 @@ from typing import Any, ParamSpec, TypeAlias, TypeVar, final
 
 import numpy as np
 from numpy.typing import NDArray
+from typing_extensions import Self, disjoint_base
 
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
@@ -23,6 +24,7 @@ __all__ = [
     "SarJob",
     "SarLoadedImage",
     "SarProfiles",
+    "Shortcuts",
     "__version__",
     "add_at",
     "bincount",
@@ -110,6 +112,11 @@ class Formula:
         inputs: Sequence[tuple[str, str, str]],
         steps: Sequence[tuple[str, str, Sequence[int], object]],
     ) -> Formula: ...
+
+@disjoint_base
+class Shortcuts:
+    def __new__(cls, *_args: Any, **_kwargs: Any) -> Self: ...
+    def __call__(self, *args: Any, **kwargs: Any) -> Any: ...
 
 def signatures() -> dict[str, tuple[str, str]]: ...
 

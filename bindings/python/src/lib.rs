@@ -13,6 +13,7 @@ mod math;
 mod process;
 mod sar;
 mod sas;
+mod shortcuts;
 
 use error::Result;
 use pyo3::prelude::*;
@@ -36,6 +37,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     math::register(module)?;
     algorithms::register(module)?;
     formula::register(module)?;
+    module.add_class::<shortcuts::Shortcuts>()?;
     sas::register(module)?;
     sar::register(module)?;
     dubins::register(module)?;

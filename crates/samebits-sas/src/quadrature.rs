@@ -23,10 +23,11 @@ pub(crate) fn nodes_for(phase: f64) -> usize {
     round_up((degree / 4.0).ceil() as usize)
 }
 
+/// The sine, cosine and weight of the polar angles of several rules, and where each q's lie among them.
+type PolarRules = (Vec<[f64; 3]>, Vec<Range<usize>>);
+
 /// The rules that average a particle of this diameter at each q, for the Python package's own forms.
-///
-/// Gives the sine, cosine and weight of the polar angles of all, and where each q's lie among them.
-pub fn polar_rules(q: &[f64], diameter: f64) -> Result<(Vec<[f64; 3]>, Vec<Range<usize>>)> {
+pub fn polar_rules(q: &[f64], diameter: f64) -> Result<PolarRules> {
     if let Some(&q) = q.iter().find(|&q| !(0.0..=MAX_PHASE).contains(&(q * diameter))) {
         return Err(Error::TooLarge { q, diameter, limit: MAX_PHASE });
     }

@@ -3,7 +3,6 @@
 import contextlib
 import functools
 import inspect
-import itertools
 import operator
 import sys
 from collections.abc import Callable, Sequence
@@ -28,7 +27,6 @@ from .watch import Watch
 _OPTIONS = frozenset(["out", "tier", "device", "threads", "shape"])
 #: Of each kernel. More come from arguments such as new functions, which must not be kept for ever.
 _MOST_TRACES = 64
-_DTYPE, _NDIM, _NONE = map(itertools.repeat, ["dtype", "ndim", None])
 
 
 class _Known(NamedTuple):
@@ -80,7 +78,7 @@ def _reduction(name: str) -> Callable[..., Any]:
     return reduce
 
 
-class Kernel:
+class Kernel(_native.Shortcuts):
     """Makes a function of numbers a kernel, which is fused and gives the same bits on every device.
 
     The function computes one element, with operators and the functions of NumPy and samebits. It is
@@ -94,6 +92,7 @@ class Kernel:
     __module__ = "samebits"
     __wrapped__: Callable[..., Any]
     __name__: str
+    _thread = thread
 
     def __init__(self, function: Callable[..., Any]) -> None:
         if not callable(function):
@@ -102,8 +101,8 @@ class Kernel:
         self.__name__ = str(getattr(function, "__name__", "kernel"))
         self._read_signature()
         self._known: dict[object, _Known] = {}
-        #: For calls with only plain numbers and arrays, by their types: a check, and the call.
-        self._quick: dict[object, tuple[Callable[[], bool], Callable[..., Any]]] = {}
+        #: For calls with only plain numbers and arrays; the base class describes it.
+        self._shortcuts: dict[object, tuple[object, dict[object, object]]] = {}
 
     def _read_signature(self) -> None:
         self.__signature__ = signature_of(self.__wrapped__)
@@ -112,19 +111,11 @@ class Kernel:
         self._options = _OPTIONS.difference(self.__signature__.parameters)
         parameters = self.__signature__.parameters.values()
         self._positionals = [p for p in parameters if p.kind <= p.POSITIONAL_OR_KEYWORD]
-        self._count = len(self._positionals)
 
-    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        if len(args) < self._count:
-            args = self._by_position(args, kwargs)
-        key: tuple[Any, ...] | None = None
-        if thread.block is None and (not kwargs or self._options.issuperset(kwargs)):
-            key = (*map(type, args), *map(getattr, args, _DTYPE, _NONE))
-            if self._tables or "shape" in kwargs:
-                key += (*map(getattr, args, _NDIM, _NONE), kwargs.get("shape") is None)
-            if (quick := self._quick.get(key)) and quick[0]():
-                return quick[1](*args, **kwargs)
-        options = self._take_options(kwargs)
+    def _call(self, /, *args: Any, **kwargs: Any) -> Any:
+        if len(more := self._by_position(args, kwargs)) > len(args):
+            return self(*more, **kwargs)
+        keywords, options = tuple(kwargs), self._take_options(kwargs)
         bound = self._bind(args, kwargs)
         if self._is_inlined(bound):
             return self._inline(bound, **options)
@@ -132,12 +123,20 @@ class Kernel:
         call = _Call(self, layout)
         results = call.of_any(numbers, options)
         assert call.known
-        is_flat = len(numbers) == len(layout.leaves) == len(args) and all(
-            map(operator.is_, args, numbers)
-        )
-        if key and is_flat and all(map(_is_plain, args)) and options.get("shape", ()) is not None:
-            self._quick[key] = call.known.watch.holds, call.known.quickest(args)
+        is_flat = len(numbers) == len(layout.leaves) == len(args) and not kwargs
+        is_plain = all(map(operator.is_, args, numbers)) and all(map(_is_plain, args))
+        if is_flat and is_plain and options.get("shape", ()) is not None:
+            self._add_shortcut(args, keywords, call.known)
         return call.known.shaped(results)
+
+    def _add_shortcut(self, args: Sequence[Any], keywords: Sequence[str], known: _Known) -> None:
+        kinds = list(enumerate(known.launch.trace.kinds))
+        probes = [(k, "dtype") for k, kind in kinds if not kind.type.weak]
+        probes += [(k, "ndim") for k, kind in kinds if kind.ndim is not None]
+        key = (*map(type, args), *keywords)
+        launches = self._shortcuts.setdefault(key, (tuple(probes), {}))[1]
+        found = tuple(getattr(args[k], name) for k, name in probes)
+        launches[found] = known.watch.holds, known.quickest(args)
 
     def _by_position(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, ...]:
         """Moves keywords and defaults to their positions, as far as they are there."""
@@ -194,7 +193,7 @@ class Kernel:
         if known is None or not known.watch.holds():
             known = _native.with_standard_floats(self._trace, layout, labels, kinds, is_shaped)
             if len(self._known) >= _MOST_TRACES:
-                self._known, self._quick = {}, {}
+                self._known, self._shortcuts = {}, {}
             self._known[key] = known
         return known
 

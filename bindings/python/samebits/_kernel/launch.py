@@ -113,7 +113,7 @@ class Launch:
                 f"{self.trace.name} takes indices along {-axis} axes, but its result has the "
                 f"shape {whole}; give it `shape=`"
             )
-        return whole[axis]
+        return int(whole[axis])
 
     def __call__(self, arguments: Sequence[Any], shape: Any = None, **options: Any) -> Any:
         """One result, or a tuple of several."""

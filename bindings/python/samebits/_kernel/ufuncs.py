@@ -104,7 +104,7 @@ _COMPARISONS = {"equal": "eq", "less": "lt", "less_equal": "le"}
 
 
 @_unpromoted("equal", "not_equal", "less", "less_equal", "greater", "greater_equal")
-def _compare(ufunc: np.ufunc, a: Traced, b: Traced) -> Traced:
+def _compare(ufunc: np.ufunc, a: Traced, b: Traced) -> Any:
     name = ufunc.__name__
     if name == "not_equal":
         return ~_compare(np.equal, a, b)
@@ -144,7 +144,7 @@ def _bounds(x: Traced) -> tuple[int, int]:
     return np.iinfo(x.dtype).min, np.iinfo(x.dtype).max
 
 
-def _is_nan(x: Traced) -> Traced:
+def _is_nan(x: Traced) -> Any:
     return x != x  # noqa: PLR0124
 
 

@@ -114,8 +114,7 @@ fn parse_tier(name: Option<&str>) -> Result<Tier> {
 fn foreign<'py>(name: &str, args: &Bound<'py, PyTuple>) -> PyResult<Bound<'py, PyAny>> {
     static MODULE: PyOnceLock<Py<PyModule>> = PyOnceLock::new();
     let py = args.py();
-    let module =
-        MODULE.get_or_try_init(py, || py.import("samebits._foreign").map(Bound::unbind))?;
+    let module = MODULE.get_or_try_init(py, || py.import("samebits._entry").map(Bound::unbind))?;
     call::python(&module.bind(py).getattr(name)?, args, None)
 }
 
