@@ -33,5 +33,8 @@ def test_every_function_is_declared():
 def test_stubtest(monkeypatch):
     pytest.importorskip("mypy")
     monkeypatch.setenv("MYPYPATH", str(PACKAGE.parent) * ("site-packages" not in PACKAGE.parts))
-    Path("mypy.ini").write_text("[mypy]\n[mypy-sasmodels.*]\nignore_missing_imports = True\n")
-    python("-m", "mypy.stubtest", "--mypy-config-file=mypy.ini", "samebits")
+    settings = "[mypy]\n[mypy-llvmlite.*,sasmodels.*]\nignore_missing_imports = True\n"
+    Path("mypy.ini").write_text(settings)
+    # These have no stubs, and stubtest misreads their cached functions and local classes.
+    Path("skipped").write_text(r"samebits\._(algorithms|kernel|llvm)\..*")
+    python("-m", "mypy.stubtest", "--mypy-config-file=mypy.ini", "--allowlist=skipped", "samebits")

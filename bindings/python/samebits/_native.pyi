@@ -4,7 +4,7 @@ from typing import Any, ParamSpec, TypeAlias, TypeVar, final
 
 import numpy as np
 from numpy.typing import NDArray
-from typing_extensions import Self, disjoint_base
+from typing_extensions import Self
 
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
@@ -113,7 +113,6 @@ class Formula:
         steps: Sequence[tuple[str, str, Sequence[int], object]],
     ) -> Formula: ...
 
-@disjoint_base
 class Shortcuts:
     def __new__(cls, *_args: Any, **_kwargs: Any) -> Self: ...
     def __call__(self, *args: Any, **kwargs: Any) -> Any: ...
