@@ -100,18 +100,30 @@ pub fn verify_algorithm(
 }
 
 fn check(device: &Device, case: &Case, hashes: &Hashes) -> Result<Vec<Outcome>, Error> {
-    let each = |(tier, expected)| match case.evaluate(device, tier) {
-        Ok(results) if results.hash() == expected => Ok(Outcome::Passed),
-        Ok(results) => Ok(Outcome::Differs(Box::new(Difference {
-            device: device.name().into(),
-            function: case.function.name,
-            tier,
-            precision: case.precision,
-            example: case.example(tier, &results, expected),
-        }))),
-        Err(crate::Error::Device(samebits::Error::NeedsF64 { .. })) => Ok(Outcome::Skipped),
-        Err(error) => Err(error.into()),
+    let (function, precision) = (case.function, case.precision);
+    let hashes = hashes.named(function.name, precision, case.tiers().count())?;
+    // Tiers that share a body are neighbours, and one run serves them all.
+    let mut passed = None;
+    let each = |(tier, expected)| {
+        let run = Some((function.body(tier, precision), expected));
+        if run == passed {
+            return Ok(Outcome::Passed);
+        }
+        match case.evaluate(device, tier) {
+            Ok(results) if results.hash() == expected => {
+                passed = run;
+                Ok(Outcome::Passed)
+            }
+            Ok(results) => Ok(Outcome::Differs(Box::new(Difference {
+                device: device.name().into(),
+                function: function.name,
+                tier,
+                precision,
+                example: case.example(tier, &results, expected),
+            }))),
+            Err(crate::Error::Device(samebits::Error::NeedsF64 { .. })) => Ok(Outcome::Skipped),
+            Err(error) => Err(error.into()),
+        }
     };
-    let hashes = hashes.named(case.function.name, case.precision, case.tiers().count())?;
     case.tiers().zip(hashes.iter().copied()).map(each).collect()
 }
