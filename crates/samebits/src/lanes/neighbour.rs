@@ -70,7 +70,7 @@ impl<R: Record> Table<R> {
 
 impl<R: Record, const N: usize> Neighbours<R, N> {
     /// The record at `offset`, which has a step of any size for each axis. Away from the edges this is
-    /// as fast as [`Table::along`].
+    /// nearly as fast as [`Table::along`].
     #[inline(always)]
     pub fn get(&self, offset: [impl Offset<R::Backend>; N]) -> R {
         let (Self { table, at, .. }, mut steps) = (*self, [Uniform::from(0); 3]);
