@@ -16,9 +16,10 @@ const THREAD_VALUES: usize = 16;
 const BY_WIDTH: [(usize, usize); 3] = [(LINE, 100), (LINE / 2, 102), (SECTOR, 112)];
 /// The same for one and for two resident blocks, which leave memory idle while they compute.
 const BY_RESIDENT: [usize; 2] = [130, 104];
-/// The 32-bit registers of a multiprocessor, and the most that a thread can have.
+/// The 32-bit registers of a multiprocessor, and the most that a thread should have. With more,
+/// too few threads are resident, and another launch is quicker.
 const REGISTERS: usize = 1 << 16;
-const THREAD_REGISTERS: usize = 255;
+const THREAD_REGISTERS: usize = 136;
 /// Those that a thread needs besides its values and a few twiddles.
 const INDEX_REGISTERS: usize = 24;
 
