@@ -23,6 +23,8 @@ pub const ENTRY: &str = "kernel";
 const STEPS_A_POLL: u32 = 1 << 14;
 /// A loop of up to this many steps, with no other in it, is soon over.
 const BRIEF: u64 = 256;
+/// A program with more variables takes seconds to compile, and twice as long with two vectors.
+const LONG: usize = 10_000;
 
 /// Runs some elements of one row. Each array with a record for each element must be readable, or
 /// writable, up to the end of the last vector.
@@ -42,11 +44,11 @@ pub struct Run {
 }
 
 /// The lanes for `program`, on a processor whose vectors hold `words` of 32 bits. Two vectors at a
-/// time hide the latency of a chain of operations, and 64-bit values already take two.
+/// time hide the latency of a chain of operations, and doubles already take two.
 pub fn lanes(program: &Program, words: usize) -> usize {
     let is_wide = |ty| ty == Type::F64;
     let has_wide = program.variables.iter().any(|each| !each.uniform && is_wide(each.ty));
-    if has_wide { words } else { 2 * words }
+    if has_wide || program.variables.len() > LONG { words } else { 2 * words }
 }
 
 /// A module with the function [`ENTRY`].
