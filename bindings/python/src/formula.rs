@@ -105,7 +105,9 @@ impl Formula {
                 }
                 _ => Step::Apply(number, operation),
             };
-            formula.has_loops |= matches!(step, Step::Loop);
+            // `jn` takes as many steps as its order.
+            formula.has_loops |=
+                matches!(step, Step::Loop | Step::Call(Function { name: "jn", .. }, ..));
             formula.steps.push((step, operands));
         }
         Ok(formula)
