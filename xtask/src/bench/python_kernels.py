@@ -91,7 +91,7 @@ def inputs(elements: int, bodies: int, side: int) -> tuple[Any, ...]:
 def row(label: str, ours: float, peer: str, theirs: float, count: int) -> None:
     each = f"{ours / count * 1e9:.4g} ns each"
     times = f"{ours * 1e3:9.3f} ms {each:>18}  {peer:12}{theirs * 1e3:9.3f} ms"
-    print(f"{label:34}{times}{theirs / ours:7.2f}x")
+    print(f"{label:34}{times}{theirs / ours:7.2f}x", flush=True)
 
 
 def calls() -> None:
@@ -146,7 +146,7 @@ def gpu() -> None:
     if not any(device.name == "cuda:0" and device.usable for device in sb.devices()):
         print("\nThere is no CUDA device")
         return
-    cp, cuda = importlib.import_module("cupy"), importlib.import_module("numba.cuda")
+    cp = importlib.import_module("cupy")
     print("\nUntil the result is ready on the GPU")
     t, bodies, re, im = map(cp.asarray, inputs(2**27, 2**17, 8192))
     wait = cp.cuda.Device().synchronize
@@ -162,6 +162,9 @@ def gpu() -> None:
     compare("The same of four", lambda: kernel(few), "CuPy, fused", lambda: fused(few), 1, 200)
     compare("sb.sin of four", lambda: sb.sin(few), "CuPy", lambda: cp.sin(few), 1, 200)
 
+    # numba-cuda still names this alias, which NumPy has dropped.
+    vars(np).setdefault("row_stack", np.vstack)
+    cuda = importlib.import_module("numba.cuda")
     pull_on_gpu, escape_on_gpu = (cuda.jit(f, device=True) for f in (pull_one, escape_one))
 
     def pull_all(bodies: Any, out: Any) -> None:
