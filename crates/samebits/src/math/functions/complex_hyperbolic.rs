@@ -79,9 +79,6 @@ fn extreme<T: Float, B: Backend>(
     Complex::new(re, part(second, point.im))
 }
 
-/// Beyond this the real part of `tanh` rounds to 1.
-const SATURATED: f64 = 20.0;
-
 /// `(e (e + 2) + 4 i (e + 1) sin(y) cos(y)) / (e^2 + 4 (e + 1) cos(y)^2)` for `e = expm1(2 |x|)`,
 /// in two words. Nothing cancels, even at a pole.
 #[kernel(helper)]
@@ -91,12 +88,12 @@ pub fn ctanh<Q: Tier, T: Float, B: Backend>(z: Complex<T, B>) -> Complex<T, B> {
     let (cos, sin): (DoubleWord<Q, T, B>, _) = on_circle_in_two_words(y);
     let e = exp::moderate_expm1::<Q, T, B>(x + x).normal();
     let weighted = (e + 1.0).scaled(Real::from(4.0)) * cos;
-    let bottom = e * e + weighted * cos;
-    let usual = Complex::new(
-        (e * (e + 2.0)).rounded_quotient(bottom),
-        (weighted * sin).rounded_quotient(bottom),
-    );
-    let value = (!(x.lt(SATURATED) & y.is_finite())).rare(usual, move || {
+    // The remainder of a subnormal number's quotient would underflow.
+    let inverse = 1.0 / (e * e + weighted * cos);
+    let usual = Complex::new((e * (e + 2.0) * inverse).round(), (weighted * sin * inverse).round());
+    // Beyond this the real part rounds to 1.
+    let saturated = if T::SINGLE { 16.0 } else { 20.0 };
+    let value = (!(x.lt(saturated) & y.is_finite())).rare(usual, move || {
         let value = Complex::new(1.0, exp::extreme(-2.0 * x, 2.0) * (sin * cos).round());
         let on_axis = |part: Real<T, B>| part.eq(0.0).select::<Real<T, B>>(0.0, f64::NAN);
         let undefined = Complex::new(on_axis(x), on_axis(y));

@@ -61,7 +61,8 @@ fn arc<Q: Tier, T: Float, B: Backend>(z: Complex<T, B>, inverse: Inverse) -> Com
     let inside = excess.high.lt(0.0);
     let modulus = (excess * excess + square.scaled(Real::from(4.0))).sqrt();
     let large = (modulus + excess.scaled(inside.select(-1.0, 1.0))).scaled(Real::from(0.5)).sqrt();
-    let small = DoubleWord::from(y) / large;
+    // The remainder of a subnormal number's quotient would underflow.
+    let small = (1.0 / large) * y;
     let (sinh, cos): (DoubleWord<Q, T, B>, DoubleWord<Q, T, B>) =
         inside.select((small, large), (large, small));
     let (v, cosh) = moderate_asinh::<Q, T, B>(sinh.round());
