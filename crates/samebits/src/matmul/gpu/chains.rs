@@ -33,8 +33,7 @@ pub fn program<T: Float>(block: &Block, form: Form) {
                 .zip(b.chunks(form.width))
                 .for_each(|(a, b)| add_product(sum, a, b));
         };
-        let step =
-            super::plan::tuned("MM_STEP").map_or(STEP_BYTES, |v| v[0]) / (form.size * form.width);
+        let step = STEP_BYTES / (form.size * form.width);
         let (steps, rest) = (len / step as u32, len & (step as u32 - 1));
         block.repeat(steps, &mut sum, |sum, number| add(sum, number * step as u32, step));
         block.repeat(rest, &mut sum, |sum, number| add(sum, len - rest + number, 1));

@@ -17,21 +17,26 @@ pub struct Plan {
 
 const ROOM: usize = 128 << 20;
 
-const fn tile(side: usize, share: usize, depth: usize, resident: usize, section: Section) -> Tile {
-    Tile { size: [side; 2], share: [share; 2], depth, resident, section }
+const fn tile(
+    side: usize,
+    share: [usize; 2],
+    depth: usize,
+    resident: usize,
+    section: Section,
+) -> Tile {
+    Tile { size: [side; 2], share, depth, resident, section }
 }
 
 /// Each tile, and the multiply-adds that a multiprocessor makes with it in a cycle.
-const SINGLE_TILES: [(Tile, f64); 4] = [
-    (tile(128, 8, 8, 2, Section::InSharedMemory), 90.0),
-    (tile(128, 8, 16, 1, Section::InRegisters), 80.0),
-    (tile(64, 4, 16, 3, Section::InRegisters), 60.0),
-    (tile(32, 4, 16, 10, Section::InRegisters), 45.0),
+const SINGLE_TILES: [(Tile, f64); 3] = [
+    (tile(128, [8, 16], 8, 2, Section::InSharedMemory), 90.0),
+    (tile(64, [8, 4], 16, 4, Section::InRegisters), 83.0),
+    (tile(32, [4, 4], 16, 10, Section::InRegisters), 65.0),
 ];
 const DOUBLE_TILES: [(Tile, f64); 3] = [
-    (tile(128, 8, 8, 1, Section::InSharedMemory), 50.0),
-    (tile(64, 4, 8, 2, Section::InRegisters), 35.0),
-    (tile(32, 4, 8, 8, Section::InRegisters), 28.0),
+    (tile(128, [8, 8], 16, 1, Section::InSharedMemory), 45.0),
+    (tile(64, [4, 4], 8, 2, Section::InRegisters), 36.0),
+    (tile(32, [4, 4], 8, 8, Section::InRegisters), 33.0),
 ];
 /// The same without a tile.
 const CHAIN_RATE: f64 = 8.0;
@@ -41,27 +46,10 @@ const LAUNCH: f64 = 5000.0;
 /// What a multiprocessor moves to or from memory in a cycle.
 const BYTES_PER_CYCLE: f64 = 10.0;
 
-pub fn tuned(name: &str) -> Option<Vec<usize>> {
-    Some(std::env::var(name).ok()?.split(',').map(|v| v.parse().unwrap()).collect())
-}
-
 impl Plan {
     /// The quickest by a rough model of an H100. `size` is the bytes in a real.
     pub fn choose(device: &Device, product: &Product, size: usize) -> Self {
         let limits = device.block_limits().expect("this is a GPU");
-        if let Some(v) = tuned("MM") {
-            let [m, n, tm, tn, depth, resident, section] = v[..] else {
-                return Self { tile: None, span: RUN, room: ROOM };
-            };
-            let span = if section == 0 { RUN } else { SECTION };
-            let section =
-                [Section::Nowhere, Section::InRegisters, Section::InSharedMemory][section];
-            return Self {
-                tile: Some(Tile { size: [m, n], share: [tm, tn], depth, resident, section }),
-                span,
-                room: ROOM,
-            };
-        }
         let (reals, terms) = ((product.len() * product.width) as f64, product.terms());
         let processors = limits.multiprocessors as f64;
         let parts_bytes = |span: usize| reals * (terms.div_ceil(span) * size) as f64;
@@ -93,9 +81,6 @@ impl Plan {
                     best = (cycles, Self { tile: Some(tile), span, room: ROOM });
                 }
             }
-        }
-        if std::env::var_os("MM_SAY").is_some() {
-            eprint!("{:?} ", best.1.tile.map(|t| (t.size[0], t.section)));
         }
         best.1
     }

@@ -105,23 +105,12 @@ impl Work<'_> {
             );
             let program = |block: &Block| chains::program::<T>(block, form);
             // SAFETY: passed on to the caller. Each thread writes only its own sum.
-            return unsafe {
-                self.device.run_blocks(
-                    blocks,
-                    &(form, super::plan::tuned("MM_STEP")),
-                    slots,
-                    &program,
-                )
-            };
+            return unsafe { self.device.run_blocks(blocks, &form, slots, &program) };
         };
         let columns = product.n * product.width;
         let stores_vectors =
             sums == VECTOR_BYTES && (columns * form.size).is_multiple_of(VECTOR_BYTES);
-        let options = tiles::Options {
-            stores_vectors,
-            late: std::env::var_os("LATE").is_some(),
-            unrolls: self.limits.has_warps || std::env::var_os("MM_UNROLL").is_some(),
-        };
+        let options = tiles::Options { stores_vectors, unrolls: self.limits.has_warps };
         let count = launch.strips.len() * launch.parts * columns.div_ceil(tile.size[1]);
         let blocks = Blocks {
             name: "matmul_tiles",

@@ -39,7 +39,6 @@ pub struct Options {
     pub stores_vectors: bool,
     /// Whether a stage's terms are written out. OpenCL's compilers see to that themselves.
     pub unrolls: bool,
-    pub late: bool,
 }
 
 impl Tile {
@@ -73,50 +72,38 @@ pub fn program<T: Float>(block: &Block, form: Form, tile: Tile, options: Options
         Side::new(block, form, tile, side, operand, (start, corner[side]), own[side])
     });
     let depth = (tile.depth / width) as u32;
-    let fetch = |stage: Count| sides.each_ref().map(|side| side.fetch(stage * depth, len)).concat();
-    let put = |stage: Count, fetched: &[Number<T>]| {
-        let (a, b) = fetched.split_at(sides[0].fetched_len());
-        sides[0].put(stage, a);
-        sides[1].put(stage, b);
+    let fetch = |stage: Count| sides.each_ref().map(|side| side.fetch(stage * depth, len));
+    let put = |stage: Count, fetched: [Vec<Number<T>>; 2]| {
+        sides.iter().zip(fetched).for_each(|(side, fetched)| side.put(stage, &fetched));
+        block.barrier();
     };
-    let add_stage = |run: &mut [Number<T>], stage: Count| {
-        let add_term = |run: &mut [Number<T>], p, skipped| {
-            let [a, b] = sides.each_ref().map(|side| side.terms(stage, p, skipped));
-            for (row, a) in run.chunks_mut(b.len()).zip(a) {
-                row.iter_mut().zip(&b).for_each(|(sum, &b)| *sum = a.mul_add(b, *sum));
-            }
-        };
-        match options.unrolls {
-            true => (0..tile.depth).for_each(|p| add_term(run, 0.into(), p)),
-            false => block.repeat((tile.depth as u32).into(), run, |run, p| add_term(run, p, 0)),
+    let add_term = |run: &mut [Number<T>], stage, p, skipped| {
+        let [a, b] = sides.each_ref().map(|side| side.terms(stage, p, skipped));
+        for (row, a) in run.chunks_mut(b.len()).zip(a) {
+            row.iter_mut().zip(&b).for_each(|(sum, &b)| *sum = a.mul_add(b, *sum));
         }
     };
     let zeros = vec![Number::<T>::from(0.0); tile.share[0] * tile.share[1]];
     let (stages, per_run) = ((len + (depth - 1)) / depth, (RUN / tile.depth) as u32);
-    let sum_run = |number: Count, fetched: &mut [Number<T>]| {
-        let (mut state, before) = ([&zeros[..], fetched].concat(), number * per_run);
-        block.repeat((stages - before).min(per_run), &mut state, |state, stage| {
-            let (stage, (run, fetched)) = (before + stage, state.split_at_mut(zeros.len()));
-            if options.late {
-                fetched.copy_from_slice(&fetch(stage + 1));
+    let sum_run = |number: Count| {
+        let (mut run, before) = (zeros.clone(), number * per_run);
+        block.repeat((stages - before).min(per_run), &mut run, |run, stage| {
+            let stage = before + stage;
+            let next = fetch(stage + 1);
+            if options.unrolls {
+                (0..tile.depth).for_each(|p| add_term(run, stage, 0.into(), p));
+            } else {
+                let terms = Count::from(tile.depth as u32);
+                block.repeat(terms, run, |run, p| add_term(run, stage, p, 0));
             }
-            add_stage(run, stage);
-            put(stage + 1, fetched);
-            if !options.late {
-                // Anywhere after the barrier, NVIDIA's assembler would put these loads off.
-                fetched.copy_from_slice(&fetch(stage + 2));
-            }
-            block.barrier();
+            put(stage + 1, next);
         });
-        fetched.copy_from_slice(&state.split_off(zeros.len()));
-        state
+        run
     };
 
-    put(0.into(), &fetch(0.into()));
-    let mut fetched = fetch(1.into());
-    block.barrier();
+    put(0.into(), fetch(0.into()));
     let runs = (stages + (per_run - 1)) / per_run;
-    let section = add_runs(block, tile.section, &zeros, runs, &mut fetched, &sum_run);
+    let section = add_runs(block, tile.section, &zeros, runs, &sum_run);
 
     let stored = if options.stores_vectors { vector } else { width };
     for (i, sums) in section.chunks(tile.share[1]).enumerate() {
@@ -131,30 +118,25 @@ pub fn program<T: Float>(block: &Block, form: Form, tile: Tile, options: Options
     }
 }
 
-/// Takes a run's number and what has been fetched for its second stage, and gives its sums.
-type SumRun<'a, T> = &'a dyn Fn(Count, &mut [Number<T>]) -> Vec<Number<T>>;
-
 /// The sum of `runs`, one after another.
 fn add_runs<T: Float>(
     block: &Block,
     section: Section,
     zeros: &[Number<T>],
     runs: Count,
-    fetched: &mut [Number<T>],
-    sum_run: SumRun<'_, T>,
+    sum_run: &dyn Fn(Count) -> Vec<Number<T>>,
 ) -> Vec<Number<T>> {
     let add = |sums: &[Number<T>], run: &[Number<T>]| -> Vec<_> {
         sums.iter().zip(run).map(|(&sum, &run)| sum + run).collect()
     };
     match section {
-        Section::Nowhere => add(zeros, &sum_run(0.into(), fetched)),
+        Section::Nowhere => add(zeros, &sum_run(0.into())),
         Section::InRegisters => {
-            let mut state = [zeros, fetched].concat();
-            block.repeat(runs, &mut state, |state, run| {
-                let (sums, fetched) = state.split_at_mut(zeros.len());
-                sums.copy_from_slice(&add(sums, &sum_run(run, fetched)));
+            let mut sums = zeros.to_vec();
+            block.repeat(runs, &mut sums, |sums, run| {
+                sums.copy_from_slice(&add(sums, &sum_run(run)))
             });
-            state[..zeros.len()].into()
+            sums
         }
         Section::InSharedMemory => {
             let (threads, vector) = (block.threads(), VECTOR_BYTES / size_of::<T>());
@@ -162,8 +144,8 @@ fn add_runs<T: Float>(
                 block.shared::<Number<T>>(zeros.len() * threads).at(block.thread() * vector as u32);
             let places = (0..zeros.len()).step_by(vector).map(|first| own.plus(first * threads));
             places.clone().for_each(|place| place.store_run(&zeros[..vector]));
-            block.repeat(runs, fetched, |fetched, run| {
-                for (place, run) in places.clone().zip(sum_run(run, fetched).chunks(vector)) {
+            block.for_each(runs, |run| {
+                for (place, run) in places.clone().zip(sum_run(run).chunks(vector)) {
                     place.store_run(&add(&place.load_run(vector), run));
                 }
             });
@@ -271,10 +253,6 @@ impl<'a, T: Float> Side<'a, T> {
             reals
         };
         self.loads.iter().flat_map(fetch).collect()
-    }
-
-    fn fetched_len(&self) -> usize {
-        self.loads.len() * self.operand.layout.vector * self.width
     }
 
     /// Stores what [`fetch`](Self::fetch) gave, in the stage's copy.
