@@ -43,5 +43,3 @@ pub use program::{BlockSize, Parameter, Part, Program, View, Window};
 pub const MAX_ELEMENTS: usize = 1 << 31;
 /// The most threads in a GPU's block, unless the program has a [`BlockSize`].
 pub const MAX_THREADS: usize = 256;
-/// The neighbouring threads of a block among which [`Op::Shuffle`] moves values.
-pub const WARP: usize = 32;

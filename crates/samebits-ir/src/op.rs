@@ -171,12 +171,6 @@ pub enum Op {
         records: Var,
         size: usize,
     },
-    /// The 32 bits of `value` in thread `lane % 32` of this thread's warp. Only a program with a
-    /// [`BlockSize`](crate::BlockSize) has it, and all of a block's threads must reach it.
-    Shuffle {
-        value: Var,
-        lane: Var,
-    },
     /// A loop defines it, and it runs through `0..count`.
     Counter {
         count: Var,
@@ -198,7 +192,6 @@ impl Op {
             Self::Advance { address, records, size } => {
                 Self::Advance { address: new(address), records: new(records), size }
             }
-            Self::Shuffle { value, lane } => Self::Shuffle { value: new(value), lane: new(lane) },
             leaf => leaf,
         }
     }

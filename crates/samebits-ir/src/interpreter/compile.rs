@@ -159,7 +159,7 @@ impl Compiler<'_> {
             Op::Advance { address, records, size } => {
                 arithmetic::advance(out, [address, records].map(|var| self.read(var)), size)
             }
-            op @ (Op::Shared | Op::Shuffle { .. } | Op::Counter { .. } | Op::Result) => {
+            op @ (Op::Shared | Op::Counter { .. } | Op::Result) => {
                 panic!("a CPU cannot run {op:?}")
             }
         }

@@ -36,8 +36,7 @@ pub fn print(program: &Program) -> String {
     lines.push(match program.block_size {
         Some(BlockSize { threads, .. }) => format!(
             "__kernel __attribute__((reqd_work_group_size({threads}, 1, 1))) {signature} {{\n\
-             const uint row = get_group_id(0), column = get_local_id(0);\n\
-             __local uint shuffled[{threads}];"
+             const uint row = get_group_id(0), column = get_local_id(0);"
         ),
         None => format!(
             "__kernel {signature} {{\n\
@@ -70,10 +69,6 @@ fn name(ty: Type) -> &'static str {
 
 fn statement(program: &Program, statement: &Statement) -> String {
     match *statement {
-        // OpenCL 1.2 has no warps.
-        Statement::Define(var) if matches!(program.op(var), Op::Shuffle { .. }) => {
-            shuffle(program, var)
-        }
         Statement::Define(var) => {
             let ty = program.type_of(var);
             format!("{} {var} = {};", name(ty), expression(program, ty, program.op(var)))
@@ -86,17 +81,6 @@ fn statement(program: &Program, statement: &Statement) -> String {
         Statement::Barrier => "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);".into(),
         Statement::Windows(_) => unreachable!("{LOWERED}"),
     }
-}
-
-fn shuffle(program: &Program, var: Var) -> String {
-    let (ty, Op::Shuffle { value, lane }) = (name(program.type_of(var)), program.op(var)) else {
-        unreachable!("it is a shuffle")
-    };
-    format!(
-        "shuffled[column] = as_uint({value});\nbarrier(CLK_LOCAL_MEM_FENCE);\n\
-         {ty} {var} = as_{ty}(shuffled[(column & ~31u) | ({lane} & 31u)]);\n\
-         barrier(CLK_LOCAL_MEM_FENCE);"
-    )
 }
 
 fn atomic(program: &Program, Update { op, address, value, found }: Update) -> String {
@@ -204,7 +188,7 @@ fn expression(program: &Program, ty: Type, op: Op) -> String {
         Op::Column => "column".into(),
         Op::Columns => "columns".into(),
         Op::Element => "row * columns + column".into(),
-        Op::Counter { .. } | Op::Result | Op::Shuffle { .. } => {
+        Op::Counter { .. } | Op::Result => {
             unreachable!("other statements define these")
         }
         Op::Unary(op, a) => unary(op, ty, program.type_of(a), a),

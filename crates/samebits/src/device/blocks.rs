@@ -1,7 +1,5 @@
 //! Launches of programs in which the threads of a GPU's block work together.
 
-#![allow(dead_code)]
-
 use super::driver::{BlockLimits, Failure, Grid};
 use super::opened::Device;
 use super::programs::passing;

@@ -52,7 +52,6 @@ pub trait Driver: Send + Sync {
 
 /// What a program for a GPU's blocks may use.
 #[derive(Clone, Copy, Debug)]
-#[allow(dead_code)]
 pub struct BlockLimits {
     /// The most threads in a block.
     pub threads: usize,
@@ -60,7 +59,7 @@ pub struct BlockLimits {
     pub shared_bytes: usize,
     /// The units that each run their own blocks.
     pub multiprocessors: usize,
-    /// Whether a shuffle is an instruction, rather than a trip through shared memory.
+    /// Whether threads are known to run in warps of 32, as they do through CUDA.
     pub has_warps: bool,
 }
 

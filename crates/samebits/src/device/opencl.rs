@@ -113,8 +113,8 @@ impl OpenCl {
         // A driver keeps a little for itself, and one that runs on a CPU has megabytes.
         let local_bytes = device.local_mem_size()?.min(64 << 10).saturating_sub(1 << 10) as usize;
         let threads = device.max_work_group_size()?.min(device.max_work_item_sizes()?[0]).min(1024);
-        // Shuffles take a word for each thread.
-        let reserved = (1 << 10) + 4 * threads;
+        // A driver may keep some for itself.
+        let reserved = 5 << 10;
         let block_limits = BlockLimits {
             threads,
             shared_bytes: (device.local_mem_size()?.min(256 << 10) as usize)

@@ -3,8 +3,6 @@
 //! Allocating on a GPU is slow, and freeing waits for all launches. So a device keeps some for reuse,
 //! which needs no wait since its launches run in order.
 
-#![allow(dead_code)]
-
 use super::memory::Memory;
 use super::opened::Device;
 use super::storage::{Bytes, Lines, out_of_memory};

@@ -139,7 +139,6 @@ impl<'a> Slot<'a> {
     }
 
     /// The widest access, of up to 16 bytes, that a GPU can make at the start of this array.
-    #[allow(dead_code)]
     pub(crate) fn alignment(&self) -> usize {
         let (Self::Each { place, .. } | Self::Table { place, .. }) = self else { return 16 };
         let address = place.storage().and_then(|storage| storage.gpu_memory()?.cuda_address());

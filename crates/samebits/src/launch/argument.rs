@@ -66,13 +66,11 @@ pub(crate) fn reads<'a, E>(array: impl Array<'a, E>) -> Slot<'a> {
 }
 
 /// An array, not empty, that a program for blocks writes whole.
-#[allow(dead_code)]
 pub(crate) fn writes<'a, E>(array: impl ArrayMut<'a, E>) -> Slot<'a> {
     each::<E>(array.place_mut(), Access::Write)
 }
 
 /// An array, not empty, that a program for blocks reads and writes.
-#[allow(dead_code)]
 pub(crate) fn updates<'a, E>(array: impl ArrayMut<'a, E>) -> Slot<'a> {
     each::<E>(array.place_mut(), Access::Update)
 }

@@ -17,11 +17,11 @@ fn gpus() -> Vec<Device> {
 }
 
 #[test]
-fn threads_share_memory_and_shuffle_in_a_loop() {
+fn threads_share_memory_in_a_loop() {
     const THREADS: usize = 64;
     let (count, rounds) = (3, 5);
     let traces = Cell::new(0);
-    // In each round the block reverses its values, and each adds a multiple of another in its warp.
+    // In each round the block reverses its values, and each adds a multiple of another.
     let body = |block: &Block| {
         traces.set(traces.get() + 1);
         let (thread, shared) = (block.thread(), block.shared::<F64<Tracer>>(THREADS));
@@ -32,8 +32,9 @@ fn threads_share_memory_and_shuffle_in_a_loop() {
             shared.at(thread).store(state[0]);
             block.barrier();
             let own = shared.at(THREADS as u32 - 1 - thread).load();
+            let other = shared.at((THREADS as u32 - 1 - thread) ^ 5).load();
             block.barrier();
-            state[0] = own + block.shuffle_xor(own, 5) * block.value::<F64<Tracer>>(3);
+            state[0] = own + other * block.value::<F64<Tracer>>(3);
         });
         block.when(thread.ne(7), || block.array(1).at(element).store(state[0]));
     };

@@ -12,9 +12,7 @@ mod target;
 mod untyped;
 
 pub use argument::{Argument, Given, IntoSlot, given};
-pub(crate) use argument::{ArrayMut, Input};
-#[allow(unused_imports)]
-pub(crate) use argument::{reads, updates, writes};
+pub(crate) use argument::{ArrayMut, Input, reads, updates, writes};
 pub use dynamic::{Sink, Source};
 pub(crate) use slots::Slots;
 pub(crate) use target::IntoSlots;

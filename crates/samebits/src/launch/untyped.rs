@@ -158,19 +158,16 @@ impl<'a> Untyped<'a> {
     }
 
     /// The shape that the arguments agree on.
-    #[allow(dead_code)]
     pub(crate) fn check(&self) -> Result<Shape> {
         self.slots.check()
     }
 
     /// How each argument reaches the kernel, which has a program for each combination.
-    #[allow(dead_code)]
     pub(crate) fn passing(&self) -> Vec<Form> {
         self.slots.as_slice().iter().map(Form::of).collect()
     }
 
     /// On a GPU, the program whose slots are the arguments and then this many outputs.
-    #[allow(dead_code)]
     pub(crate) fn program(&self, results: usize) -> Result<Arc<Program>> {
         self.device().program(self.code, self.slots.as_slice(), results)
     }
@@ -180,7 +177,6 @@ impl<'a> Untyped<'a> {
     /// # Safety
     /// The arguments must be those that the kernel takes, and `shape` come from [`check`](Self::check).
     /// `results` must have the bytes in a record of each of its results.
-    #[allow(dead_code)]
     pub(crate) unsafe fn runner(&mut self, shape: Shape, results: &[usize]) -> Result<Runner<'_>> {
         // SAFETY: passed on to the caller.
         unsafe { self.device().runner(self.code, shape, self.slots.as_mut_slice(), results) }

@@ -3,8 +3,6 @@
 //! They compute with the lane types, as kernels do. But each thread loads and stores where it likes, and
 //! nothing checks that, so they are the core's own.
 
-#![allow(dead_code)]
-
 use super::pointer::Pointer;
 use super::tape::build;
 use super::tracer::{Traced, Tracer, Word, define, variables, with_variables};
@@ -12,11 +10,11 @@ use crate::backend::Value;
 use crate::lanes::record;
 use crate::signature::BindingOn;
 use crate::{Int, Mask, Record, U32, Uniform};
-use samebits_ir::{Binary, BlockSize, Memory, Op, Type, Unary, Var};
+use samebits_ir::{BlockSize, Memory, Op, Type, Var};
 
 /// One thread's view of its block, while its program is traced.
 ///
-/// All of a block's threads must reach each barrier and each shuffle.
+/// All of a block's threads must reach each barrier.
 pub(crate) struct Block {
     threads: usize,
     slots: Vec<BindingOn<Tracer>>,
@@ -105,44 +103,6 @@ impl Block {
         assign(state, current);
         step(state, Uniform(Traced::new(counter)));
         close(state);
-    }
-
-    /// `value` as thread `lane % 32` of this warp has it. The block is a whole number of warps.
-    pub fn shuffle<V: Value<Tracer>>(&self, value: V, lane: U32<Tracer>) -> V {
-        let moved = variables(value).into_iter().map(|var| self.shuffle_var(var, lane));
-        with_variables(value, moved.collect())
-    }
-
-    /// `value` in the thread of this warp whose number differs from this one's in `bits`.
-    pub fn shuffle_xor<V: Value<Tracer>>(&self, value: V, bits: u32) -> V {
-        self.shuffle(value, self.thread() ^ bits)
-    }
-
-    /// [`shuffle`](Self::shuffle) for a number or a mask of any type.
-    pub fn shuffle_var(&self, value: Var, lane: U32<Tracer>) -> Var {
-        assert!(self.threads.is_multiple_of(samebits_ir::WARP));
-        let unary = |ty, op, var| define(ty, Op::Unary(op, var));
-        match build(|builder| builder.type_of(value)) {
-            ty @ (Type::F32 | Type::W32) => define(ty, Op::Shuffle { value, lane: lane.0.0 }),
-            Type::F64 => {
-                let bits = self.shuffle_var(unary(Type::W64, Unary::Bitcast, value), lane);
-                unary(Type::F64, Unary::Bitcast, bits)
-            }
-            Type::W64 => {
-                let shift = U32::<Tracer>::from(32).0.0;
-                let binary = |op, a, b| define(Type::W64, Op::Binary(op, a, b));
-                let [low, high] = [value, binary(Binary::Shr, value, shift)].map(|half| {
-                    let moved = self.shuffle_var(unary(Type::W32, Unary::Convert, half), lane);
-                    unary(Type::W64, Unary::Convert, moved)
-                });
-                binary(Binary::Or, low, binary(Binary::Shl, high, shift))
-            }
-            Type::Mask => {
-                let word: U32<Tracer> = Mask::<Tracer>(Traced::new(value)).select(1, 0);
-                self.shuffle(word, lane).eq(1).0.0
-            }
-            Type::Address(_) => unreachable!("an address is no value"),
-        }
     }
 }
 

@@ -6,14 +6,11 @@ mod pointer;
 mod tape;
 mod tracer;
 
+pub(crate) use block::Block;
+pub(crate) use pointer::Pointer;
 pub use tape::Approximations;
-#[allow(unused_imports)]
-pub(crate) use {
-    block::Block,
-    pointer::Pointer,
-    tape::build,
-    tracer::{Traced, Tracer, define, variables, with_variables},
-};
+pub(crate) use tape::build;
+pub(crate) use tracer::{Traced, Tracer, define, variables, with_variables};
 
 use crate::cpu::with_standard_floats;
 use crate::signature::{Binding, Bindings, Kernel, Position, run_element};

@@ -1,11 +1,9 @@
 //! The loads and stores of a program for blocks. Nothing checks their places.
 
-#![allow(dead_code)]
-
 use super::tape::build;
 use super::tracer::{Address, Tracer, define, variables, with_variables};
 use crate::lanes::record::{self, size};
-use crate::{Int, Integer, Mask, Operand, Record, Table, U32, Uniform};
+use crate::{Int, Integer, Mask, Operand, Record, U32};
 use samebits_ir::{Atomic, Memory, Op, Type, Unary, Var};
 use std::marker::PhantomData;
 
@@ -44,12 +42,6 @@ impl<R: Record<Backend = Tracer>> Pointer<R> {
             0 => self.base,
             offset => advance(self.base, (offset as u32).into(), 1),
         }
-    }
-
-    /// The `len` records from here on, of which there is at least one.
-    pub fn table(self, len: Uniform<Tracer>) -> Table<R> {
-        // SAFETY: the tracer touches no memory, and whoever launches the program vouches for it.
-        unsafe { Table::new(Address::Pointer(self.address()), len) }
     }
 
     pub fn load(self) -> R {

@@ -86,9 +86,6 @@ pub fn define(program: &Program, var: Var) -> String {
              and.pred %other, %other, %{no};\nor.pred %{var}, %test, %other;"
         ),
         Op::Select { mask, yes, no } => format!("selp.{bits} %{var}, %{yes}, %{no}, %{mask};"),
-        Op::Shuffle { value, lane } => {
-            format!("shfl.sync.idx.b32 %{var}, %{value}, %{lane}, 31, 0xffffffff;")
-        }
         Op::Advance { address, records, size } => {
             let part = if ty.bytes() == 8 { "wide" } else { "lo" };
             format!("mad.{part}.u32 %{var}, %{records}, {size}, %{address};")

@@ -5,7 +5,7 @@
 
 use super::piece::{Piece, add_run, broadcast, load};
 use crate::backend::MOST_LANES;
-use crate::cpu::{CpuMachine, Host, Level, Vector};
+use crate::cpu::{CpuMachine, Host, Level, Vector, prefetch};
 use crate::matmul::order::RUN;
 use crate::{Float, Real};
 use std::cell::Cell;
@@ -288,16 +288,6 @@ fn negated<T: Float>(x: T) -> T {
     let negated = -Real::<T, Host>::splat(x);
     // SAFETY: the host's one lane is a plain `T`.
     unsafe { std::mem::transmute_copy(&negated) }
-}
-
-/// Asks for the cache line at `place`, which may be anywhere.
-#[inline(always)]
-fn prefetch<T>(_place: *const T) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: every x86-64 processor has SSE, and a prefetch cannot fault.
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(_place.cast());
-    }
 }
 
 /// # Safety
