@@ -6,6 +6,7 @@
 use super::interrupt::Interrupt;
 use super::layout::{Ends, Layout};
 use super::slot::{Access, Shape, Slot};
+use super::vectors::pad;
 use crate::compiled::{CpuBinding, Span, Vectorized};
 use crate::cpu::{LiveLanes, with_standard_floats};
 use crate::routine::Routine;
@@ -201,7 +202,6 @@ impl<'a> Runner<'a> {
         if rest == 0 {
             return;
         }
-        // Spare lanes repeat the first, since zeros could take a branch that no element needs.
         let mut copies = vec![0u8; self.streams.iter().map(|stream| stream.size * lanes).sum()];
         let (mut copy, mut written) = (copies.as_mut_ptr(), Vec::new());
         // SAFETY: `rest` records follow each original, and each copy has room for a whole vector.
@@ -210,13 +210,7 @@ impl<'a> Runner<'a> {
                 let address = &mut cursor.bindings[slot].address;
                 let original = std::mem::replace(address, copy).add(whole * size);
                 if access != Access::Write {
-                    copy.copy_from_nonoverlapping(original, rest * size);
-                    let mut filled = rest;
-                    while filled < lanes {
-                        let more = filled.min(lanes - filled);
-                        copy.add(filled * size).copy_from_nonoverlapping(copy, more * size);
-                        filled += more;
-                    }
+                    pad(original, copy, size, [rest, lanes]);
                 }
                 if access != Access::Read {
                     written.push((copy, original, rest * size));

@@ -80,8 +80,7 @@ impl Vectors {
         });
     }
 
-    /// Runs one vector on copies of its `count` elements. Spare lanes repeat the first, since
-    /// zeros could take a rare branch that no element needs.
+    /// Runs one vector on copies of its `count` elements.
     fn run_partial(&self, span: Span, count: usize) {
         let lanes = self.kernel.lanes;
         let mut copies = vec![0u8; self.streams.iter().map(|s| s.size * lanes).sum()];
@@ -94,10 +93,7 @@ impl Vectors {
         unsafe {
             let mut copy = copies.as_mut_ptr();
             for stream in &self.streams {
-                copy.copy_from_nonoverlapping(original(stream), count * stream.size);
-                for spare in count..lanes {
-                    copy.add(spare * stream.size).copy_from_nonoverlapping(copy, stream.size);
-                }
+                pad(original(stream), copy, stream.size, [count, lanes]);
                 bindings[stream.slot].address = copy;
                 copy = copy.add(lanes * stream.size);
             }
@@ -106,6 +102,28 @@ impl Vectors {
                 let copy = bindings[stream.slot].address;
                 copy.copy_to_nonoverlapping(original(stream), count * stream.size);
             }
+        }
+    }
+}
+
+/// Copies `count` records of `size` bytes, and repeats them up to `lanes`. Zeros in the spare lanes could
+/// take a rare branch that no element needs.
+///
+/// # Safety
+/// `from` must have `count` records, which is from 1 to `lanes`, and `to` room for `lanes`.
+pub(super) unsafe fn pad(
+    from: *const u8,
+    to: *mut u8,
+    size: usize,
+    [mut count, lanes]: [usize; 2],
+) {
+    // SAFETY: passed on to the caller.
+    unsafe {
+        to.copy_from_nonoverlapping(from, count * size);
+        while count < lanes {
+            let more = count.min(lanes - count);
+            to.add(count * size).copy_from_nonoverlapping(to, more * size);
+            count += more;
         }
     }
 }
