@@ -62,7 +62,9 @@ def home_of(operands: Sequence[Any], device: str | None) -> tuple[Library | None
     """The library of the results, an array on their device, and whether that is a GPU."""
     home, like, place = None, None, "cpu"
     for x in operands:
-        library, found = library_of(x), _place(x)
+        if library := library_of(x):
+            library.check_unrecorded(x)
+        found = _place(x)
         if library is None and found != "cpu":
             raise TypeError(
                 f"a {type(x).__name__} on {found} is not an array of CuPy, PyTorch or JAX; "

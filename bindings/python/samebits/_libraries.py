@@ -28,6 +28,9 @@ class Library:
         """An array whose memory holds the values of `x`, in a type that NumPy has."""
         return self.cast(x, np.dtype("f4")) if x.dtype.name == "bfloat16" else x
 
+    def check_unrecorded(self, x: Any) -> None:
+        """Refuses an array whose library is recording its operations, and would miss ours."""
+
     def view(self, x: Any) -> CudaArray:
         """The memory of a plain array on the current GPU."""
         return CudaArray(x)
@@ -130,6 +133,39 @@ class Torch(Library):
         # The public ways to a stream and to a capsule would be half of a small call's time.
         self._stream = getattr(self.xp._C, "_cuda_getCurrentRawStream", None)
         self._export = self.xp.utils.dlpack.to_dlpack
+        self._forward = self.xp.autograd.forward_ad
+        self._is_tracing = self.xp._C._is_tracing
+        self._modes = self.xp._C._len_torch_dispatch_stack
+        self._transforms = self.xp._C._are_functorch_transforms_active
+
+    def _is_observed(self) -> bool:
+        """Whether PyTorch may be following its operations in some other way than for a backward pass."""
+        return bool(
+            self._forward._current_level >= 0
+            or self._is_tracing()
+            or self._modes()
+            or self._transforms()
+        )
+
+    def check_unrecorded(self, x: Any) -> None:
+        """PyTorch does not see what we do with a tensor's memory, and would take the result as a constant."""
+        if not self._is_observed():
+            return
+        core = self.xp._C
+        if self._is_tracing() or core._get_dispatch_mode(core._TorchDispatchModeKey.PROXY):
+            raise TypeError(
+                "samebits cannot be recorded by `torch.jit.trace`, `torch.export` or `make_fx`; call "
+                "it outside the traced function, or wrap it with `torch.library.custom_op`"
+            )
+        if core._functorch.is_functorch_wrapped_tensor(x):
+            raise TypeError(
+                "samebits does not work inside the transforms of `torch.func`; give it the whole "
+                "batch, and use `torch.autograd.grad` or `sb.grad` for derivatives"
+            )
+        if self._forward.unpack_dual(x).tangent is not None:
+            raise TypeError(
+                "samebits would drop the tangent of a dual tensor; use `sb.grad`, or PyTorch's backward mode"
+            )
 
     def view(self, x: Any) -> CudaArray:
         is_in_order = self._stream is not None and x.is_cuda and not self._stream(x.get_device())
@@ -140,10 +176,13 @@ class Torch(Library):
             return None
         if x.requires_grad or x.is_conj() or x.is_neg() or self._stream(x.get_device()):
             return None
+        if self._is_observed():
+            return None
         view = CudaArray(self._export(x))
         return view if view.has_dtype else None
 
     def plain(self, x: Any) -> Any:
+        self.check_unrecorded(x)
         if x.requires_grad:
             if self.xp.is_grad_enabled():
                 raise ValueError(
