@@ -228,3 +228,10 @@ def test_an_interrupted_compilation_is_tried_again(monkeypatch):
         patch.setattr(_llvm, "compile", interrupted)
         kernel(X)
     assert_same_bits(kernel(X), X * 5 - 13)
+
+
+def test_a_kernel_too_large_to_optimize_has_the_same_bits(monkeypatch):
+    monkeypatch.setattr(_llvm, "_MOST_OPTIMIZED_LINES", 0)
+    kernel = sb.kernel(lambda x: sb.loop(3, lambda k, y: np.sin(y) * x + k / 17, x))
+    x = np.random.default_rng(3).integers(0, 2**64, 999, np.uint64).view(float)
+    assert_same_bits(kernel(x), kernel(x, device="cpu:scalar"))

@@ -2,12 +2,15 @@
 
 import functools
 import os
+import sys
 import threading
 import warnings
 from typing import Any
 
 # The oldest that reads what the printer writes. llvmlite 0.45 has it.
 _OLDEST_LLVM = 20
+# About 64 sines. Beyond it LLVM's optimizations take seconds, and their time grows faster than the code.
+_MOST_OPTIMIZED_LINES = 30_000
 
 # A child must not find LLVM in the middle of another thread's work.
 _LOCK = threading.RLock()
@@ -49,13 +52,14 @@ def compile(text: str, entry: str, features: str) -> tuple[int, object] | None:
         # The processor's name only tunes the code. Naming it as the target would allow instructions
         # beyond the device's level.
         text = text.replace("nounwind", f'nounwind "tune-cpu"="{llvm.get_host_cpu_name()}"')
-        machine = target.create_target_machine(features=features, opt=2, jit=True)
+        level = 2 if text.count("\n") <= _MOST_OPTIMIZED_LINES else 0
+        machine = target.create_target_machine(features=features, opt=level, jit=True)
         # Types and constants last as long as their context, so each kernel has its own.
         context = llvm.create_context()
         module = llvm.parse_assembly(text, context)
         module.triple, module.data_layout = machine.triple, str(machine.target_data)
         module.verify()
-        options = llvm.create_pipeline_tuning_options(speed_level=2)
+        options = llvm.create_pipeline_tuning_options(speed_level=level)
         options.loop_vectorization = options.slp_vectorization = options.loop_unrolling = False
         builder = llvm.create_pass_builder(machine, options)
         builder.getModulePassManager().run(module, builder)
@@ -70,9 +74,10 @@ class _Code:
     def __init__(self, engine: Any, context: Any) -> None:
         self._engine, self._context = engine, context
 
-    def __del__(self) -> None:
-        # The engine's module must go before its context.
-        self._engine.close()
+    def __del__(self, is_finalizing: Any = sys.is_finalizing) -> None:
+        # The engine's module must go before its context. At exit, llvmlite may be gone already.
+        if not is_finalizing():
+            self._engine.close()
 
 
 def _dump(folder: str, text: str, assembly: str) -> None:
