@@ -10,7 +10,8 @@ from . import _native
 
 def _overrides_ufuncs(x: object) -> bool:
     usual = np.ndarray.__array_ufunc__
-    return getattr(type(x), "__array_ufunc__", usual) is not usual
+    is_own = hasattr(type(x), "_is_only_numbers")
+    return getattr(type(x), "__array_ufunc__", usual) is not usual and not is_own
 
 
 def unwrap(x: Any) -> Any:

@@ -14,6 +14,7 @@ from numpy.typing import DTypeLike
 from . import _native
 from ._algorithms.dtypes import widened
 from ._algorithms.place import Memory, Place, exact
+from ._kernel.element import check_single_draw
 from ._libraries import DType, Shape
 
 __all__ = ["Generator"]
@@ -93,6 +94,8 @@ class Generator:
                         self.position = start
                 raise
 
+        if not shape:
+            check_single_draw()
         return place.compute(write, [], shape, dtype, out)
 
     @exact

@@ -1,13 +1,15 @@
 """Kernels that are written in Python. Each module imports only those above it.
 
 errors, trees, origin   TraceError; nested values; whose code a function is
-graph                   The typed graph that a trace records
+graph, spans            The typed graph that a trace records; the bounds of its integers
 traced                  The value that a traced function computes with
 rows, ufuncs, routines  Our math functions, NumPy's ufuncs, and NumPy's other functions
 table, element          Tables; the element's index and random numbers
-rules, derivative       Forward differentiation of a graph
+lower, launch           From a graph to the compiled part; its calls
+constants               Functions of constants
 standins, watch         The globals that a traced function sees; noticing that they have changed
-lower, launch, autograd From a graph to the compiled part; its calls; PyTorch's gradients
+rules, derivative       Forward differentiation of a graph
+autograd                PyTorch's gradients
 fused                   Reductions and scatter of a launch's results
 arguments, decorator    A call's arguments; the decorator
 control, functions      `where` and loops; the math functions on traced values and tensors

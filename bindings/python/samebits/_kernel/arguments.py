@@ -1,5 +1,6 @@
 """A call's arguments, parted into the numbers that a launch takes and what a trace takes as given."""
 
+import enum
 import functools
 import inspect
 import re
@@ -32,7 +33,7 @@ class Fixed:
 
     def _key(self) -> object:
         value = self.value
-        if inspect.ismethod(value):
+        if hasattr(value, "__func__") and hasattr(value, "__self__"):
             return id(value.__self__), id(value.__func__)
         return (type(value), value) if isinstance(value, str | bytes | np.dtype) else id(value)
 
@@ -99,8 +100,8 @@ def part(named: dict[str, Any], tables: frozenset[str]) -> tuple[Layout, list[An
 
 
 def _is_numeric(x: Any) -> bool:
-    """Python's `True` and `False` are not, so that `if` works on a flag."""
-    if isinstance(x, bool | str | Table):
+    """Python's `True` and `False` are not, nor an enumeration's members, so that `if` works on them."""
+    if isinstance(x, bool | str | enum.Enum | Table):
         return False
     return isinstance(x, int | float | complex | list | range) or any(
         hasattr(type(x), protocol) for protocol in _ARRAY_PROTOCOLS

@@ -1,16 +1,18 @@
 """Choices and loops. Outside a kernel they work on arrays, so that its function also runs unfused."""
 
+import contextlib
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
-from . import graph, trees
+from . import graph, spans, trees
 from .decorator import Kernel
 from .errors import refusal
 from .graph import BOOL, I32, MOST_STEPS, RANK, U32, WEAK, Node, Type
 from .rows import saturate
 from .standins import seen
 from .traced import Traced, convert, lift, operate, select, value_of
+from .watch import Watch
 
 _State = TypeVar("_State")
 
@@ -55,7 +57,8 @@ def loop(count: Any, step: Callable[[Any, _State], _State], state: _State) -> _S
         for counter in range(int(count.max()) if 0 not in count.shape else 0):
             state = where(counter < count, step(counter, state), state)
         return state
-    return _traced_loop(_count(value_of(count)), None, seen(step), state)
+    with _without_draws(step):
+        return _traced_loop(_count(value_of(count)), None, seen(step), state)
 
 
 def while_loop(
@@ -73,7 +76,19 @@ def while_loop(
                 return state
             state = where(going, step(state), state) if is_array else step(state)
     most = graph.literal(MOST_STEPS, U32)
-    return _traced_loop(most, seen(condition), lambda _, state: seen(step)(state), state)
+    with _without_draws(condition, step):
+        return _traced_loop(most, seen(condition), lambda _, state: seen(step)(state), state)
+
+
+@contextlib.contextmanager
+def _without_draws(*functions: Callable[..., Any]) -> Iterator[None]:
+    watch = Watch(*functions)
+    yield
+    if watch.has_drawn():
+        raise refusal(
+            "a loop's step is traced once, so a generator would give every step and element the same "
+            "number; write `sb.Stream(seed, sb.index()).random(k)`, with the loop's counter as `k`"
+        )
 
 
 def _count(count: Traced) -> Node:
@@ -106,9 +121,9 @@ def _traced_loop(
             if condition:
                 going = condition(trees.unflatten(form, map(Traced, variables)))
                 graph.fresh("while", BOOL, graph.whole(convert(going, BOOL).node))
-            result = step(
-                convert(Traced(counter), WEAK[int]), trees.unflatten(form, map(Traced, variables))
-            )
+            number = convert(Traced(counter), WEAK[int])
+            number.node.span = 0, max(spans.of(count)[1] - 1, 0)
+            result = step(number, trees.unflatten(form, map(Traced, variables)))
             if (found := trees.leaves_like(form, result)) is None:
                 raise refusal(
                     f"a loop's state must keep its shape, but it starts as {trees.describe(state)} and "

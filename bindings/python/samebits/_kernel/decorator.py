@@ -5,6 +5,7 @@ import functools
 import inspect
 import operator
 import sys
+import uuid
 from collections.abc import Callable, Sequence
 from types import FunctionType, MethodType
 from typing import Any, NamedTuple
@@ -100,7 +101,7 @@ class Kernel(_native.Shortcuts):
         functools.update_wrapper(self, function, updated=())
         self.__name__ = str(getattr(function, "__name__", "kernel"))
         self._read_signature()
-        self._known: dict[object, _Known] = {}
+        self._known: dict[object, list[_Known]] = {}
         #: For calls with only plain numbers and arrays; the base class describes it.
         self._shortcuts: dict[object, tuple[object, dict[object, object]]] = {}
 
@@ -122,10 +123,13 @@ class Kernel(_native.Shortcuts):
         layout, numbers = arguments.part(bound.arguments, self._tables)
         call = _Call(self, layout)
         results = call.of_any(numbers, options)
+        call.has_returned = True
         assert call.known
         is_flat = len(numbers) == len(layout.leaves) == len(args) and not kwargs
         is_plain = all(map(operator.is_, args, numbers)) and all(map(_is_plain, args))
-        if is_flat and is_plain and options.get("shape", ()) is not None:
+        # A shortcut looks at no values.
+        is_general = not call.known.launch.trace.block.signs
+        if is_flat and is_plain and is_general and options.get("shape", ()) is not None:
             self._add_shortcut(args, keywords, call.known)
         return call.known.shaped(results)
 
@@ -184,26 +188,38 @@ class Kernel(_native.Shortcuts):
         with graph.entered(graph.current(), rows.checked(tier) or thread.tier):
             return standins.seen(self.__wrapped__)(*copied(bound.args), **copied(bound.kwargs))
 
-    def _specialized(self, layout: Layout, numbers: Sequence[Any], is_shaped: bool) -> _Known:
-        labels = layout.labels(self.__name__)
+    def _kinds(self, layout: Layout, numbers: Sequence[Any]) -> tuple[Kind, ...]:
         tables = [role == "table" for role in layout.roles]
-        kinds = tuple(map(kind_of, numbers, labels, tables))
+        return tuple(map(kind_of, numbers, layout.labels(self.__name__), tables))
+
+    def _specialized(
+        self,
+        layout: Layout,
+        numbers: Sequence[Any],
+        is_shaped: bool,
+        kinds: tuple[Kind, ...] | None = None,
+    ) -> _Known:
+        kinds = self._kinds(layout, numbers) if kinds is None else kinds
         key = layout, kinds, is_shaped
-        known = self._known.get(key)
+        # They differ in the signs of their exponents.
+        variants = self._known.get(key, [])
+        known = next((each for each in variants if each.launch.suits(numbers)), None)
         if known is None or not known.watch.holds():
-            known = _native.with_standard_floats(self._trace, layout, labels, kinds, is_shaped)
+            others = [each for each in variants if each is not known][-_MOST_TRACES:]
+            known = _native.with_standard_floats(self._trace, layout, kinds, numbers, is_shaped)
             if len(self._known) >= _MOST_TRACES:
                 self._known, self._shortcuts = {}, {}
-            self._known[key] = known
+            self._known[key] = [*others, known]
         return known
 
     def _trace(
-        self, layout: Layout, labels: Sequence[str], kinds: Sequence[Kind], is_shaped: bool
+        self, layout: Layout, kinds: Sequence[Kind], numbers: Sequence[Any], is_shaped: bool
     ) -> _Known:
         def parameter(k: int, kind: Kind) -> Any:
-            if kind.ndim is None:
-                return Traced(graph.source(Source("value", k), kind.type))
-            return table.parameter(k, kind.type, kind.ndim)
+            if kind.ndim is not None:
+                return table.parameter(k, kind.type, kind.ndim)
+            node = graph.source(Source("value", k), kind.type)
+            return Traced(graph.emit("copy", kind.type, node, scalar=True) if kind.scalar else node)
 
         roots = self.__wrapped__, *layout.fixed, *trees.kinds(layout.form)
         leaves: list[Any] = []
@@ -211,12 +227,14 @@ class Kernel(_native.Shortcuts):
             graph.entered(Block(None), None) as block,
             standins.enabled(not Watch(*roots).compares_identities),
         ):
+            block.integers = {k: x for k, x in enumerate(numbers) if type(x) is int}
             named = layout.filled(parameter(*each) for each in enumerate(kinds))
             bound = inspect.BoundArguments(self.__signature__, named)
             form = trees.flatten(
                 standins.seen(self.__wrapped__)(*bound.args, **bound.kwargs), leaves
             )
             outputs = self._outputs(leaves)
+        labels = layout.labels(self.__name__)
         launch = Launch(Trace(self.__name__, labels, kinds, block, outputs), is_shaped)
         # What the function changes itself, such as a count of its calls, is no cause to trace it again.
         return _Known(launch, form, Watch(*roots))
@@ -243,6 +261,7 @@ class Kernel(_native.Shortcuts):
     ) -> tuple[_Known, list[Any], dict[str, Any]]:
         """The trace, the launch's arguments and the options of a call whose results are not stored."""
         options = self._take_options(kwargs)
+        self._check_class(args)
         layout, numbers = arguments.part(self._bind(args, kwargs).arguments, self._tables)
         if sum(map(_labels.is_container, numbers)) > 1:
             raise TypeError(
@@ -256,6 +275,16 @@ class Kernel(_native.Shortcuts):
             options,
         )
 
+    def _check_class(self, args: Sequence[Any]) -> None:
+        """From Python 3.13, `classmethod` hands out a kernel's methods without binding them."""
+        *owner, name = getattr(self, "__qualname__", "").split(".")
+        is_member = owner and owner[-1] != "<locals>"
+        takes_class = is_member and list(self.__signature__.parameters)[:1] == ["cls"]
+        if takes_class and args and not isinstance(args[0], type):
+            raise refusal(
+                f"the methods of the class method `{name}` need the class as their first argument"
+            )
+
     sum, mean, var, std = map(_reduction, ["sum", "mean", "var", "std"])
     norm, min, max, argmin, argmax = map(_reduction, ["norm", "min", "max", "argmin", "argmax"])
 
@@ -265,7 +294,7 @@ class Kernel(_native.Shortcuts):
         fused.add_at(target, known.launch, numbers, **options)
 
     def __get__(self, instance: object, owner: type | None = None) -> Any:
-        return self if instance is None else MethodType(self, instance)
+        return self if instance is None else BoundKernel(self, instance)
 
     def __repr__(self) -> str:
         return f"<samebits kernel {self.__name__}{self.__signature__}>"
@@ -289,6 +318,42 @@ class Kernel(_native.Shortcuts):
             setattr(copy, name, getattr(f, name))
         copy.__qualname__ = f"{f.__qualname__}._pickled"
         return copy
+
+
+class BoundKernel:
+    """A kernel that is a method, with its instance. Python's own would bind only the call."""
+
+    def __init__(self, kernel: Kernel, instance: object) -> None:
+        self.__func__, self.__self__ = kernel, instance
+        self.__wrapped__ = MethodType(kernel, instance)
+        self.__doc__ = kernel.__doc__
+
+    @property
+    def __signature__(self) -> inspect.Signature:
+        return inspect.signature(self.__wrapped__)
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        return self.__func__(self.__self__, *args, **kwargs)
+
+    def add_at(self, target: Any, /, *args: Any, **kwargs: Any) -> None:
+        self.__func__.add_at(target, self.__self__, *args, **kwargs)
+
+    def __getattr__(self, name: str) -> Any:
+        found = getattr(self.__func__, name)
+        is_public_method = name[0] != "_" and isinstance(found, MethodType)
+        return functools.partial(found, self.__self__) if is_public_method else found
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, BoundKernel) and self.__wrapped__ == other.__wrapped__
+
+    def __hash__(self) -> int:
+        return hash(self.__wrapped__)
+
+    def __repr__(self) -> str:
+        return f"<samebits kernel {self.__name__}{self.__signature__} of {self.__self__!r}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return BoundKernel, (self.__func__, self.__self__)
 
 
 def _found_by_name(function: FunctionType) -> object:
@@ -315,10 +380,20 @@ class _Call:
         self.kernel, self.layout, self.__name__ = kernel, layout, kernel.__name__
         #: The trace of its latest launch.
         self.known: _Known | None = None
+        #: Whether the user's call is over, so that any more launches are those of a lazy result.
+        self.has_returned = False
+        #: Those of the user's call. Later ones use them, whatever has become of the globals.
+        self._launches: dict[tuple[Kind, ...], Launch] = {}
         self._is_in_pieces = False
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _Call, (self.kernel, self.layout)
+        # Dask takes calls that pickle alike for one, and may look before there is a trace.
+        state = {"has_returned": True, "_launches": self._launches}
+        return _Call, (self.kernel, self.layout), state if self._launches else {"_id": self._id}
+
+    @functools.cached_property
+    def _id(self) -> uuid.UUID:
+        return uuid.uuid4()
 
     def __call__(self, *given: Any, **options: Any) -> Any:
         *numbers, shape = given
@@ -331,10 +406,32 @@ class _Call:
         if any(_labels.is_container(x) for x in numbers):
             return self._of_containers(numbers, shape, options)
         numbers = list(map(arguments.typed, numbers))
-        self.known = self.kernel._specialized(self.layout, numbers, shape is not None)
-        if self._is_in_pieces and self.known.launch.is_indexed and shape is None:
+        launch = self._launch(numbers, shape is not None)
+        if self._is_in_pieces and launch.is_indexed and shape is None:
             raise _Indexed
-        return autograd.call(self.known.launch, numbers, shape=shape, **options)
+        return autograd.call(launch, numbers, shape=shape, **options)
+
+    def _launch(self, numbers: Sequence[Any], is_shaped: bool) -> Launch:
+        def traced(kinds: tuple[Kind, ...]) -> _Known:
+            return self.kernel._specialized(self.layout, numbers, is_shaped, kinds)
+
+        kinds = self.kernel._kinds(self.layout, numbers)
+        key = tuple(kind._replace(scalar=False) for kind in kinds)
+        if not self.has_returned:
+            self.known = traced(kinds)
+            self._launches[key] = self.known.launch
+            return self.known.launch
+        if key in self._launches:
+            return self._launches[key]
+        for launch in self._launches.values():
+            if traced(tuple(launch.trace.kinds)).launch.formula != launch.formula:
+                raise refusal(
+                    f"what {self.__name__} reads has changed since its lazy result was made, and a "
+                    "chunk has another dtype than Dask declared; convert the collection with "
+                    "`astype`, or pass what changes as an argument",
+                    getattr(inspect.unwrap(self.kernel), "__code__", None),
+                )
+        return traced(kinds).launch
 
     def _of_containers(self, numbers: Sequence[Any], shape: Any, options: dict[str, Any]) -> Any:
         if shape is None:

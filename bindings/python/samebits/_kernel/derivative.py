@@ -160,6 +160,8 @@ def _tangent(operation: str, y: Traced, xs: list[Traced], ds: Sequence[Any]) -> 
     match operation:
         case "cast":
             return ds[0]
+        case "sloped":
+            return ds[1]
         case "neg":
             return -ds[0]
         case "add":
@@ -235,7 +237,7 @@ class Derivative:
             x if _is_inexact(x) else graph.cast(x, WEAK[float] if x.type.weak else F64)
             for x in nodes
         ]
-        copies = [graph.fresh("copy", node.type, node) for node in reals]
+        copies = [graph.fresh("copy", node.type, node, scalar=node.scalar) for node in reals]
         inputs.extend(copies)
         holder[key] = trees.unflatten(form, map(Traced, copies))
         return form

@@ -66,6 +66,15 @@ class Stream:
         return operate(distribution, to, self._seed, self._number, _word("`k`", k), *bounds)
 
 
+def check_single_draw() -> None:
+    """Comes before a generator gives one number."""
+    if graph.thread.block is not None:
+        raise refusal(
+            "a generator would give every element the same number; write "
+            "`sb.Stream(seed, sb.index()).random(0)`, or draw outside the kernel and pass the result"
+        )
+
+
 def _word(name: str, value: Any) -> Traced:
     if value_of(value).type.kind not in "iu":
         raise refusal(f"{name} must be an integer, not {value_of(value).type}")

@@ -9,12 +9,14 @@
 | `loop` | The count, and the first state | A `Loop` |
 | `result` | A `call` or `loop` | Which of its results |
 | `state`, `while` | None; the condition for going on | |
-| `copy`, `mask`, `unmask` | The value that they stand for, and a `mask`'s condition | |
+| `copy`, `mask`, `unmask` | The value that they stand for, and a `mask`'s condition | For a `copy` of an integer that may have wrapped, its value as a real |
+| `sloped` | The value that it stands for, and the one whose derivative it has | |
 
 All others are operations of the lane types, which `script/operation.rs` in the core lists.
 """
 
 import contextlib
+import functools
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -90,7 +92,7 @@ class Computed(NamedTuple):
 
 
 class Node:
-    __slots__ = ("arguments", "block", "detail", "mask", "operation", "scalar", "type")
+    __slots__ = ("arguments", "block", "detail", "mask", "operation", "scalar", "span", "type")
 
     operation: str
     type: Type
@@ -101,6 +103,8 @@ class Node:
     scalar: bool
     #: The `mask` of `x[mask]`, if it follows from one. NumPy would have only those elements.
     mask: "Node | None"
+    #: The least and greatest value of a Python integer, where they are known.
+    span: tuple[int, int] | None
 
 
 class Block:
@@ -115,6 +119,10 @@ class Block:
         self.size = 0
         #: In the outermost block, the number of each `computed` input.
         self.computed: dict[Computed, int] = {}
+        #: In the outermost block, the arguments that are Python's integers, by their positions.
+        self.integers: dict[int, int] = {}
+        #: In the outermost block, whether each input whose sign the trace has used is negative.
+        self.signs: dict[Source, bool] = {}
 
 
 class Loop(NamedTuple):
@@ -207,6 +215,7 @@ def emit(
     node.block = blocks[0] if operation in ("input", "literal") else block
     node.scalar = all(argument.scalar for argument in arguments) if scalar is None else scalar
     node.mask = masks.pop() if masks and operation != "unmask" else None
+    node.span = None
     node.block.nodes.append(node)
     node.block.known[key] = node
     return node
@@ -239,6 +248,32 @@ def computed(operator: Callable[..., int], operands: Sequence[Node]) -> Node | N
     return source(Source("computed", number), WEAK[int])
 
 
+def evaluate(block: Block, origin: Source | int, arguments: Any) -> int:
+    """A Python integer that a call knows."""
+    entries = list(block.computed)
+
+    @functools.cache
+    def value(x: Source | int) -> Any:
+        if not isinstance(x, Source):
+            return x
+        if x.role == "value":
+            return arguments[x.argument]
+        return entries[x.argument].operator(*map(value, entries[x.argument].operands))
+
+    return int(value(origin))
+
+
+def is_negative(node: Node) -> bool:
+    """Of an input that is a Python integer. The trace then serves only calls with the same answer."""
+    root = node.block
+    return root.signs.setdefault(node.detail, evaluate(root, node.detail, root.integers) < 0)
+
+
+def real_twin(node: Node) -> Node | None:
+    """The value, as a real, of an integer that may have wrapped."""
+    return node.detail if node.operation == "copy" and isinstance(node.detail, Node) else None
+
+
 def narrowest(node: Node) -> Node:
     """The integer of which it is only a wider copy, or else itself."""
     if node.operation == "cast" and node.type.kind in "iu":
@@ -253,6 +288,8 @@ def cast(node: Node, type: Type) -> Node:
     """As `astype`, but a real that does not fit an integer saturates."""
     if node.type == type:
         return node
+    if type.kind in "fc" and (twin := real_twin(node)):
+        return cast(twin, type)
     node = narrowest(node)
     have, want = node.type.kind, type.kind
     if node.type == type:
@@ -282,9 +319,9 @@ def parts(node: Node) -> tuple[Node, ...]:
     return emit("real", node.type.part, node), emit("imag", node.type.part, node)
 
 
-def fresh(operation: str, type: Type, *arguments: Node) -> Node:
+def fresh(operation: str, type: Type, *arguments: Node, scalar: bool = False) -> Node:
     """A node that equals no other."""
-    return emit(operation, type, *arguments, detail=object(), scalar=type.weak)
+    return emit(operation, type, *arguments, detail=object(), scalar=scalar or type.weak)
 
 
 def results(node: Node, types: Sequence[Type]) -> list[Node]:

@@ -20,6 +20,8 @@ class Kind(NamedTuple):
     type: Type
     #: The number of a table's axes, or `None` for an argument that broadcasts.
     ndim: int | None = None
+    #: Whether it is one of NumPy's scalars.
+    scalar: bool = False
 
 
 def kind_of(x: Any, label: str, is_table: bool = False) -> Kind:
@@ -31,7 +33,7 @@ def kind_of(x: Any, label: str, is_table: bool = False) -> Kind:
     else:
         dtype = library.dtype(x) if (library := library_of(x)) else x.dtype
     if (found := graph.working(dtype)) is not None:
-        return Kind(found, x.ndim if is_table else None)
+        return Kind(found, x.ndim if is_table else None, isinstance(x, np.generic))
     if dtype.kind in "fc":
         advice = "double precision would round it, so convert it with `astype` first"
         raise TypeError(f"{label} is {dtype}; {advice}")
@@ -79,11 +81,30 @@ class Launch:
             return role, type.dtype.name, label
 
         inputs = tuple(described(*each) for each in lowered.inputs)
-        self.launcher = _launcher(trace.name, inputs, lowered.steps)
+        self.formula = trace.name, inputs, lowered.steps
+        self.launcher = _launcher(*self.formula)
         #: Those that `autograd` has made.
         self.pullbacks: dict[object, Launch] = {}
         #: Those that `fused` has made, by the types of their results.
         self.converted: dict[object, Launch] = {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy can be called, but has no graph from which to derive others."""
+        block = Block(None)
+        block.computed = self.trace.block.computed
+        trace = self.trace._replace(block=block, outputs=())
+        return {**vars(self), "trace": trace, "launcher": None, "pullbacks": {}, "converted": {}}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, launcher=_launcher(*state["formula"]))
+
+    def suits(self, arguments: Sequence[Any]) -> bool:
+        """Whether the exponents have the signs that they had in the trace."""
+        block = self.trace.block
+        return all(
+            (graph.evaluate(block, source, arguments) < 0) == is_negative
+            for source, is_negative in block.signs.items()
+        )
 
     def inputs(self, arguments: Sequence[Any], shape: Any = None) -> list[Any]:
         """What the launcher takes for these arguments."""

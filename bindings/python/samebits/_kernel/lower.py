@@ -41,7 +41,8 @@ def _needed(outputs: Sequence[Node]) -> set[Node]:
         node = pending.pop()
         if node not in needed:
             needed.add(node)
-            pending.extend(() if _passed_as(node) else node.arguments)
+            used = node.arguments[:1] if node.operation == "sloped" else node.arguments
+            pending.extend(() if _passed_as(node) else used)
             if node.operation == "loop":
                 pending.extend(node.detail.next)
                 pending.extend(x for x in node.detail.block.nodes if x.operation == "while")
@@ -87,7 +88,7 @@ class _Lowering:
                 value = np.array([detail], type.dtype)
                 bits = value.view(f"u{type.part.dtype.itemsize}")
                 return self.step(operation, type, detail=tuple(bits.tolist()))
-            case "copy" | "mask" | "unmask":
+            case "copy" | "mask" | "unmask" | "sloped":
                 return self.values[arguments[0]]
             case "cast" if arguments[0].type.dtype == type.dtype:
                 return self.values[arguments[0]]

@@ -30,6 +30,8 @@ class References(NamedTuple):
     enclosed: frozenset[tuple[str, ...]]
     attributes: frozenset[str]
     imports: frozenset[str]
+    #: The variables of closures that are assigned to.
+    rebound: frozenset[str]
     writes_globals: bool
     #: Whether it has an `is` other than with a constant.
     compares_identities: bool
@@ -46,6 +48,7 @@ def _nested(code: CodeType) -> Iterator[CodeType]:
 def references(code: CodeType) -> References:
     globals_: list[list[str]] = []
     enclosed: list[list[str]] = []
+    rebound = set()
     attributes, imports, writes, compares = set(), set(), False, False
     for each in _nested(code):
         chain: list[str] = []
@@ -63,6 +66,8 @@ def references(code: CodeType) -> References:
                 enclosed.append(chain := [name])
             else:
                 chain = []
+            if operation == "STORE_DEREF":
+                rebound.add(name)
             if operation == "IMPORT_NAME":
                 imports.add(name)
             # A class's body reads the globals directly, as an assignment writes them.
@@ -74,6 +79,7 @@ def references(code: CodeType) -> References:
         frozenset(map(tuple, enclosed)),
         frozenset(attributes),
         frozenset(imports),
+        frozenset(rebound),
         writes,
         compares,
     )

@@ -41,6 +41,11 @@ def _array(x: Any) -> Traced:
     return convert(value, Type(value.dtype))
 
 
+def _shared(x: Any) -> Traced:
+    """An array itself, or else a new one."""
+    return x if isinstance(x, Traced) and not x.node.scalar else _full_like(x, x)
+
+
 def _inexact(x: Any) -> Traced:
     value = _array(x)
     return value if value.type.kind in "fc" else convert(value, F64)
@@ -60,7 +65,7 @@ _routine(np.isreal)(lambda x: x.imag == 0)
 _routine(np.iscomplexobj)(lambda x: x.type.kind == "c")
 _routine(np.isrealobj)(lambda x: x.type.kind != "c")
 _routine(np.broadcast_arrays)(lambda *arrays: tuple(map(_array, arrays)))
-_routine(np.atleast_1d)(lambda *xs: tuple(map(_array, xs)) if len(xs) > 1 else _array(xs[0]))
+_routine(np.atleast_1d)(lambda *xs: tuple(map(_shared, xs)) if len(xs) > 1 else _shared(xs[0]))
 _routine(np.squeeze)(lambda a: a)
 
 

@@ -2,7 +2,8 @@
 
 NumPy has no protocol for `np.asarray(x)` and `np.float32(x)`, nor Python for `len(table)`, and the
 bits of `np.exp(0.3)` depend on the processor. So a traced function runs as a copy, whose globals
-and enclosed variables give stand-ins for those, for the modules that hold them, and for helpers.
+and enclosed variables give stand-ins for those, for the modules that hold them, and for helpers
+and arrays.
 Nothing is patched, and other threads see no change.
 """
 
@@ -11,18 +12,16 @@ import contextlib
 import functools
 import threading
 from collections.abc import Callable, Iterator
-from types import CellType, FunctionType, MethodType, ModuleType
+from types import BuiltinFunctionType, CellType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 import numpy as np
 
-from .. import _native
-from . import graph
+from . import constants, graph
 from .graph import Type
 from .origin import is_library, references
 from .table import Table, length
 from .traced import Traced, convert, type_named
-from .ufuncs import ROWS
 
 
 class _Thread(threading.local):
@@ -102,10 +101,24 @@ def seen(value: Any) -> Any:
         holds_some = name in ("numpy", "scipy", "scipy.special") or not is_library(name)
         return _StandIn(value) if holds_some else value
     call = _call_of(value)
-    return _StandIn(value, call) if call else value
+    return _StandIn(value, call) if call else constants.marked(value)
+
+
+def original(value: Any) -> Any:
+    return value.__wrapped__ if type(value) is _StandIn else value
+
+
+_FUNCTIONS = (FunctionType, BuiltinFunctionType, type(np.sum))
 
 
 def _call_of(value: Any) -> Callable[..., Any] | None:
+    if id(value) in _CALLS:
+        return _CALLS[id(value)]
+    # It asks for a class, which a traced value tells only to the user's code.
+    if value is np.isscalar:
+        return None
+    if isinstance(value, _FUNCTIONS) and str(value.__module__).partition(".")[0] == "numpy":
+        return constants.call
     if isinstance(value, FunctionType):
         is_plain = type(value.__globals__) is dict and not is_library(
             value.__globals__.get("__name__")
@@ -117,13 +130,13 @@ def _call_of(value: Any) -> Callable[..., Any] | None:
         return lambda f, /, *args, **kwargs: seen(f.func)(
             *f.args, *args, **{**f.keywords, **kwargs}
         )
-    if isinstance(value, np.ufunc):
-        return _call_ufunc if value.__name__ in _OURS else None
-    return _CALLS.get(id(value))
+    return constants.call if isinstance(value, np.ufunc) else None
 
 
 def _call_copy(function: FunctionType, /, *args: Any, **kwargs: Any) -> Any:
-    cells = tuple(map(_cell, function.__closure__ or ()))
+    code = function.__code__
+    pairs = zip(code.co_freevars, function.__closure__ or (), strict=True)
+    cells = tuple(cell if name in references(code).rebound else _cell(cell) for name, cell in pairs)
     globals_ = _Globals(function.__globals__)
     copy = FunctionType(
         function.__code__, globals_, function.__name__, function.__defaults__, cells
@@ -140,27 +153,6 @@ def _cell(cell: CellType) -> CellType:
     return cell if (other := seen(value)) is value else CellType(other)
 
 
-_OURS = {**ROWS, "power": "pow"}
-
-
-def _call_ufunc(ufunc: np.ufunc, /, *args: Any, **kwargs: Any) -> Any:
-    """Computes constants with our functions too."""
-    result = ufunc(*args, **kwargs)
-    ours = _native.functions.get(_OURS[ufunc.__name__])
-    is_plain = type(result) is np.ndarray or isinstance(result, np.generic)
-    if (
-        not ours
-        or kwargs
-        or len(args) != ufunc.nin
-        or not is_plain
-        or result.dtype.char not in "fdFD"
-    ):
-        return result
-    with contextlib.suppress(TypeError):
-        return ours(*[np.asarray(x, result.dtype) for x in args], device="cpu")
-    return result
-
-
 def _call_scalar_type(kind: type, /, *args: Any) -> Any:
     is_traced = len(args) == 1 and isinstance(args[0], Traced)
     return convert(args[0], type_named(kind)) if is_traced else kind(*args)
@@ -170,7 +162,7 @@ def _call_asarray(function: Any, a: Any, /, dtype: Any = None, *args: Any, **kwa
     if isinstance(a, Table) and (dtype is None or a.dtype == dtype):
         return a
     if not isinstance(a, Traced):
-        return function(a, dtype, *args, **kwargs)
+        return constants.call(function, a, dtype, *args, **kwargs)
     to = Type(a.dtype) if dtype is None else type_named(dtype)
     if to == a.type and not kwargs.get("copy", function is np.array):
         return a

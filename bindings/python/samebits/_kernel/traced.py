@@ -9,9 +9,10 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from . import graph, trees
+from . import graph, spans, trees
 from .errors import TraceError, refusal, users_line
 from .graph import BOOL, WEAK, DType, Node, Type, emit
+from .origin import is_library
 
 #: What NumPy's and SciPy's ufuncs do, by name. Each takes the ufunc and its operands.
 UFUNCS: dict[str, Callable[..., Any]] = {}
@@ -39,6 +40,10 @@ _OF_INTEGERS: dict[np.ufunc, Callable[..., int]] = {
     np.negative: operator.neg,
     np.absolute: operator.abs,
 }
+#: Their results are right in the low bits even if an operand has wrapped.
+_OF_WRAPPED = (np.add, np.subtract, np.multiply, np.negative)
+#: The library's functions that ask for a class on their caller's behalf.
+_ASK_FOR_CALLER = ("__instancecheck__", "isscalar", "wrapper")
 _MATH_NAMES = {"erf": "sb.erf", "erfc": "sb.erfc", "gamma": "sb.tgamma", "lgamma": "sb.lgamma"}
 
 
@@ -89,6 +94,11 @@ def select(condition: Any, yes: Any, no: Any) -> "Traced":
     )
 
 
+def sloped(value: "Traced", like: "Traced") -> "Traced":
+    """`value` with the derivative of `like`, for a formula whose special cases would lose its own."""
+    return operate("sloped", value.type, value, convert(like, value.type))
+
+
 def make_complex(real: "Traced", imag: "Traced") -> "Traced":
     common = graph.promote(real.type, imag.type, WEAK[complex])
     return operate("complex", common, convert(real, common.part), convert(imag, common.part))
@@ -118,16 +128,47 @@ def _operator(ufunc: np.ufunc, *operands: Any) -> Any:
     if ufunc not in (np.bitwise_and, np.bitwise_or, np.bitwise_xor, np.invert):
         values = [convert(x, WEAK[int]) if x.type.kind == "b" else x for x in values]
     if ufunc is np.power and values[0].type.kind == values[1].type.kind == "i":
-        # Python's `10**-3` is a float.
-        is_whole = values[1].node.operation == "literal" and values[1].node.detail >= 0
-        values[0] = values[0] if is_whole else convert(values[0], WEAK[float])
-    if ufunc in _OF_INTEGERS and (
-        node := graph.computed(_OF_INTEGERS[ufunc], [x.node for x in values])
-    ):
-        return Traced(node)
+        values[0] = convert(values[0], WEAK[float]) if _is_fraction(*values) else values[0]
+    if ufunc in _OF_INTEGERS and all(x.type.kind == "i" for x in values):
+        return _of_integers(ufunc, values)
     result = apply(ufunc, *values)
     weak = [convert(x, Type(x.dtype, True)) for x in (result if ufunc.nout > 1 else [result])]
     return tuple(weak) if ufunc.nout > 1 else weak[0]
+
+
+def _is_fraction(base: "Traced", exponent: "Traced") -> bool:
+    """Python's `10**-3` is a float, and `10**3` an integer."""
+    if graph.is_python_argument(exponent.node):
+        return graph.is_negative(exponent.node)
+    low, high = spans.of(exponent.node)
+    if low >= 0 or (high > 0 and spans.of(base.node) in ((1, 1), (-1, -1))):
+        return False
+    if high > 0:
+        raise refusal(
+            "this power is an integer or a real by its exponent's sign, which is not known; write "
+            "`2.0**k` for a real, or `np.power(2, k)` for an integer"
+        )
+    return True
+
+
+def _of_integers(ufunc: np.ufunc, values: list["Traced"]) -> "Traced":
+    """An operator on Python's integers. In a loop they have 64 bits, and a power soon needs more."""
+    nodes = [x.node for x in values]
+    if node := graph.computed(_OF_INTEGERS[ufunc], nodes):
+        return Traced(node)
+    result = convert(apply(ufunc, *values), WEAK[int])
+    bounds = list(map(spans.of, nodes))
+    if ufunc is np.power:
+        bounds[1] = max(bounds[1][0], 0), max(bounds[1][1], 0)
+    span = spans.after(_OF_INTEGERS[ufunc], bounds)
+    grows = ufunc is np.power or (ufunc in _OF_WRAPPED and any(map(graph.real_twin, nodes)))
+    if grows and not (span and spans.fits(span)):
+        # So `x / 2**k` is right for any k.
+        rough = apply(ufunc, *[convert(x, graph.F64) for x in values])
+        real = select(abs(rough) < 2.0**62, convert(result, graph.F64), rough)
+        result = Traced(emit("copy", result.type, result.node, detail=real.node))
+    result.node.span = span or result.node.span
+    return result
 
 
 def _unary(ufunc: np.ufunc) -> Callable[["Traced"], "Traced"]:
@@ -185,6 +226,18 @@ class Traced:
     def dtype(self) -> DType:
         return self.node.type.dtype
 
+    @property  # type: ignore[misc]
+    def __class__(self) -> Any:
+        """To a user's `isinstance` it is what it stands for, so that the same branch runs."""
+        frame = sys._getframe(1)
+        while is_library(frame.f_globals.get("__name__")):
+            if frame.f_code.co_name not in _ASK_FOR_CALLER or not frame.f_back:
+                return type(self)
+            frame = frame.f_back
+        if self.type.weak:
+            return type(self.dtype.type().item())
+        return self.dtype.type if self.node.scalar else np.ndarray
+
     def __repr__(self) -> str:
         return f"<traced {self.type}>"
 
@@ -212,7 +265,11 @@ class Traced:
 
     @property
     def real(self) -> "Traced":
-        return Traced(graph.parts(self.node)[0]) if self.type.kind == "c" else self
+        if self.type.kind != "c":
+            return self
+        return self._view(
+            lambda z: Traced(graph.parts(z.node)[0]), lambda x: make_complex(x, self.imag)
+        )
 
     @real.setter
     def real(self, value: Any) -> None:
@@ -221,10 +278,10 @@ class Traced:
 
     @property
     def imag(self) -> "Traced":
-        return (
-            Traced(graph.parts(self.node)[1])
-            if self.type.kind == "c"
-            else convert(False, self.type)
+        if self.type.kind != "c":
+            return convert(False, self.type)
+        return self._view(
+            lambda z: Traced(graph.parts(z.node)[1]), lambda y: make_complex(self.real, y)
         )
 
     @imag.setter
@@ -254,7 +311,14 @@ class Traced:
             raise refusal(
                 f"a kernel cannot view {self.type} as {to}; the types must be integers or reals of one size"
             )
-        return operate("view", to, self) if "f" in kinds and len(kinds) > 1 else convert(self, to)
+
+        def viewed(x: Traced, to: Type) -> Traced:
+            return operate("view", to, x) if "f" in kinds and len(kinds) > 1 else convert(x, to)
+
+        return self._view(lambda x: viewed(x, to), lambda x: viewed(x, self.type))
+
+    def _view(self, read: "_Map", write: "_Map") -> "Traced":
+        return read(self) if self.node.scalar else _View(self, read, write)
 
     def clip(self, *bounds: Any, **named: Any) -> Any:
         return ROUTINES[np.clip](self, *bounds, **named)
@@ -366,6 +430,29 @@ class Traced:
             "parameter `sb.Table`, or write `sb.Table(array)[i]`. If another library's function "
             "needs the array, write its formula out"
         )
+
+
+_Map = Callable[[Traced], Traced]
+
+
+class _View(Traced):
+    """It shares the memory of another value, as `z.real` does, so a change of either is one of both."""
+
+    __slots__ = ("_base", "_found", "_read", "_write")
+
+    def __init__(self, base: Traced, read: _Map, write: _Map) -> None:
+        self._base, self._read, self._write, self._home = base, read, write, base._home
+        self._found = base.node, read(base).node
+
+    @property
+    def node(self) -> Node:
+        if self._found[0] is self._base.node:
+            return self._found[1]
+        return self._read(self._base).node
+
+    @node.setter
+    def node(self, node: Node) -> None:
+        self._base._assign(self._write(Traced(node)), True)
 
 
 def copied(tree: Any) -> Any:

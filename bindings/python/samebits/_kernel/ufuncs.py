@@ -7,11 +7,11 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from . import graph
+from . import graph, spans
 from .errors import refusal
 from .graph import BOOL, I32, I64, U32, U64, Type
 from .rows import Math, call
-from .traced import UFUNCS, Traced, convert, make_complex, operate, select, type_named
+from .traced import UFUNCS, Traced, convert, make_complex, operate, select, sloped, type_named
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 sb = Math()
@@ -85,9 +85,23 @@ _ufunc("rad2deg", "degrees")(lambda x: x * (180 / x.dtype.type(math.pi)))
 _ufunc("heaviside")(
     lambda x, at_zero: select(x == 0, at_zero, select(x < 0, 0, select(x > 0, 1, x)))
 )
-_ufunc("modf")(lambda x: (sb.copysign(select(sb.isinf(x), 0, x - sb.trunc(x)), x), sb.trunc(x)))
-_ufunc("xlogy")(lambda x, y: x * select((x == 0) & (y == y), 0, sb.log(y)))  # noqa: PLR0124
-_ufunc("xlog1py")(lambda x, y: x * select((x == 0) & (y == y), 0, sb.log1p(y)))  # noqa: PLR0124
+
+
+@_ufunc("modf")
+def _modf(x: Traced) -> tuple[Traced, Traced]:
+    fraction = select(sb.isinf(x), 0, x - sb.trunc(x))
+    return sloped(sb.copysign(fraction, x), fraction), sb.trunc(x)
+
+
+def _times_logarithm(x: Traced, y: Traced, logarithm: Traced) -> Traced:
+    """Zero for a zero `x`, whatever the logarithm, which is still the slope there."""
+    vanishes = (x == 0) & ~_is_nan(y)
+    still = select(vanishes & ~sb.isfinite(logarithm), 0, logarithm)
+    return sloped(select(vanishes, 0, x * logarithm), x * sloped(logarithm, still))
+
+
+_ufunc("xlogy")(lambda x, y: _times_logarithm(x, y, sb.log(y)))
+_ufunc("xlog1py")(lambda x, y: _times_logarithm(x, y, sb.log1p(y)))
 
 
 def _truths(operation: str) -> Callable[..., Traced]:
@@ -276,7 +290,7 @@ def _power(ufunc: np.ufunc, base: Traced, exponent: Traced) -> Any:
     x, y = _promoted(ufunc, base, exponent)
     constant = exponent.node.detail if exponent.node.operation == "literal" else None
     if x.type.kind in "iu":
-        return _integer_power(x, y, constant)
+        return _integer_power(x, y, constant, exponent.node.span)
     if constant in _SHORT_POWERS:
         return _SHORT_POWERS[constant](x)
     if x.type.kind == "c" and exponent.type.kind in "biu":
@@ -284,12 +298,14 @@ def _power(ufunc: np.ufunc, base: Traced, exponent: Traced) -> Any:
     return sb.pow(x, y)
 
 
-def _integer_power(x: Traced, y: Traced, constant: int | None) -> Traced:
+def _integer_power(x: Traced, y: Traced, constant: int | None, span: spans.Span | None) -> Traced:
     """By squaring. A negative power that is not constant gives its whole part, and 0 for 0."""
     if constant is not None and constant < 0:
         raise refusal("an integer has no negative integer powers; write `1.0 * x`, as in NumPy")
     power, square = convert(1, x.type), x
-    for bit in range(8 * y.dtype.itemsize if constant is None else constant.bit_length()):
+    width = 8 * y.dtype.itemsize
+    width = min(width, max(span[1], 1).bit_length()) if span else width
+    for bit in range(width if constant is None else constant.bit_length()):
         if constant is None:
             power = select(y >> bit & 1, power * square, power)
         elif constant >> bit & 1:

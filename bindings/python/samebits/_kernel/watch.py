@@ -2,17 +2,19 @@
 
 From a function it follows the globals, enclosed variables and attributes that its code names, through
 helpers, modules, classes, instances and containers, and notes what each holds. If it meets something
-whose changes it cannot see, the function is traced again at every call.
+whose changes it cannot see, or a library's function that is not known to be pure, the function is traced
+again at every call.
 """
 
 import abc
 import collections
 import decimal
-import enum
 import functools
 import logging
 import operator
 import pathlib
+import pickle
+import random
 import re
 import sys
 import types
@@ -23,7 +25,9 @@ from typing import Any
 import numpy as np
 
 from .. import _native
+from .constants import Constant
 from .origin import is_library, references
+from .standins import original
 
 #: With more to compare than this, tracing again is about as quick.
 _MOST_OBJECTS, _MOST_BYTES = 4096, 2**17
@@ -32,7 +36,13 @@ _COMPILED_METHODS = (types.WrapperDescriptorType, types.MethodDescriptorType)
 _CONSTANT = (
     *(type(None), type(...), int, float, complex, str, bytes, range, slice, decimal.Decimal),
     *(np.number, np.bool, np.dtype, np.ufunc, np.finfo, np.iinfo, _native.Function),
-    *(re.Pattern, pathlib.PurePath, logging.Logger, types.GetSetDescriptorType),
+    *(
+        re.Pattern,
+        pathlib.PurePosixPath,
+        pathlib.PureWindowsPath,
+        logging.Logger,
+        types.GetSetDescriptorType,
+    ),
     *(types.MemberDescriptorType, type(collections.namedtuple("_", "x").x), *_COMPILED_METHODS),  # type: ignore[attr-defined]
 )
 _HOLDERS: dict[type, tuple[str, ...]] = {
@@ -43,25 +53,28 @@ _HOLDERS: dict[type, tuple[str, ...]] = {
     functools.cached_property: ("func",),
     functools.partial: ("func", "args", "keywords"),
 }
-#: Modules whose functions tell of the world outside, or draw from a hidden state.
-_IMPURE = re.compile(
-    r"(_?(os|posix|nt|io|time|datetime|secrets|random)|(numpy|samebits)\.random)\b"
+#: The libraries' modules whose functions and classes depend only on what they are given.
+_PURE_MODULES = re.compile(
+    r"""(_?(abc|bisect|builtins|cmath|collections(_abc)?|contextlib|copy|dataclasses|decimal|enum|fractions
+        |functools|heapq|itertools|math|numbers|operator|re|statistics|struct|types|typing|warnings)
+    |numpy\.(dtypes|exceptions|fft|linalg|polynomial)
+    |numpy\._core\.(_ufunc_config|fromnumeric|function_base|numeric|numerictypes|shape_base)
+    |numpy\.lib\._(function_base|polynomial|scimath|shape_base|twodim_base|type_check)_impl
+    |numpy\.lib\.mixins
+    |scipy\.(constants|integrate|interpolate|special)
+    |samebits(?!\.(random|sar))
+    )(\.|$)""",
+    re.VERBOSE,
 )
-#: Functions that read what the code does not name.
-_READ_ANYTHING = {
-    "globals",
-    "eval",
-    "exec",
-    "open",
-    "input",
-    "__import__",
-    "import_module",
-    "load",
-    "loadtxt",
-}
+#: The same among NumPy's compiled functions and its classes, besides ufuncs and functions of arrays.
+_PURE_IN_NUMPY = """arange array asanyarray asarray ascontiguousarray dtype empty errstate finfo frombuffer
+    fromiter iinfo ndarray poly1d promote_types ufunc vectorize zeros"""
+_PURE = {id(getattr(np, name)) for name in _PURE_IN_NUMPY.split()}
+#: The built-in functions that read what the code does not name.
+_READ_ANYTHING = {"globals", "eval", "exec", "open", "input", "__import__"}
 _READ_ANY_ATTRIBUTE = {"getattr", "vars", "__dict__", "asdict", "astuple", "attrgetter"}
 #: Bases that have no state.
-_STATELESS = (object, abc.ABC, typing.Generic, typing.Protocol, enum.Enum)
+_STATELESS = (object, abc.ABC, typing.Generic, typing.Protocol)
 #: Compiled bases whose state is constant, or in a dictionary.
 _TRANSPARENT = (types.SimpleNamespace, collections.OrderedDict, collections.defaultdict, *_CONSTANT)
 _CONTAINERS = (tuple, frozenset, list, set, collections.deque)
@@ -78,10 +91,14 @@ class Watch:
         self._checks: list[Callable[[], bool]] = []
         #: Whether any of the code uses `is` on other things than constants.
         self.compares_identities = False
-        try:
-            _Search(self).run(roots)
-        except _Hidden:
+        #: The random generators that the code can reach, each with its state.
+        self._generators: list[tuple[Any, bytes]] = []
+        if not _Search(self).run(roots):
             self._items, self._attributes, self._checks = [], [], [lambda: False]
+
+    def has_drawn(self) -> bool:
+        """Whether a random generator has moved on."""
+        return any(_state_of(generator) != state for generator, state in self._generators)
 
     def holds(self) -> bool:
         """Whether all is as it was."""
@@ -108,20 +125,26 @@ class _Search:
         #: The attributes of modules, classes and instances, each with those not yet followed.
         self.namespaces: list[tuple[Mapping[str, Any], set[str]]] = []
 
-    def run(self, roots: Iterable[object]) -> None:
+    def run(self, roots: Iterable[object]) -> bool:
+        """Whether every change will be seen."""
         self.pending.extend(roots)
+        is_complete = True
         while self.pending:
             while self.pending:
                 value = self.pending.pop()
                 if id(value) not in self.visited:
                     self.visited[id(value)] = value
-                    self.visit(value)
+                    try:
+                        self.visit(value)
+                    except _Hidden:
+                        is_complete = False
                 if len(self.visited) + len(self.pending) > _MOST_OBJECTS:
-                    raise _Hidden
+                    return False
             for namespace, rest in self.namespaces:
                 for name in set(rest) if self.takes_any else rest & self.names:
                     rest.remove(name)
                     self.item(namespace, name)
+        return is_complete
 
     def item(self, mapping: Mapping[Any, Any], key: Any) -> None:
         self.watch._items.append((mapping, key, mapping.get(key)))
@@ -146,22 +169,34 @@ class _Search:
 
     def visit(self, value: Any) -> None:
         kind = type(value)
-        if isinstance(value, _CONSTANT) and is_library(kind.__module__):
+        is_constant = issubclass(kind, _CONSTANT) and not issubclass(kind, pathlib.Path)
+        if hasattr(kind, "_is_traced") or kind is type(np.sum):
             return
+        if is_constant and is_library(kind.__module__):
+            return
+        if (state := _state_of(value)) is not None:
+            self.watch._generators.append((value, state))
+            raise _Hidden
         if kind in _HOLDERS:
             self.pending.extend(getattr(value, name) for name in _HOLDERS[kind])
         elif isinstance(value, types.FunctionType):
             self.function(value)
         elif isinstance(value, types.BuiltinFunctionType):
-            _check_pure(value.__module__)
-            self.pending.append(value.__self__)
+            if value.__module__ is None:
+                self.pending.append(value.__self__)
+            elif id(value) not in _PURE:
+                _check_pure(value.__module__)
+            if value.__module__ == "builtins" and value.__name__ in _READ_ANYTHING:
+                raise _Hidden
         elif isinstance(value, types.ModuleType):
-            _check_pure(value.__name__)
-            if not is_library(value.__name__):
-                self.namespace(vars(value))
+            self.namespace(vars(value))
         elif isinstance(value, type):
             self.bases(value)
-        elif kind is np.ndarray and value.nbytes <= _MOST_BYTES and not value.dtype.hasobject:
+        elif (
+            kind in (np.ndarray, Constant)
+            and value.nbytes <= _MOST_BYTES
+            and not value.dtype.hasobject
+        ):
             content = value.shape, value.dtype, value.tobytes()
             self.watch._checks.append(
                 lambda: (value.shape, value.dtype, value.tobytes()) == content
@@ -174,43 +209,54 @@ class _Search:
     def function(self, function: types.FunctionType) -> None:
         cells = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
         if is_library(module := function.__globals__.get("__name__")):
+            # That of `functools.singledispatch` has a registry.
+            self.pending.extend(
+                getattr(function, name, None) for name in ("__wrapped__", "registry")
+            )
             _check_pure(module)
-            self.pending.append(getattr(function, "__wrapped__", None))
             return
         found = references(self.attribute(function, "__code__"))
         self.watch.compares_identities |= found.compares_identities
         mentioned = found.attributes | {chain[0] for chain in found.globals}
-        if mentioned & _READ_ANYTHING or not found.imports <= sys.modules.keys():
-            raise _Hidden
         self.names |= found.attributes
         self.takes_any |= bool(mentioned & _READ_ANY_ATTRIBUTE)
-        self.pending.extend(sys.modules[name] for name in found.imports)
+        self.pending.extend(map(sys.modules.get, found.imports))
         for defaults in ("__defaults__", "__kwdefaults__"):
             if getattr(function, defaults):
                 self.pending.append(self.attribute(function, defaults))
         if vars(function):
             self.namespace(vars(function))
+        # A function that is defined while tracing has the stand-ins' globals.
+        globals_ = getattr(function.__globals__, "real", function.__globals__)
         for name in {chain[0] for chain in found.globals}:
-            self.item(function.__globals__, name)
+            self.watch._items.append((globals_, name, globals_.get(name)))
         enclosed = {name: self.attribute(cell, "cell_contents") for name, cell in cells.items()}
-        self.pending.extend(enclosed.values())
-        for chains, values in ((found.globals, function.__globals__), (found.enclosed, enclosed)):
+        for chains, values in ((found.globals, globals_), (found.enclosed, enclosed)):
             for name, *attributes in chains:
-                self.in_library(values.get(name), attributes)
+                self.chain(values.get(name), attributes)
+        builtins = {chain[0] for chain in found.globals if chain[0] not in globals_}
+        if builtins & _READ_ANYTHING or not found.imports <= sys.modules.keys():
+            raise _Hidden
 
-    def in_library(self, value: Any, attributes: list[str]) -> None:
-        """Follows such a chain as `np.random.normal`."""
+    def chain(self, value: Any, attributes: list[str]) -> None:
+        """Of a library's module, it follows only what such a chain as `np.random.normal` names."""
+        value = original(value)
         for name in attributes:
             if not isinstance(value, types.ModuleType) or not is_library(value.__name__):
-                return
-            value = vars(value).get(name)
-            self.pending.append(value)
+                break
+            module, value = vars(value), vars(value).get(name)
+            if not callable(value) and not isinstance(value, types.ModuleType):
+                self.watch._items.append((module, name, value))
+        self.pending.append(value)
 
     def bases(self, kind: type) -> None:
         for base in kind.__mro__:
             if is_library(base.__module__):
-                _check_pure(base.__module__)
+                if id(base) not in _PURE and not issubclass(base, np.generic):
+                    _check_pure(base.__module__)
                 continue
+            if isinstance(vars(base).get("__new__"), types.BuiltinFunctionType):
+                raise _Hidden
             self.namespace(vars(base))
             # Python calls these without their names.
             for name, value in vars(base).items():
@@ -226,7 +272,9 @@ class _Search:
     def instance(self, value: Any) -> None:
         kind = type(value)
         self.pending.append(kind)
-        bases = [base for base in kind.__mro__ if base not in _STATELESS]
+        bases = [
+            base for base in kind.__mro__ if base not in _STATELESS and base.__module__ != "enum"
+        ]
         for base in bases:
             if base in _CONTAINERS:
                 self.container(value)
@@ -234,7 +282,7 @@ class _Search:
                 self.namespace(value, whole=True)
             elif base not in _TRANSPARENT:
                 for name, member in vars(base).items():
-                    if isinstance(member, _COMPILED_METHODS):
+                    if isinstance(member, _COMPILED_METHODS) and member.__objclass__ is base:
                         raise _Hidden
                     if isinstance(member, types.MemberDescriptorType):
                         self.pending.append(self.attribute(value, name))
@@ -255,5 +303,19 @@ class _Search:
 
 
 def _check_pure(module: object) -> None:
-    if _IMPURE.match(str(module)) and is_library(module):
+    if not _PURE_MODULES.match(str(module)):
         raise _Hidden
+
+
+def _state_of(value: Any) -> bytes | None:
+    """That of a random generator of Python, NumPy or samebits."""
+    if isinstance(value, random.Random):
+        # The system's has moved on whenever we look.
+        return (
+            value.randbytes(16)
+            if type(value) is random.SystemRandom
+            else pickle.dumps(value.getstate())
+        )
+    modules = [str(base.__module__) for base in type(value).__mro__]
+    is_generator = any(name.startswith(("numpy.random.", "samebits.random")) for name in modules)
+    return pickle.dumps(value) if is_generator else None
