@@ -182,6 +182,18 @@ def test_torch_cannot_take_results_for_constants():
             torch.func.vmap(lambda x, f=f: f(x))(torch.ones(2, 2))
 
 
+@pytest.mark.filterwarnings("ignore")
+def test_torch_compile_leaves_our_calls_alone():
+    torch, kernel = pytest.importorskip("torch"), sb.kernel(lambda x: x * np.exp(0.3))
+
+    def formula(x):
+        return sb.cumsum(kernel(sb.sin(2 * x))) + kernel.sum(x)
+
+    compiled = torch.compile(formula, backend="eager")
+    for x in torch.ones(2), torch.zeros(2), torch.arange(2.0):
+        assert torch.equal(compiled(x), formula(x))
+
+
 def test_files_are_read_at_every_call():
     path = Path("gain")
     path.write_text("2")

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from . import _foreign, _native
-from ._libraries import needs_gradient
+from ._libraries import needs_gradient, uncompiled
 
 
+@uncompiled
 def call(
     function: _native.Function | _native.Launcher,
     arguments: Sequence[Any],

@@ -3,7 +3,8 @@
 import contextlib
 import functools
 import sys
-from typing import Any
+from collections.abc import Callable
+from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,8 @@ from ._native import CudaArray
 
 DType = np.dtype[Any]
 Shape = tuple[int, ...]
+_Parameters = ParamSpec("_Parameters")
+_Result = TypeVar("_Result")
 
 
 class Library:
@@ -295,3 +298,18 @@ def needs_gradient(x: Any) -> bool:
     return bool(
         torch and isinstance(x, torch.Tensor) and x.requires_grad and torch.is_grad_enabled()
     )
+
+
+def uncompiled(function: Callable[_Parameters, _Result]) -> Callable[_Parameters, _Result]:
+    """Keeps `torch.compile` out of a function, whose NumPy it would replace with its own operations."""
+    disabled: list[Callable[_Parameters, _Result]] = []
+
+    @functools.wraps(function)
+    def wrapped(*args: _Parameters.args, **kwargs: _Parameters.kwargs) -> _Result:
+        if "torch._dynamo" not in sys.modules:
+            return function(*args, **kwargs)
+        if not disabled:
+            disabled.append(sys.modules["torch"].compiler.disable(function))
+        return disabled[0](*args, **kwargs)
+
+    return wrapped

@@ -192,6 +192,7 @@ class Generator:
         """`scale * standard_exponential()`. Its keywords are those of `standard_exponential`."""
         return self._scaled("standard_exponential", 0.0, scale, size, **options)
 
+    @exact
     def integers(
         self,
         low: int,

@@ -7,7 +7,7 @@ from typing import Any, ParamSpec, TypeVar
 import numpy as np
 
 from .. import _cuda, _foreign, _native, _subclasses
-from .._libraries import DType, Library, Shape, library_of
+from .._libraries import DType, Library, Shape, library_of, uncompiled
 from .dtypes import INT64, check_numeric
 
 _Parameters = ParamSpec("_Parameters")
@@ -24,7 +24,7 @@ def exact(function: Callable[_Parameters, _Result]) -> Callable[_Parameters, _Re
     def wrapped(*args: _Parameters.args, **kwargs: _Parameters.kwargs) -> _Result:
         return _native.with_standard_floats(function, *args, **kwargs)
 
-    return wrapped
+    return uncompiled(wrapped)
 
 
 class _NumPy(Library):

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .. import _labels, _native
-from .._libraries import library_of, needs_gradient
+from .._libraries import library_of, needs_gradient, uncompiled
 from . import arguments, autograd, fused, graph, rows, standins, table, trees
 from .arguments import Layout
 from .derivative import Derivative
@@ -46,6 +46,7 @@ class _Known(NamedTuple):
         """The call for plain arguments of the same classes as these."""
         run = self.launch.quickest()
 
+        @uncompiled
         def of_tensors(*args: Any, **options: Any) -> Any:
             if any(map(needs_gradient, args)):
                 return autograd.call(self.launch, args, **options)
@@ -113,6 +114,7 @@ class Kernel(_native.Shortcuts):
         parameters = self.__signature__.parameters.values()
         self._positionals = [p for p in parameters if p.kind <= p.POSITIONAL_OR_KEYWORD]
 
+    @uncompiled
     def _call(self, /, *args: Any, **kwargs: Any) -> Any:
         if len(more := self._by_position(args, kwargs)) > len(args):
             return self(*more, **kwargs)
@@ -250,6 +252,7 @@ class Kernel(_native.Shortcuts):
                 )
         return [graph.whole(lift(leaf)) for leaf in leaves]
 
+    @uncompiled
     def _reduced(self, name: str, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
         own = {"axis", "keepdims", "ddof"}.difference(self.__signature__.parameters)
         reduction = {key: kwargs.pop(key) for key in own.intersection(kwargs)}
@@ -288,6 +291,7 @@ class Kernel(_native.Shortcuts):
     sum, mean, var, std = map(_reduction, ["sum", "mean", "var", "std"])
     norm, min, max, argmin, argmax = map(_reduction, ["norm", "min", "max", "argmin", "argmax"])
 
+    @uncompiled
     def add_at(self, target: Any, /, *args: Any, **kwargs: Any) -> None:
         """As `sb.add_at(target, index, value)`, for a kernel that returns `(index, value)`."""
         known, numbers, options = self._prepared(args, kwargs)

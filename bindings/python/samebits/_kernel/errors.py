@@ -13,10 +13,15 @@ class TraceError(TypeError):
     __module__ = "samebits"
 
 
+def _is_passed(module: str) -> bool:
+    """`uncompiled` puts one of PyTorch's frames among ours."""
+    return is_library(module) or module.startswith("torch._dynamo")
+
+
 def users_line() -> tuple[str, int]:
     """The file and line of the innermost call that is not in a library."""
     frame = inspect.currentframe()
-    while frame and frame.f_back and is_library(frame.f_globals.get("__name__")):
+    while frame and frame.f_back and _is_passed(str(frame.f_globals.get("__name__"))):
         frame = frame.f_back
     return (frame.f_code.co_filename, frame.f_lineno) if frame else ("", 0)
 
