@@ -87,7 +87,7 @@ def on_cuda(cp: Any, torch: Any) -> Iterator[Row]:
     peer, rng, size = cp.random.default_rng(1), sb.random.Generator(1), 1 << 27
     x, z = peer.standard_normal(size, "f4"), peer.standard_normal(2 * size, "f4").view("c8")
     yield from common_rows(cp, "CuPy", x, {})
-    yield from fft_rows(cp.fft, "CuPy (cuFFT)", x, z, {})
+    yield from fft_rows(cp.fft, "CuPy", x, z, {})
     values = torch.from_dlpack(x[: size // 2])
 
     def scatter(count: int, deterministic: bool) -> Row:
