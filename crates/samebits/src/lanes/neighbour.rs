@@ -79,7 +79,7 @@ impl<R: Record, const N: usize> Neighbours<R, N> {
         }
         let offset = (at.flat.row + steps[0] * at.rows + steps[1]) * at.columns() + steps[2];
         if const { R::Backend::TRACES } {
-            return self.traced(steps, table.along(at.flat, offset));
+            return self.traced(steps, at.column() + offset);
         }
         let (Window { address, last, size, .. }, first) =
             (table.window(), offset + at.flat.first_column);
@@ -91,15 +91,16 @@ impl<R: Record, const N: usize> Neighbours<R, N> {
         unsafe { record::load(R::Backend::advance(address, first.0, size)) }
     }
 
-    /// A program has one lane, which takes a branch only if it steps over an edge.
-    fn traced(&self, steps: Steps<R>, inside: R) -> R {
+    /// A program has one lane, which takes a branch only if it steps over an edge. The branch gives
+    /// a position and not a record, so that a GPU need not wait for one load before the next.
+    fn traced(&self, steps: Steps<R>, inside: U32<R::Backend>) -> R {
         let is_outside = (3 - N..3).map(|axis| !self.is_inside(steps, axis)).reduce(|a, b| a | b);
-        is_outside.expect("there is an axis").rare(inside, || {
+        let position = is_outside.expect("there is an axis").rare(inside, || {
             let [plane, row, column] =
                 [0, 1, 2].map(|k| fold(self.axes(steps)[k], self.edges()[k]));
-            let record = self.table.get((plane * self.at.rows + row) * self.at.columns() + column);
-            self.with_constants(steps, record)
-        })
+            (plane * self.at.rows + row) * self.at.columns() + column
+        });
+        self.with_constants(steps, self.table.get(position))
     }
 
     /// A CPU's neighbours anywhere.
