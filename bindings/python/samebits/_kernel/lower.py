@@ -22,7 +22,7 @@ class Lowered(NamedTuple):
 def lower(block: Block, outputs: Sequence[Node], always: Iterable[tuple[Source, Type]]) -> Lowered:
     """The inputs begin with `always`, whether or not they are used."""
     lowering = _Lowering(_needed(outputs), always)
-    lowering.block(block)
+    lowering.nodes(block.nodes)
     for output in outputs:
         lowering.step("output", output.type, [output], results=0)
     return Lowered(tuple(lowering.slots), tuple(lowering.steps))
@@ -47,6 +47,16 @@ def _needed(outputs: Sequence[Node]) -> set[Node]:
                 pending.extend(node.detail.next)
                 pending.extend(x for x in node.detail.block.nodes if x.operation == "while")
     return needed
+
+
+def _invariant(block: Block) -> set[Node]:
+    """What every step of a loop would compute alike. NVIDIA's assembler would leave it inside."""
+    found: set[Node] = set()
+    for node in block.nodes:
+        is_known = all(x in found or x.block in block.outer for x in node.arguments)
+        if is_known and node.operation not in ("state", "while", "loop"):
+            found.add(node)
+    return found
 
 
 class _Lowering:
@@ -74,8 +84,8 @@ class _Lowering:
     def slot(self, source: Source, type: Type) -> int:
         return self.slots.setdefault((source, Type(type.dtype)), len(self.slots))
 
-    def block(self, block: Block) -> None:
-        for node in block.nodes:
+    def nodes(self, nodes: Iterable[Node]) -> None:
+        for node in nodes:
             if node in self.needed and node.operation != "state":
                 self.values[node] = self.node(node)
 
@@ -103,8 +113,10 @@ class _Lowering:
             case "while":
                 return self.step(operation, type, arguments, results=0)
             case "loop":
+                invariant = _invariant(detail.block)
+                self.nodes(x for x in detail.block.nodes if x in invariant)
                 first = self.step(operation, type, arguments, results=len(arguments))
                 self.values.update((x, first + k) for k, x in enumerate(detail.variables))
-                self.block(detail.block)
+                self.nodes(x for x in detail.block.nodes if x not in invariant)
                 return self.step("end", type, detail.next, results=len(detail.next))
         return self.step(operation, type, arguments)
