@@ -145,7 +145,10 @@ impl Big {
         let cosine = Big::result(self.bits, |cosine| unsafe {
             FUNCTION(header, cosine, &self.header(), TOWARD_ZERO)
         });
-        [Big { sign: header.sign, exponent: header.exponent, ..sine }, cosine]
+        (sine.sign, sine.exponent) = (header.sign, header.exponent);
+        // It is inexact unless it is zero or NaN, which have no digits. See `result`.
+        sine.limbs[0] |= 1 << (self.bits.wrapping_neg() % 64);
+        [sine, cosine]
     }
 
     pub fn lgamma(self) -> Big {

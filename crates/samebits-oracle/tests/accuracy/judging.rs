@@ -33,6 +33,8 @@ fn the_correct_tier_is_allowed_only_the_nearest_number_and_the_even_one_at_a_tie
     assert_error("pow", Single, Correct, "4097 2 > 16785408", 0.5);
     assert_error("pow", Single, Correct, "4097 2 > 16785410", WRONG);
     assert_error("exp2", Single, Correct, "-150 > 0x1p-149", WRONG);
+    // The sine's first 53 bits are those of a tie.
+    assert_error("sincos", Single, Correct, "27897511000000 > -0.99405044 0.10892096", 0.5);
     // This is 1 + 2^-53 + 2^-107.
     assert_error("exp", Double, Correct, "0x1p-53 > 0x1.0000000000001p0", 0.5);
     assert_error("exp", Double, Correct, "0x1p-53 > 1", WRONG);
