@@ -126,7 +126,7 @@ def test_a_long_array_is_computed_whole():
 def test_bad_arguments_are_named_and_nothing_is_written():
     x, y = np.ones(9), np.zeros(9)
     for message, arguments in {
-        "`tier` is 4": ("sin", c_int(4), 8, x, y),
+        "`tier` is 5": ("sin", c_int(5), 8, x, y),
         "`tier` is -1": ("sin", c_int(-1), 8, x, y),
         "`x` is NULL": ("sin", PRECISE, 8, None, y),
         "`result` is NULL": ("sin", PRECISE, 8, x, None),

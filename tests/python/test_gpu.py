@@ -103,7 +103,7 @@ def test_mixed_devices_are_refused(gpu):
     with pytest.raises(ValueError, match="broadcast"):
         sb.hypot(x, x[:3])
     with pytest.raises(TypeError, match="must be real"):
-        sb.sin(gpu.put(X + 1j))
+        sb.erf(gpu.put(X + 1j))
 
 
 def test_the_default_device_does_not_move_arrays(gpu, monkeypatch):

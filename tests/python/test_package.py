@@ -41,7 +41,12 @@ def test_an_unknown_attribute_is_an_attribute_error():
 
 def test_the_public_names():
     names = {name for name in dir(sb) if not name.startswith("_")} - set(sb._native.functions)
-    assert names == {"DeviceInfo", "devices", "dubins", "reeds_shepp", "sar", "sas", "sum"}
+    modules = {"dubins", "fft", "random", "reeds_shepp", "sar", "sas"}
+    kernels = {"Kernel", "Stream", "Table", "TraceError", "fma", "grad", "index", "indices"}
+    kernels |= {"kernel", "loop", "where", "while_loop"}
+    arrays = {"add_at", "argmax", "argmin", "bincount", "cumsum", "dot", "matmul", "max", "mean"}
+    arrays |= {"min", "norm", "std", "sum", "var", "vecdot"}
+    assert names == {"DeviceInfo", "devices"} | modules | kernels | arrays
 
 
 def test_pickles_name_no_private_module():

@@ -21,8 +21,9 @@ int cuLibraryLoadData(void **library, const char *ptx) {
     sscanf(strstr(ptx, ".entry"), ".entry %98[^(]", entry);
     snprintf(path, sizeof path, "%s/%d.so", getenv("SAMEBITS_DUMP"), compiled++);
     snprintf(line, sizeof line,
-             "cd \"$SAMEBITS_DUMP\" && sed -E 's/\\((\\w+[24])\\)\\((.*)\\);/\\1{\\2};/' *.cl > k.inc && rm *.cl &&"
-             "g++ -w -shared -fPIC -nostdlib -I. -DENTRY=%s \"%s/kernel.cpp\" -o '%s' -lm", entry, FOLDER, path);
+             "cd \"$SAMEBITS_DUMP\" && sed -E 's/\\((\\w+[24])\\)\\((.*)\\);/\\1{\\2};/; s/^__local (.*\\];)/static \\1/' *.cl > k.inc &&"
+             "rm *.cl && g++ -w -shared -fPIC -nostdlib -I. -DIN_BLOCKS=$(grep -c 'row = get_group_id(0)' k.inc) "
+             "-DENTRY=%s \"%s/kernel.cpp\" -o '%s' -lm -lc", entry, FOLDER, path);
     return system(line) || !(*library = dlopen(path, RTLD_NOW));
 }
 
@@ -42,7 +43,10 @@ int cuDriverGetVersion(int *version) { return put(version, 12000); }
 int cuDeviceGetCount(int *count) { return put(count, 2); }
 int cuDeviceGet(int *device, int number) { return put(device, number); }
 int cuDeviceGetName(char *name) { return strcpy(name, "a mock"), 0; }
-int cuDeviceGetAttribute(int *value) { return put(value, 9); }
+/* The most threads in a block, its most shared memory, and all else. */
+int cuDeviceGetAttribute(int *value, int which) { return put(value, which == 1 ? 1024 : which == 97 ? 48 << 10 : 9); }
+int cuGetErrorString(int error, const char **text) { return *text = "the mock failed", 0; }
+int cuGetErrorName(int error, const char **text) { return cuGetErrorString(error, text); }
 int cuDeviceTotalMem_v2(size_t *size) { return *size = 1 << 30, 0; }
 int cuMemGetInfo_v2(size_t *spare, size_t *all) { return *spare = *all = 1 << 30, 0; }
 int cuDevicePrimaryCtxRetain(void **context) { return *context = queue, 0; }
