@@ -4,7 +4,7 @@ import math
 import operator
 from typing import Any, NamedTuple
 
-from numpy.lib.array_utils import normalize_axis_tuple
+from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 from .._libraries import Shape
 
@@ -25,6 +25,11 @@ def lines_of(shape: Shape, axis: Axes, keepdims: bool) -> Lines:
     every = range(len(shape))
     if axis is None:
         return Lines(None, (1, math.prod(shape), 1), (1,) * len(shape) * keepdims)
+    if type(axis) is int:
+        k = normalize_axis_index(axis, len(shape))
+        before, after = shape[:k], shape[k + 1 :]
+        reduced = before + (1,) * keepdims + after
+        return Lines(None, (math.prod(before), shape[k], math.prod(after)), reduced)
     chosen = sorted(normalize_axis_tuple(axis, len(shape)))
     reduced = tuple(1 if k in chosen else shape[k] for k in every if keepdims or k not in chosen)
     length = math.prod(shape[k] for k in chosen)

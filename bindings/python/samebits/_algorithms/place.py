@@ -52,6 +52,8 @@ class Place:
         # That of the arrays which `array` gives.
         self.library = self.home if self.home and self.on_gpu else _NUMPY
         self._scope = self.library.scope(self.like)
+        # Each holds its array, whose `id` is then no other's.
+        self._views: dict[int, tuple[Any, Memory]] = {}
 
     def __enter__(self) -> "Place":  # noqa: PYI034 (Python 3.10 has no `Self`)
         self._scope.__enter__()
@@ -78,9 +80,15 @@ class Place:
     def dtype(self, x: Any) -> DType:
         return self.library.dtype(x)
 
+    def _view(self, x: Any) -> Memory:
+        """That of an argument on a GPU. It takes several microseconds, so it is made once."""
+        if id(x) not in self._views:
+            self._views[id(x)] = x, self.library.view(x)
+        return self._views[id(x)][1]
+
     def is_dense(self, x: Any) -> bool:
         return (
-            self.library.view(x).dense
+            self._view(x).dense
             if self.on_gpu
             else bool(x.flags.c_contiguous and x.flags.aligned)
         )
@@ -93,7 +101,8 @@ class Place:
         if shape is not None and shape != tuple(x.shape):
             x = self.library.broadcast(x, shape)
         if self.on_gpu:
-            return _cuda.dense(self.library, x, dtype)
+            is_ready = stored == dtype and self.is_dense(x)
+            return self._view(x) if is_ready else _cuda.dense(self.library, x, dtype)
         return x if stored == dtype and self.is_dense(x) else np.array(x, dtype, order="C")
 
     def target(self, out: Any, parameter: str) -> Any:

@@ -70,6 +70,8 @@ def sum(
     logarithm of the length. Integers are added as float64. With `dtype=np.int64` or `np.uint64`
     their sum is exact, or else an OverflowError. Masked elements are left out.
     """
+    if type(x) is np.ndarray and axis is dtype is out is None and not keepdims:
+        return _native.sum(x, device=device, threads=threads)
     if needs_gradient(x):
         options = {"dtype": dtype, "keepdims": keepdims, "device": device, "threads": threads}
         return recorded(sum, x, axis, False, out, **options)
