@@ -88,9 +88,7 @@ class Place:
 
     def is_dense(self, x: Any) -> bool:
         return (
-            self._view(x).dense
-            if self.on_gpu
-            else bool(x.flags.c_contiguous and x.flags.aligned)
+            self._view(x).dense if self.on_gpu else bool(x.flags.c_contiguous and x.flags.aligned)
         )
 
     def dense(self, x: Any, dtype: DType, shape: Shape | None = None) -> Memory:

@@ -48,6 +48,8 @@ pub struct Neighbours<R: Record, const N: usize> {
     table: Table<R>,
     at: Index3<R::Backend>,
     rules: [Boundary<R>; N],
+    /// The element's plane and row, as a program finds them.
+    traced_place: Option<[U32<R::Backend>; 2]>,
 }
 
 /// For planes, rows and columns.
@@ -64,7 +66,12 @@ impl<R: Record> Table<R> {
         boundary: impl Into<[Boundary<R>; N]>,
     ) -> Neighbours<R, N> {
         const { assert!(matches!(N, 1..=3), "a grid has one, two or three axes") };
-        Neighbours { table: self, at, rules: boundary.into() }
+        // A GPU would divide before its first load, even in a grid of one plane.
+        let traced_place = R::Backend::TRACES.then(|| {
+            let row = U32::from(at.flat.row);
+            row.ge(at.rows).rare([0.into(), row], || [row / at.rows, row % at.rows])
+        });
+        Neighbours { table: self, at, rules: boundary.into(), traced_place }
     }
 }
 
@@ -77,10 +84,10 @@ impl<R: Record, const N: usize> Neighbours<R, N> {
         for k in 0..N {
             steps[3 - N + k] = offset[k].step();
         }
-        let offset = (at.flat.row + steps[0] * at.rows + steps[1]) * at.columns() + steps[2];
         if const { R::Backend::TRACES } {
-            return self.traced(steps, at.column() + offset);
+            return self.traced(steps);
         }
+        let offset = (at.flat.row + steps[0] * at.rows + steps[1]) * at.columns() + steps[2];
         let (Window { address, last, size, .. }, first) =
             (table.window(), offset + at.flat.first_column);
         if !R::Backend::interior(self.axes(steps), [first.0, last]) {
@@ -91,16 +98,30 @@ impl<R: Record, const N: usize> Neighbours<R, N> {
         unsafe { record::load(R::Backend::advance(address, first.0, size)) }
     }
 
-    /// A program has one lane, which takes a branch only if it steps over an edge. The branch gives
-    /// a position and not a record, so that a GPU need not wait for one load before the next.
-    fn traced(&self, steps: Steps<R>, inside: U32<R::Backend>) -> R {
-        let is_outside = (3 - N..3).map(|axis| !self.is_inside(steps, axis)).reduce(|a, b| a | b);
-        let position = is_outside.expect("there is an axis").rare(inside, || {
+    /// A program has one lane. It takes a branch only for a step of more than one that passes an edge,
+    /// so the nearest neighbours need none, and a GPU loads them all at once.
+    fn traced(&self, steps: Steps<R>) -> R {
+        let (at, mut position, mut is_far) = (self.at, self.at.element(), Mask::from(false));
+        let lens = [at.planes, at.rows, at.columns()];
+        let strides = [at.rows * at.columns(), at.columns(), 1.into()];
+        for axis in 3 - N..3 {
+            let (step, last) = (U32::from(steps[axis]), U32::from(lens[axis] - 1));
+            let back = match self.edges()[axis] {
+                Edge::Clamp | Edge::Reflect => 0.into(),
+                Edge::Wrap => last,
+                Edge::Mirror => last.min(1),
+            };
+            let is_inside = self.is_inside(steps, axis);
+            let moved: U32<R::Backend> = is_inside.select(step, (0 - step) * back);
+            position = step.eq(0).select(position, position + moved * strides[axis]);
+            is_far = is_far | ((step + 1).gt(2) & !is_inside);
+        }
+        let record = is_far.rare(self.table.get(position), || {
             let [plane, row, column] =
                 [0, 1, 2].map(|k| fold(self.axes(steps)[k], self.edges()[k]));
-            (plane * self.at.rows + row) * self.at.columns() + column
+            self.table.get((plane * at.rows + row) * at.columns() + column)
         });
-        self.with_constants(steps, self.table.get(position))
+        self.with_constants(steps, record)
     }
 
     /// A CPU's neighbours anywhere.
@@ -136,7 +157,8 @@ impl<R: Record, const N: usize> Neighbours<R, N> {
     #[inline(always)]
     fn is_inside(&self, steps: Steps<R>, axis: usize) -> Mask<R::Backend> {
         let at = self.at;
-        let places = [at.plane.into(), at.row.into(), at.column()];
+        let [plane, row] = self.traced_place.unwrap_or([at.plane.into(), at.row.into()]);
+        let places = [plane, row, at.column()];
         (places[axis] + steps[axis]).lt([at.planes, at.rows, at.columns()][axis])
     }
 
