@@ -114,7 +114,7 @@ impl<R: Record, const N: usize> Neighbours<R, N> {
             let is_inside = self.is_inside(steps, axis);
             let moved: U32<R::Backend> = is_inside.select(step, (0 - step) * back);
             position = step.eq(0).select(position, position + moved * strides[axis]);
-            is_far = is_far | ((step + 1).gt(2) & !is_inside);
+            is_far |= (step + 1).gt(2) & !is_inside;
         }
         let record = is_far.rare(self.table.get(position), || {
             let [plane, row, column] =
